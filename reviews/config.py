@@ -1,0 +1,83 @@
+"""The data folder, and the operator's settings in its config.toml."""
+
+import os
+import tomllib
+from functools import lru_cache
+from pathlib import Path
+from typing import Any
+
+import platformdirs
+from pydantic import Field, NonNegativeFloat, PositiveInt, ValidationError
+
+from reviews.errors import Refusal
+from reviews.rules.files import FileTable
+from reviews.rules.limits import Limits
+from reviews.rules.reviewer import Command
+from reviews.rules.text import decode
+from reviews.rules.values import Setting, explain
+
+
+class ModelSettings(Setting):
+    """One `[models."provider:name"]` table. A reviewer's own keys win over these."""
+
+    base_url: str | None = None
+    api_key_env: str | None = None
+    context_tokens: PositiveInt | None = None
+    max_output_tokens: PositiveInt | None = None
+    family: str = ""
+    input_price: NonNegativeFloat | None = Field(None, description="For a million tokens.")
+    output_price: NonNegativeFloat | None = None
+
+
+class RepositorySettings(Setting):
+    """One `[repositories.NAME]` table: what only the operator may say about a repository."""
+
+    check: Command | None = None
+    known_failures: list[str] = []
+    rule_files: list[str] | None = None
+
+
+class Config(Setting):
+    policy: str = "panel"
+    model: str | None = None
+    rule_files: list[str] = ["AGENTS.md", "CLAUDE.md", "CONTRIBUTING.md"]
+    deferred_warning: PositiveInt = 10
+    limits: Limits = Field(default_factory=Limits)
+    files: FileTable = Field(default_factory=FileTable)
+    models: dict[str, ModelSettings] = {}
+    repositories: dict[str, RepositorySettings] = {}
+
+    def repository(self, name: str) -> RepositorySettings:
+        return self.repositories.get(name) or RepositorySettings()
+
+
+def home() -> Path:
+    named = os.environ.get("REVIEW_LEDGER_HOME")
+    return Path(named).expanduser().absolute() if named else platformdirs.user_data_path("review-ledger")
+
+
+def load_config() -> Config:
+    """The present settings. An edit takes effect without a restart."""
+    path = home() / "config.toml"
+    try:
+        status = path.stat()
+    except (FileNotFoundError, NotADirectoryError):
+        return Config()
+    return _read_config(path, status.st_mtime_ns, status.st_size)
+
+
+@lru_cache(maxsize=1)
+def _read_config(path: Path, *version: int) -> Config:
+    try:
+        return Config.model_validate(read_toml(path, "bad_config"))
+    except ValidationError as error:
+        raise Refusal("bad_config", f"{path}: {explain(error)}") from None
+
+
+def read_toml(path: Path, code: str) -> dict[str, Any]:
+    try:
+        return tomllib.loads(decode(path.read_bytes()).replace("\r\n", "\n").replace("\r", "\n"))
+    except OSError as error:
+        raise Refusal(code, f"{path} cannot be read: {error.strerror}.") from None
+    except (tomllib.TOMLDecodeError, RecursionError) as error:
+        raise Refusal(code, f"{path} is not valid TOML: {error}.") from None

@@ -1,0 +1,39 @@
+"""Refusals. Pages, API and command line each translate these in one place."""
+
+
+class Refusal(Exception):
+    """Something was not done, for a cause that the caller can mend. `code` is stable; the message is for people."""
+
+    def __init__(self, code: str, message: str) -> None:
+        super().__init__(message)
+        self.code = code
+        self.message = message
+
+
+class NotFound(Refusal):
+    """It does not exist, or the caller may not know that it does."""
+
+
+class Forbidden(Refusal):
+    """The caller's role does not allow it."""
+
+
+class Conflict(Refusal):
+    """The request is sound, but the ledger's present state rules it out."""
+
+
+class TooLarge(Refusal):
+    def __init__(self, what: str, setting: str, limit: int) -> None:
+        super().__init__("limit_exceeded", f"{what} is over the limit of {limit:,} (limits.{setting} in config.toml).")
+
+
+class MalformedReport(Refusal):
+    def __init__(self, message: str) -> None:
+        super().__init__("malformed_report", message)
+
+
+class FailedReport(Refusal):
+    """The report is well formed, and says that its tool did not do the job."""
+
+    def __init__(self, message: str) -> None:
+        super().__init__("failed_report", message)

@@ -1,0 +1,1 @@
+"""Reviewers that the ledger runs itself: a job goes in, a reply comes out."""

@@ -1,0 +1,44 @@
+"""What a reviewer is handed, and what it hands back."""
+
+import threading
+import time
+from dataclasses import dataclass, field
+
+from reviews.config import Config
+from reviews.rules.packet import Packet
+from reviews.rules.report import Report, Usage
+from reviews.rules.reviewer import Reviewer
+from reviews.rules.vocabulary import AssignmentState, Stage
+from reviews.sources.git import Git
+
+
+@dataclass(frozen=True)
+class Job:
+    reviewer: Reviewer
+    packet: Packet
+    git: Git | None  # None for a bare diff or a document
+    deadline: float  # on the clock of `time.monotonic`
+    stage: Stage = Stage.REVIEW
+    config: Config = field(default_factory=Config)
+    stop: threading.Event = field(default_factory=threading.Event)  # set when the round no longer wants the reply
+    documents: dict[str, str] = field(default_factory=dict)  # a document under review, by its path
+    references_only: bool = False  # the brief names where things are, and the reviewer fetches them
+    test_command: list[str] | None = None  # the operator's, for an adjudicator; None where commands may not run
+    fix_ref: str = ""  # the ref that receives a fixer's commits
+
+    @property
+    def seconds_left(self) -> float:
+        return max(0.0, self.deadline - time.monotonic())
+
+
+@dataclass(frozen=True)
+class Reply:
+    """`report` is set exactly when `state` is reported; otherwise `cause` says what went wrong."""
+
+    state: AssignmentState
+    raw: str = ""
+    report: Report | None = None
+    cause: str = ""
+    read: list[str] | None = None  # the changed files that it read; None for all of them
+    usage: Usage = field(default_factory=Usage)
+    new_head: str = ""  # a fixer's last commit

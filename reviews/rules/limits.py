@@ -1,0 +1,14 @@
+from pydantic import PositiveInt
+
+from reviews.rules.values import Setting
+
+
+class Limits(Setting):
+    diff_bytes: PositiveInt = 50_000_000
+    diff_files: PositiveInt = 10_000
+    report_bytes: PositiveInt = 50_000_000
+    report_observations: PositiveInt = 50_000
+    report_depth: PositiveInt = 100
+    reviewers: PositiveInt = 25
+    requests_per_minute: PositiveInt = 1_200
+    sign_ins_per_minute: PositiveInt = 10

@@ -1,0 +1,115 @@
+"""A report, once it has been read from whichever format it came in."""
+
+from pydantic import Field
+
+from reviews.rules.values import Value
+from reviews.rules.vocabulary import (
+    SECURITY,
+    BackInScope,
+    CriterionStatus,
+    FindingClass,
+    RulingKind,
+    Severity,
+    Tag,
+    Vote,
+)
+
+MAX_LINE = 2**31 - 1
+
+
+class Observation(Value):
+    index: int = Field(0, description="Its position in its report, from 0.")
+    title: str
+    detail: str = ""
+    evidence: str = ""
+    fix: str = ""
+    path: str | None = None
+    line: int | None = Field(None, ge=1, le=MAX_LINE)
+    end_line: int | None = Field(None, ge=1, le=MAX_LINE)
+    severity: Severity = Severity.MINOR
+    category: str = Field("", description="Lower case. Every spelling of security is 'security'.")
+    confidence: int | None = Field(None, ge=1, le=10)
+    tag: Tag | None = None
+    finding_class: FindingClass | None = Field(None, alias="class")
+    back_in_scope: BackInScope | None = None
+    rule: str = Field("", description="The analyser's rule that fired.")
+    absent_on_base: bool = Field(False, description="An analyser ran on the base too, and did not see this there.")
+    must_fix: bool = Field(False, description="A simplification that has to be applied or argued.")
+    finding: str = Field("", description="The id of an earlier finding that this raises again.")
+    criterion: int | None = Field(None, description="The number of the unmet acceptance criterion it stands for.")
+
+    @property
+    def is_security_blocker(self) -> bool:
+        return self.severity is Severity.BLOCKER and self.category == SECURITY
+
+
+class Skipped(Value):
+    """An entry of a report that claims nothing, such as a suppressed or passing SARIF result."""
+
+    index: int
+    title: str
+    reason: str
+
+
+class AuditAnswer(Value):
+    finding: str
+    accepted: bool
+    note: str = ""
+
+
+class Evidence(Value):
+    commit: str = ""
+    path: str = ""
+    line: int | None = Field(None, ge=1, le=MAX_LINE)
+    test: str = ""
+    rationale: str = ""
+
+
+class CriterionAnswer(Value):
+    number: int
+    status: CriterionStatus
+    evidence: Evidence = Field(default_factory=Evidence)
+    note: str = ""
+
+
+class Score(Value):
+    finding: str
+    confidence: int = Field(ge=1, le=10)
+    reason: str = ""
+
+
+class Ruling(Value):
+    finding: str
+    ruling: RulingKind
+    evidence: str = ""
+
+
+class Report(Value):
+    reviewer: str = Field("", description="The name that the report gives itself, else its tool's.")
+    format: str = "native"
+    analyser: bool = Field(False, description="It came in an analyser's format: SARIF, rdjson or rdjsonl.")
+    reads: list[str] | None = Field(None, description="Globs of the files that its tool can read, where known.")
+    revision: str = ""
+    vote: Vote | None = None
+    summary: str = ""
+    confidence: int | None = Field(None, ge=1, le=10)
+    findings: list[Observation] = []
+    skipped: list[Skipped] = []
+    audit: list[AuditAnswer] = []
+    criteria: list[CriterionAnswer] = []
+    scores: list[Score] = []
+    rulings: list[Ruling] = []
+    test_quality: dict[str, str] = Field({}, description="A grade for each layer: unit, integration, end_to_end.")
+    coverage_plausible: bool | None = None
+    scope_overflow: list[str] = Field([], description="Changed files that no criterion accounts for.")
+
+
+class Usage(Value):
+    """What an assignment used. None means unknown, never zero."""
+
+    seconds: float | None = None
+    model: str | None = None
+    family: str | None = None
+    input_tokens: int | None = None
+    output_tokens: int | None = None
+    cost: float | None = None

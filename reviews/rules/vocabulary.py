@@ -1,0 +1,180 @@
+"""The closed choices of the glossary."""
+
+from collections.abc import Iterable
+from enum import StrEnum
+
+
+class Surface(StrEnum):
+    SPECS = "specs"
+    PLAN = "plan"
+    REVIEW = "review"
+
+
+class Severity(StrEnum):
+    BLOCKER = "blocker"
+    MAJOR = "major"
+    MINOR = "minor"
+    NIT = "nit"
+
+    @property
+    def rank(self) -> int:
+        """0 for the most severe."""
+        return _SEVERITY_RANKS[self]
+
+    @property
+    def serious(self) -> bool:
+        return self in (Severity.BLOCKER, Severity.MAJOR)
+
+
+_SEVERITY_RANKS = {severity: rank for rank, severity in enumerate(Severity)}
+
+
+def highest(severities: Iterable[Severity]) -> Severity:
+    return min(severities, key=_SEVERITY_RANKS.__getitem__)
+
+
+class Route(StrEnum):
+    """The values of a disposition, in the order of a batch."""
+
+    FEATURE = "feature"
+    TICKET = "ticket"
+    INLINE_FIX = "inline_fix"
+    DEFER = "defer"
+    DROP = "drop"
+
+
+class ResolutionKind(StrEnum):
+    ADDRESSED = "addressed"
+    SUPERSEDED = "superseded"
+    WITHDRAWN = "withdrawn"
+
+
+class Outcome(StrEnum):
+    APPROVED = "approved"
+    COMMENTED = "commented"
+    CHANGES_REQUESTED = "changes_requested"
+    ESCALATED = "escalated"
+
+
+class Integrity(StrEnum):
+    COMPLETE = "complete"
+    DEGRADED = "degraded"
+    NOT_RUN = "not_run"
+
+
+class RoundState(StrEnum):
+    RUNNING = "running"
+    TRIAGE = "triage"
+    CLOSED = "closed"
+    CANCELLED = "cancelled"
+    VOID = "void"
+
+
+class AssignmentState(StrEnum):
+    OPEN = "open"
+    REPORTED = "reported"
+    FAILED = "failed"
+    MALFORMED = "malformed"
+    MISSING = "missing"
+
+
+class Role(StrEnum):
+    """What an assignment is for."""
+
+    REVIEWER = "reviewer"
+    SCORER = "scorer"
+    ADJUDICATOR = "adjudicator"
+    GATE = "gate"
+    FIXER = "fixer"
+    CHECK = "check"
+
+
+class Stage(StrEnum):
+    CHECK = "check"
+    REVIEW = "review"
+    SIMPLIFY = "simplify"
+    RETAG = "retag"
+    SCORE = "score"
+    ADJUDICATE = "adjudicate"
+    GATE = "gate"
+    FIX = "fix"
+    POLISH = "polish"
+    CONFIRM = "confirm"
+
+
+class ReviewerKind(StrEnum):
+    BUILTIN = "builtin"
+    COMMAND = "command"
+    MODEL = "model"
+    REMOTE = "remote"
+    FORGE = "forge"
+    FILE = "file"
+
+
+class ArtifactKind(StrEnum):
+    BRANCH = "branch"
+    COMMIT = "commit"
+    PULL_REQUEST = "pull_request"
+    DIFF = "diff"
+    DOCUMENT = "document"
+
+
+class CiState(StrEnum):
+    PASSING = "passing"
+    FAILING = "failing"
+    PENDING = "pending"
+    UNKNOWN = "unknown"
+    NONE = "none"
+
+
+class Vote(StrEnum):
+    MERGE = "merge"
+    REVISE = "revise"
+    REJECT = "reject"
+
+
+class Tag(StrEnum):
+    VERIFIABLE = "verifiable"
+    CONSIDER = "consider"
+    NOFOLLOW = "nofollow"
+
+
+class FindingClass(StrEnum):
+    """Most upstream first."""
+
+    SPEC = "spec"
+    ARCH = "arch"
+    TECH = "tech"
+
+
+class BackInScope(StrEnum):
+    NEWLY_TOUCHED = "newly_touched"
+    REMEDY_TOUCHED = "remedy_touched"
+    INVARIANT = "invariant"
+
+
+class RulingKind(StrEnum):
+    VALID = "valid"
+    UNFOUNDED = "unfounded"
+    UNCERTAIN = "uncertain"
+
+
+class CriterionStatus(StrEnum):
+    MET = "met"
+    PARTIAL = "partial"
+    MISSING = "missing"
+
+
+class Tier(StrEnum):
+    TINY = "tiny"
+    SMALL = "small"
+    FULL = "full"
+
+
+class Risk(StrEnum):
+    LOW = "low"
+    NORMAL = "normal"
+    HIGH = "high"
+
+
+SECURITY = "security"

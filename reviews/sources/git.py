@@ -1,0 +1,151 @@
+"""Reading a git repository. Nothing here touches a work tree, an index or a branch."""
+
+import os
+import subprocess
+from collections.abc import Iterable
+from dataclasses import dataclass
+from pathlib import Path
+
+from reviews.errors import Refusal, TooLarge
+from reviews.rules.limits import Limits
+from reviews.rules.packet import Commit
+from reviews.rules.text import clean
+
+# Set inside git hooks, where they would point every call at the hook's repository.
+_LOCATING_VARIABLES = (
+    "GIT_DIR",
+    "GIT_WORK_TREE",
+    "GIT_INDEX_FILE",
+    "GIT_COMMON_DIR",
+    "GIT_OBJECT_DIRECTORY",
+    "GIT_PREFIX",
+    "GIT_DIFF_OPTS",
+)
+# The user's own diff settings must not change what is reviewed.
+_DIFF = (
+    *("-c", "core.bare=true", "-c", f"core.attributesFile={os.devnull}", "-c", "diff.suppressBlankEmpty=false"),
+    *("diff-tree", "-r", "-M", "-l5000", "--no-ext-diff", "--no-textconv", "--ignore-submodules=none"),
+)
+_MOST_COMMITS = 250
+
+
+class GitError(Refusal):
+    def __init__(self, message: str) -> None:
+        super().__init__("git_failed", message)
+
+
+def git_environment() -> dict[str, str]:
+    kept = {name: value for name, value in os.environ.items() if name not in _LOCATING_VARIABLES}
+    fixed = {"GIT_OPTIONAL_LOCKS": "0", "GIT_TERMINAL_PROMPT": "0", "GIT_NO_REPLACE_OBJECTS": "1", "LC_ALL": "C"}
+    return kept | fixed
+
+
+@dataclass(frozen=True)
+class Git:
+    """`path` is a git directory, or any folder that git finds one from."""
+
+    path: Path
+
+    def attempt(
+        self, *args: str, stdin: bytes = b"", env: dict[str, str] | None = None
+    ) -> subprocess.CompletedProcess[bytes]:
+        try:
+            return subprocess.run(
+                ["git", "-C", str(self.path), *args],
+                input=stdin,
+                capture_output=True,
+                env=git_environment() | (env or {}),
+            )
+        except FileNotFoundError:
+            raise GitError("git is not installed, or not on PATH.") from None
+
+    def run(self, *args: str, stdin: bytes = b"", env: dict[str, str] | None = None) -> bytes:
+        done = self.attempt(*args, stdin=stdin, env=env)
+        if done.returncode:
+            raise GitError(f"git failed in {self.path}: {_text(done.stderr)}")
+        return done.stdout
+
+    def text(self, *args: str) -> str:
+        return _text(self.run(*args))
+
+    def maybe(self, *args: str) -> str | None:
+        """The output, or None where git answers no."""
+        done = self.attempt(*args)
+        return None if done.returncode else _text(done.stdout)
+
+    def find_commit(self, ref: str) -> str | None:
+        if not ref or "\0" in ref:
+            return None
+        return self.maybe("rev-parse", "--verify", "--quiet", "--end-of-options", f"{ref}^{{commit}}")
+
+    def is_ancestor(self, ancestor: str, descendant: str) -> bool:
+        return self.maybe("merge-base", "--is-ancestor", ancestor, descendant) is not None
+
+    def empty_tree(self) -> str:
+        """The base of a first commit."""
+        return self.text("hash-object", "-t", "tree", "--stdin")
+
+    def diff(self, base: str, head: str, limits: Limits) -> str:
+        names = self.run(*_DIFF, "--no-renames", "--name-only", "-z", base, head)
+        # A rename counts twice here; the exact count follows once the diff is parsed.
+        if names.count(b"\0") > 2 * limits.diff_files:
+            raise TooLarge("The number of changed files", "diff_files", limits.diff_files)
+        command = ["git", "-C", str(self.path), *_DIFF, "-p", "--full-index", base, head]
+        with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, env=git_environment()) as git:
+            assert git.stdout and git.stderr
+            output = git.stdout.read(limits.diff_bytes + 1)
+            if len(output) > limits.diff_bytes:
+                git.kill()
+                raise TooLarge("The diff's size in bytes", "diff_bytes", limits.diff_bytes)
+            errors = git.stderr.read()
+        if git.returncode:
+            raise GitError(f"git could not compare {base[:10]} with {head[:10]}: {_text(errors)}")
+        return clean(output.decode(errors="replace"))
+
+    def renames(self, old: str, new: str) -> dict[str, str]:
+        fields = _fields(self.run(*_DIFF, "--diff-filter=R", "--name-status", "-z", old, new))
+        return dict(zip(fields[1::3], fields[2::3], strict=True))
+
+    def commits(self, base: str, head: str) -> list[Commit]:
+        """The change's newest commits, oldest first."""
+        log = ("log", "--no-show-signature", "--reverse", "-z", f"-{_MOST_COMMITS}", "--format=%H%x00%an <%ae>%x00%B")
+        fields = _fields(self.run(*log, head, f"^{base}", "--"))
+        return [
+            Commit(sha=sha, author=author, message=message.strip())
+            for sha, author, message in zip(fields[0::3], fields[1::3], fields[2::3], strict=True)
+        ]
+
+    def list_files(self, revision: str) -> list[str]:
+        return _fields(self.run("ls-tree", "-r", "-z", "--full-tree", "--name-only", revision))
+
+    def read_files(self, revision: str, paths: Iterable[str], max_bytes: int | None = None) -> dict[str, bytes]:
+        """The files that exist at a revision and are not too large. A symbolic link reads as its target's name."""
+        asked = [path for path in dict.fromkeys(paths) if _is_tree_path(path)]
+        if not asked:
+            return {}
+        question = "".join(f"{revision}:{path}\n" for path in asked).encode()
+        answers = self.run("cat-file", "--batch-check", stdin=question).split(b"\n")
+        found = {}
+        for path, answer in zip(asked, answers, strict=False):
+            words = answer.split(b" ")
+            is_blob = len(words) == 3 and words[1] == b"blob" and words[2].isdigit()
+            if is_blob and (max_bytes is None or int(words[2]) <= max_bytes):
+                found[path] = (words[0], int(words[2]))
+        output = self.run("cat-file", "--batch", stdin=b"".join(blob + b"\n" for blob, _ in found.values()))
+        files, at = {}, 0
+        for path, (_, size) in found.items():
+            start = output.index(b"\n", at) + 1
+            files[path], at = output[start : start + size], start + size + 1
+        return files
+
+
+def _is_tree_path(path: str) -> bool:
+    return not set(path) & set("\n\0") and not path.endswith("\r") and not set(path.split("/")) & {"", ".", ".."}
+
+
+def _text(output: bytes) -> str:
+    return clean(output.decode(errors="replace")).strip()
+
+
+def _fields(output: bytes) -> list[str]:
+    return output.decode(errors="replace").split("\0")[:-1]
