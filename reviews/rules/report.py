@@ -84,6 +84,17 @@ class Ruling(Value):
     evidence: str = ""
 
 
+class Usage(Value):
+    """What an assignment used. None means unknown, never zero."""
+
+    seconds: float | None = None
+    model: str | None = None
+    family: str | None = None
+    input_tokens: int | None = None
+    output_tokens: int | None = None
+    cost: float | None = None
+
+
 class Report(Value):
     reviewer: str = Field("", description="The name that the report gives itself, else its tool's.")
     format: str = "native"
@@ -102,14 +113,4 @@ class Report(Value):
     test_quality: dict[str, str] = Field({}, description="A grade for each layer: unit, integration, end_to_end.")
     coverage_plausible: bool | None = None
     scope_overflow: list[str] = Field([], description="Changed files that no criterion accounts for.")
-
-
-class Usage(Value):
-    """What an assignment used. None means unknown, never zero."""
-
-    seconds: float | None = None
-    model: str | None = None
-    family: str | None = None
-    input_tokens: int | None = None
-    output_tokens: int | None = None
-    cost: float | None = None
+    usage: Usage | None = Field(None, description="What its author says that it used.")

@@ -1,0 +1,124 @@
+"""Reading a report, whichever format it is in."""
+
+import re
+from pathlib import Path
+from typing import Any
+
+from reviews.errors import MalformedReport, Refusal, TooLarge
+from reviews.formats import blocks, envelopes, rdjson, verdict_text
+from reviews.formats.entry import Entry
+from reviews.formats.native import read_native
+from reviews.formats.sarif import read_sarif
+from reviews.formats.spellings import ANSWER_KEYS
+from reviews.rules.limits import Limits
+from reviews.rules.report import Report
+from reviews.rules.text import clean, decode, shorten
+from reviews.rules.vocabulary import Role
+
+_COLOUR = re.compile(r"\x1b\[[0-9;]{0,30}[mK]")
+_YAML_FINDINGS = re.compile(r"^(?:findings|issues) *:", re.M)
+_YAML_CONCERNS = re.compile(r"^concerns *:\s*- \w+: .*\n +\w+: ", re.M)
+
+
+def read_report(raw: str, limits: Limits, role: Role = Role.REVIEWER) -> Report:
+    """Raises `MalformedReport`, `FailedReport` or `TooLarge`, naming the place and the cause."""
+    if len(raw) > limits.report_bytes or len(raw.encode(errors="replace")) > limits.report_bytes:
+        raise too_long(limits)
+    text = _tidy(raw)
+    values = blocks.json_documents(text, limits)
+    if not (values and (wrapped := envelopes.unwrap(values))):
+        return _read(text, values, limits, role)
+    answer, usage = _tidy(wrapped[0]), wrapped[1]
+    return _read(answer, blocks.json_documents(answer, limits), limits, role).model_copy(update={"usage": usage})
+
+
+def read_report_file(path: Path, limits: Limits) -> tuple[str, Report]:
+    """The file's text and its report, which is named after the file unless it names itself."""
+    try:
+        with path.open("rb") as file:
+            data = file.read(limits.report_bytes + 1)
+        if len(data) > limits.report_bytes:
+            raise too_long(limits)
+        raw = decode(data)
+        report = read_report(raw, limits)
+    except OSError as error:
+        raise MalformedReport(clean(f"{path} cannot be read: {error.strerror}.")) from None
+    except Refusal as refusal:
+        refusal.message = clean(f"{path}: {refusal.message}")
+        refusal.args = (refusal.message,)
+        raise
+    return raw, report if report.reviewer else report.model_copy(update={"reviewer": clean(path.stem)[:100]})
+
+
+def too_long(limits: Limits) -> TooLarge:
+    return TooLarge("The report's size in bytes", "report_bytes", limits.report_bytes)
+
+
+def _tidy(raw: str) -> str:
+    text = raw if raw.isascii() and "\0" not in raw else clean(raw).lstrip("\ufeff")
+    if "\r" in text:
+        text = text.replace("\r\n", "\n").replace("\r", "\n")
+    return _COLOUR.sub("", text) if "\x1b" in text else text
+
+
+def _read(text: str, values: list[Any] | None, limits: Limits, role: Role) -> Report:
+    if values is None:
+        return _read_prose(text, limits, role)
+    if rdjson.is_diagnostic(values[0]) and role is Role.REVIEWER:
+        return rdjson.read_rdjsonl(values)
+    return _the_one(values, limits, role)
+
+
+def _read_prose(text: str, limits: Limits, role: Role) -> Report:
+    if not text.strip():
+        raise MalformedReport('The report is empty. A clean one is {"findings": []}.')
+    found = blocks.json_blocks(text, limits)
+    values = found.values + blocks.fenced_yaml(found.prose, limits)
+    if values:
+        return _with_stated_vote(_the_one(values + found.mentions, limits, role), found.prose)
+    is_yaml = _YAML_FINDINGS.search(text) or _YAML_CONCERNS.search(text)
+    if verdict_text.has_verdict(text) and not is_yaml and role not in (Role.SCORER, Role.ADJUDICATOR):
+        native = verdict_text.as_native(text, limits)
+        return read_native(Entry(native), limits, role).model_copy(update={"format": "text"})
+    if blocks.looks_like_yaml(text) and (values := blocks.yaml_documents(text, limits)):
+        return _the_one(values, limits, role)
+    start = shorten(" ".join(text[:400].split()), 80)
+    raise MalformedReport(
+        f"No report was found: expected JSON, YAML, SARIF, rdjson or a VERDICT line, found {start!r}."
+    )
+
+
+def _the_one(values: list[Any], limits: Limits, role: Role) -> Report:
+    report = _read_value(values[0], limits, role)
+    if any(value != values[0] and _read_value(value, limits, role) != report for value in values[1:]):
+        raise MalformedReport(f"The output holds {len(values):,} reports that differ. Print exactly one.")
+    return report
+
+
+def _read_value(value: Any, limits: Limits, role: Role) -> Report:
+    # An empty bare list is refused: too many failures print one.
+    if isinstance(value, list) and value:
+        value = {{Role.SCORER: "scores", Role.ADJUDICATOR: "rulings"}.get(role, "findings"): value}
+    elif isinstance(value, list):
+        raise MalformedReport('An empty list is not a report. A clean one is {"findings": []}.')
+    top = Entry(value)
+    if role is Role.REVIEWER and not any(key in top for key in ANSWER_KEYS):
+        if "runs" in top:
+            return read_sarif(top, limits)
+        if rdjson.is_rdjson(top):
+            return rdjson.read_rdjson(top, limits)
+    return read_native(top, limits, role)
+
+
+def _with_stated_vote(report: Report, prose: str) -> Report:
+    """A `VERDICT:` line beside the report is part of what the reviewer said."""
+    try:
+        vote = verdict_text.stated_vote(prose)
+    except MalformedReport:
+        # A free-worded closing remark is harmless, unless the report beside it is a clean one.
+        if report.findings or report.vote:
+            return report
+        raise
+    if vote and report.vote and vote is not report.vote:
+        raise MalformedReport(f"The VERDICT line says {vote}, but the report beside it says {report.vote}.")
+    return report.model_copy(update={"vote": vote}) if vote else report

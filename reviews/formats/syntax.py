@@ -1,0 +1,125 @@
+"""JSON and YAML into plain data, within the limits."""
+
+import json
+import re
+from itertools import accumulate
+from typing import Any
+
+from reviews.errors import MalformedReport, TooLarge
+from reviews.rules.limits import Limits
+from reviews.rules.text import clean, shorten
+
+# Far more objects and lists than any real observation holds, and few enough to fit in memory.
+_CONTAINERS_PER_OBSERVATION = 30
+_NOT_STRUCTURE = bytes(set(range(256)) - set(b'"{}[],'))
+_STEPS = bytes.maketrans(b"{[}]", b"\x01\x01\xff\xff")
+
+
+def check_count(observations: int, limits: Limits) -> None:
+    if observations > limits.report_observations:
+        raise _too_many(limits)
+
+
+def check_bulk(structure: bytes, limits: Limits) -> None:
+    """Refuse a flood of tiny values before they are built: 50 MB of `{},` would take over 1 GB."""
+    most = _CONTAINERS_PER_OBSERVATION * max(limits.report_observations, 10_000)
+    if structure.count(b"{") + structure.count(b"[") > most or structure.count(b",") > 2 * most:
+        raise _too_many(limits)
+
+
+def json_structure(text: str) -> bytes:
+    """The brackets and commas that stand outside strings."""
+    unescaped = text.encode().replace(b"\\\\", b"").replace(b'\\"', b"")
+    marks = unescaped.translate(None, _NOT_STRUCTURE).replace(b'""', b"")
+    parts, in_string = [], 0
+    for start in range(0, len(marks), 1 << 20):
+        pieces = marks[start : start + (1 << 20)].split(b'"')
+        parts.append(b"".join(pieces[in_string::2]))
+        in_string = (in_string + len(pieces) - 1) % 2
+    return b"".join(parts)
+
+
+def check_depth(structure: bytes, limits: Limits) -> None:
+    steps = memoryview(structure.translate(_STEPS, b",")).cast("b")
+    if max(accumulate(steps), default=0) > limits.report_depth:
+        raise _too_deep(limits)
+
+
+def json_at(text: str, start: int, limits: Limits) -> tuple[Any, int]:
+    """The value that begins at `start`, and where it ends. Raises `json.JSONDecodeError`."""
+    try:
+        return _DECODER.raw_decode(text, start)
+    except RecursionError:
+        raise _too_deep(limits) from None
+    except json.JSONDecodeError:
+        raise
+    except ValueError:
+        raise MalformedReport("The JSON holds a number that is too long to read.") from None
+
+
+def is_cut_off(error: json.JSONDecodeError) -> bool:
+    rest = error.doc[error.pos : error.pos + 200]
+    return error.msg.startswith("Unterminated") or bool(re.fullmatch(r"\\?[\w.+-]{0,6}[\s`]*", rest))
+
+
+def bad_json(error: json.JSONDecodeError) -> MalformedReport:
+    place = f"line {error.lineno}, column {error.colno}"
+    if is_cut_off(error):
+        return MalformedReport(f"The JSON is cut off at {place}.")
+    return MalformedReport(f"The JSON is not valid at {place}: {error.msg.removesuffix(' at')}.")
+
+
+def load_yaml(text: str, limits: Limits) -> list[Any]:
+    """Its documents. Scalars stay text, so that a title `no` or a revision `1e10` is read as written."""
+    import yaml
+
+    stack: list[list[Any]] = [[]]
+    try:
+        for event in yaml.parse(text, getattr(yaml, "CSafeLoader", yaml.SafeLoader)):
+            if isinstance(event, yaml.ScalarEvent):
+                is_null = not event.style and event.value in ("", "~", "null", "Null", "NULL")
+                stack[-1].append(None if is_null else event.value)
+            elif isinstance(event, yaml.CollectionStartEvent):
+                if len(stack) > limits.report_depth:
+                    raise _too_deep(limits)
+                stack.append([])
+            elif isinstance(event, yaml.CollectionEndEvent):
+                items = stack.pop()
+                stack[-1].append(_yaml_mapping(items) if isinstance(event, yaml.MappingEndEvent) else items)
+            elif isinstance(event, yaml.AliasEvent):
+                raise MalformedReport(f"The YAML uses the alias *{event.anchor}, which is not read. Write it out.")
+            check_count(len(stack[-1]) if len(stack) > 1 and len(stack[-1]) > 200 else 0, limits)
+    except (yaml.YAMLError, UnicodeError) as error:
+        mark = getattr(error, "problem_mark", None)
+        place = f" at line {mark.line + 1}, column {mark.column + 1}" if mark else ""
+        cause = getattr(error, "problem", None) or getattr(error, "reason", "")
+        raise MalformedReport(f"The YAML is not valid, or is cut off{place}: {cause}.") from None
+    return [document for document in stack[0] if document is not None]
+
+
+def _yaml_mapping(items: list[Any]) -> dict[str, Any]:
+    if not all(isinstance(key, str) for key in items[::2]):
+        raise MalformedReport("The YAML has a key that is not text.")
+    return _unique(list(zip(items[::2], items[1::2], strict=True)))
+
+
+def _unique(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    """Parsers let the last of two equal keys win, so a second `findings` could wipe out the first."""
+    data = dict(pairs)
+    if len(data) < len(pairs):
+        for key, value in pairs:
+            if data[key] is not value and data[key] != value:
+                raise MalformedReport(f"The key {shorten(clean(key), 40)!r} appears twice in one object.")
+    return data
+
+
+# Not strict: models put real line breaks inside strings.
+_DECODER = json.JSONDecoder(object_pairs_hook=_unique, strict=False)
+
+
+def _too_many(limits: Limits) -> TooLarge:
+    return TooLarge("The number of observations in the report", "report_observations", limits.report_observations)
+
+
+def _too_deep(limits: Limits) -> TooLarge:
+    return TooLarge("The report's depth of nesting", "report_depth", limits.report_depth)
