@@ -19,6 +19,7 @@ class Scale:
         if (value := entry.get(*_KEYS)) is None:
             return None
         number = as_number(value)
+        tenths: float | None
         if number is not None:
             tenths = self._out_of_ten(number)
         elif (word := entry.word(*_KEYS)) in CONFIDENCES:

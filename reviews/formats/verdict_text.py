@@ -18,6 +18,7 @@ _REMARKS = ("reason", "reasoning", "rationale", "notes", "test_quality", "code_q
 _BULLET = re.compile(r"(?:[-*•+]|\d{1,5}[.)])(?:\s+|$)")
 _NONE = re.compile(r"[(\[*_]*(none|n/a|nothing|no (concerns|issues))( found| identified| noted)?[.)\]*_]*|\[\]", re.I)
 _LABEL = re.compile(r"\**(?:[\[(]([\w -]{1,20})[\])]\**:?|([\w-]{1,20})(?:\**:\**| [-–—] |\*\*))\s*")
+_LABELS = {"severity": set(spellings.SEVERITIES), "tag": set(spellings.TAGS), "class": set(spellings.CLASSES)}
 _PLACE = re.compile(
     r"(?<![^\s(`\[])((?:[A-Za-z]:)?[\w./\\@+-]{1,300}\.[A-Za-z]\w{0,9}):(\d{1,9})(?:[-–](\d{1,9}))?(?::\d+)?"
 )
@@ -108,8 +109,7 @@ def _take_labels(title: str, finding: dict[str, Any]) -> str:
     """Move a leading `[major]`, `security:` or `(verifiable)` into its field."""
     while label := _LABEL.match(title):
         word = spelling(label[1] or label[2])
-        tables = {"severity": spellings.SEVERITIES, "tag": spellings.TAGS, "class": spellings.CLASSES}
-        keys = [key for key, words in tables.items() if word in words and key not in finding]
+        keys = [key for key, words in _LABELS.items() if word in words and key not in finding]
         if not keys and ("category" in finding or not (label[1] or word == SECURITY)):
             break
         finding |= dict.fromkeys(keys or ["category"], word)
