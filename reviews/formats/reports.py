@@ -12,10 +12,9 @@ from reviews.formats.sarif import read_sarif
 from reviews.formats.spellings import ANSWER_KEYS
 from reviews.rules.limits import Limits
 from reviews.rules.report import Report
-from reviews.rules.text import clean, decode, shorten
+from reviews.rules.text import clean, decode, shorten, without_colour
 from reviews.rules.vocabulary import Role
 
-_COLOUR = re.compile(r"\x1b\[[0-9;]{0,30}[mK]")
 _YAML_FINDINGS = re.compile(r"^(?:findings|issues) *:", re.M)
 _YAML_CONCERNS = re.compile(r"^concerns *:\s*- \w+: .*\n +\w+: ", re.M)
 
@@ -58,7 +57,7 @@ def _tidy(raw: str) -> str:
     text = raw if raw.isascii() and "\0" not in raw else clean(raw).lstrip("\ufeff")
     if "\r" in text:
         text = text.replace("\r\n", "\n").replace("\r", "\n")
-    return _COLOUR.sub("", text) if "\x1b" in text else text
+    return without_colour(text)
 
 
 def _read(text: str, values: list[Any] | None, limits: Limits, role: Role) -> Report:

@@ -14,6 +14,7 @@ _BYTE_ORDER_MARKS = (
     (codecs.BOM_UTF16_BE, "utf-16"),
 )
 _UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
+_COLOUR = re.compile(r"\x1b\[[0-9;]{0,30}[mK]")
 
 
 def decode(data: bytes) -> str:
@@ -36,6 +37,10 @@ def decode(data: bytes) -> str:
 def clean(text: str) -> str:
     """Replace NUL and lone surrogates, which databases reject."""
     return _UNSTORABLE.sub("\ufffd", text)
+
+
+def without_colour(text: str) -> str:
+    return _COLOUR.sub("", text) if "\x1b" in text else text
 
 
 def split_lines(text: str) -> list[str]:

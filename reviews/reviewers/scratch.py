@@ -1,0 +1,169 @@
+"""A command's own folder: a copy of the head, its packet and a place for temporary files."""
+
+import contextlib
+import os
+import secrets
+import subprocess
+import sys
+import tempfile
+from collections.abc import Iterator
+from dataclasses import replace
+from pathlib import Path
+
+from reviews.errors import Refusal
+from reviews.reviewers.job import Job
+from reviews.reviewers.process import Ending, Finished, Runner
+from reviews.rules.diff import SYMLINK_MODE
+from reviews.sources.git import Git
+
+_KEPT_VARIABLES = ("HOME", "USER", "LOGNAME", "SHELL", "LANG", "LANGUAGE", "TZ", "SSL_CERT_FILE", "SSL_CERT_DIR")
+# Without the user's settings no filter is defined, whatever the change's .gitattributes asks for.
+PLAIN_GIT = {"GIT_CONFIG_GLOBAL": os.devnull, "GIT_CONFIG_NOSYSTEM": "1", "GIT_ATTR_NOSYSTEM": "1"}
+_GIT_SETTINGS = f"""
+[core]
+    hooksPath = {os.devnull}
+    attributesFile = {os.devnull}
+    fsmonitor = false
+    autocrlf = false
+[user]
+    name = Review Ledger
+    email = review-ledger@localhost
+[commit]
+    gpgSign = false
+[gc]
+    auto = 0
+[maintenance]
+    auto = false
+"""
+# `read` returns when we say so, or when we and every watchdog have died. Some tools leave read-only folders.
+_CLEANER = 'read -r _; rm -rf "$1" || { chmod -R u+rwx "$1"; rm -rf "$1"; }'
+
+
+class Interrupted(Exception):
+    """A step of our own, in the scratch copy, did not finish."""
+
+    def __init__(self, finished: Finished) -> None:
+        super().__init__(finished.errors)
+        self.finished = finished
+
+
+@contextlib.contextmanager
+def scratch_copy(job: Job) -> Iterator[Runner]:
+    """A runner whose folder holds the head. Raises `Interrupted`, `Refusal` or `OSError` if it cannot be made."""
+    root = Path(tempfile.gettempdir()).resolve() / f"review-ledger-{secrets.token_hex(8)}"
+    with _removed_afterwards(root) as cleaner_pipe:
+        folder = root / "checkout"
+        for new in (root, folder, root / "tmp"):
+            new.mkdir(mode=0o700)
+        (root / "packet.json").write_text(job.packet.model_dump_json(), encoding="utf-8")
+        runner = Runner(folder, _environment(job, root), job.deadline, job.stop, (cleaner_pipe,))
+        if job.git and job.reviewer.checkout:
+            _check_out(job.git, job.packet.base, job.packet.head, runner)
+        _write_documents(job.documents, folder)
+        yield runner
+
+
+def run_git(runner: Runner, *args: str, stdin: str = "") -> None:
+    """Git in the scratch copy, under the deadline, for steps that may take long."""
+    plain = replace(runner, environment=runner.environment | PLAIN_GIT)
+    finished = plain.run(["git", "-c", f"core.hooksPath={os.devnull}", *args], 64_000, stdin, as_log=True)
+    if finished.ending is not Ending.EXITED or finished.code:
+        raise Interrupted(finished)
+
+
+@contextlib.contextmanager
+def _removed_afterwards(root: Path) -> Iterator[int]:
+    """A process of its own removes the folder, so that this happens even if ours is killed."""
+    with subprocess.Popen(
+        ["/bin/sh", "-c", _CLEANER, "review-ledger-cleaner", str(root)],
+        cwd="/",
+        env={"PATH": f"{os.defpath}{os.pathsep}{_search_path()}"},
+        stdin=subprocess.PIPE,
+        stdout=subprocess.DEVNULL,
+        stderr=subprocess.DEVNULL,
+        start_new_session=True,
+    ) as cleaner:
+        assert cleaner.stdin
+        try:
+            yield cleaner.stdin.fileno()
+        finally:
+            cleaner.communicate(b"\n")
+
+
+def _search_path() -> str:
+    # A relative entry would let the change supply the program. Our own scripts, such as ruff, come last.
+    folders = [*filter(os.path.isabs, os.get_exec_path()), os.path.dirname(sys.executable)]
+    return os.pathsep.join(dict.fromkeys(folders))
+
+
+def _environment(job: Job, root: Path) -> dict[str, str]:
+    wanted = {*_KEPT_VARIABLES, *job.reviewer.env}
+    kept = {name: value for name, value in os.environ.items() if name in wanted or name.startswith("LC_")}
+    return {
+        "TERM": "dumb",
+        "NO_COLOR": "1",
+        **kept,
+        "PATH": _search_path(),
+        "TMPDIR": str(root / "tmp"),
+        "GIT_CEILING_DIRECTORIES": str(root),
+        "GIT_TERMINAL_PROMPT": "0",
+        "REVIEW_PACKET": str(root / "packet.json"),
+    }
+
+
+def _check_out(source: Git, base: str, head: str, runner: Runner) -> None:
+    """A repository that borrows the source's objects, so that nothing is copied and the source knows nothing of it."""
+    if not (commit := source.find_commit(head)):
+        raise Refusal("unknown_revision", f"{source.path} has no commit {head[:40]}.")
+    places = source.text("rev-parse", "--git-path", "objects", "--git-path", "shallow").split("\n")
+    objects, shallow = ((source.path / place).resolve() for place in places)
+    copy, git_folder = Git(runner.folder), runner.folder / ".git"
+    hashes = "sha256" if len(commit) == 64 else "sha1"
+    copy.run("init", "--quiet", "--template=", "--initial-branch=review", f"--object-format={hashes}", env=PLAIN_GIT)
+    (git_folder / "objects/info/alternates").write_bytes(bytes(objects) + b"\n")
+    if shallow.exists():
+        (git_folder / "shallow").write_bytes(shallow.read_bytes())
+    with (git_folder / "config").open("a") as settings:
+        settings.write(_GIT_SETTINGS)
+    branches = {"review": commit, "base": source.find_commit(base)}
+    updates = "".join(f"create refs/heads/{name} {sha}\n" for name, sha in branches.items() if sha)
+    copy.run("update-ref", "--stdin", stdin=updates.encode(), env=PLAIN_GIT)
+    run_git(runner, "read-tree", "--reset", "-u", "HEAD")
+    _disarm_links(copy)
+
+
+def _disarm_links(copy: Git) -> None:
+    """A link that leads out becomes a file that holds its target's name, as on a system without links."""
+    entries = copy.run("ls-files", "--stage", "-z", env=PLAIN_GIT).split(b"\0")
+    names = [entry.partition(b"\t")[2] for entry in entries if entry.startswith(SYMLINK_MODE.encode())]
+    leaving = [name for name in names if _leads_out(copy.path / os.fsdecode(name), copy.path)]
+    for name in leaving:
+        link = copy.path / os.fsdecode(name)
+        target = os.readlink(link)
+        link.unlink()
+        link.write_bytes(os.fsencode(target))
+    if leaving:
+        # So that git sees no change, and a fixer commits none.
+        copy.run("update-index", "--skip-worktree", "-z", "--stdin", stdin=b"\0".join(leaving) + b"\0", env=PLAIN_GIT)
+
+
+def _leads_out(link: Path, folder: Path) -> bool:
+    if not link.is_symlink():
+        return False
+    try:
+        target = os.path.realpath(link, strict=True)
+    except FileNotFoundError:
+        target = os.path.realpath(link)
+    except OSError:
+        return True
+    return not Path(target).is_relative_to(folder)
+
+
+def _write_documents(documents: dict[str, str], folder: Path) -> None:
+    for name, text in documents.items():
+        path = Path(os.path.realpath(folder / name))
+        if not path.is_relative_to(folder) or path.is_relative_to(folder / ".git") or path.is_dir():
+            path = folder / f"document-{Path(name).name}"
+            path.unlink(missing_ok=True)
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_text(text, encoding="utf-8")
