@@ -6,12 +6,12 @@ from collections.abc import Sequence
 from reviews.rules.neighbours import NEAR, Span, neighbours
 from reviews.rules.report import Observation
 from reviews.rules.topics import family_of
-from reviews.rules.wording import Wording, overlap
+from reviews.rules.wording import Wording, add, overlap
 
-THRESHOLD = 0.14
+THRESHOLD = 0.175
 NEARBY_BONUS = 0.04
 REPEAT_PENALTY = 0.3
-TOPIC_PENALTY = 0.25
+TOPIC_PENALTY = 0.15
 
 
 class Cluster:
@@ -40,8 +40,7 @@ class Cluster:
         if len(self.members) == 1:
             self.vector = dict(self.vector)
         self.members += other.members
-        for term, weight in other.vector.items():
-            self.vector[term] = self.vector.get(term, 0.0) + weight
+        add(self.vector, other.vector)
         for reviewer, count in other.reviewers.items():
             self.reviewers[reviewer] = self.reviewers.get(reviewer, 0) + count
         if self.span.first and self.span.last and other.span.first and other.span.last:
@@ -64,8 +63,9 @@ class Cluster:
             return 0.0
         if (gap := self.span.gap(other.span)) is not None:
             score += NEARBY_BONUS * (1 - gap / (2 * NEAR))
-        if self.topics and other.topics and self.topics.isdisjoint(other.topics):
-            score -= TOPIC_PENALTY
+            # Two issues on one line name the same code, so there the kind of defect has to tell them apart.
+            if self.topics and other.topics and self.topics.isdisjoint(other.topics):
+                score -= TOPIC_PENALTY
         repeats = sum([count * other.reviewers.get(reviewer, 0) for reviewer, count in self.reviewers.items()])
         return score - REPEAT_PENALTY * repeats / pairs
 

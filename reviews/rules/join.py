@@ -9,7 +9,7 @@ from reviews.rules.neighbours import Span
 from reviews.rules.report import Observation
 from reviews.rules.text import counted
 from reviews.rules.vocabulary import Severity, highest
-from reviews.rules.wording import Wording, overlap, shared_words, wordings
+from reviews.rules.wording import Vector, Wording, add, overlap, shared_words, wordings
 
 LeadRule = Literal["representative", "confidence"]
 
@@ -103,17 +103,24 @@ def _merge_exact_duplicates(clusters: list[Cluster], claims: Sequence[Claim]) ->
 
 
 def _group(cluster: Cluster, claims: Sequence[Claim], said: Sequence[Wording], rule: LeadRule) -> Group:
+    if len(cluster.members) == 1:
+        return Group((Member(*claims[cluster.members[0]], ""),))
+    own: dict[str, Vector] = {}
+    for at in cluster.members:
+        add(own.setdefault(claims[at].reviewer, {}), said[at].vector)
+
     def precedence(at: int) -> tuple[object, ...]:
         seen, vector = claims[at].observation, said[at].vector
         # A lead without the finding's place would lose it, and with it the finding's scope.
         vagueness = (not seen.path, not seen.line)
-        typicality = round(overlap(vector, cluster.vector) - overlap(vector, vector), 9)
+        # Likeness to the other reviewers only: repeating oneself does not make one representative.
+        typicality = round(overlap(vector, cluster.vector) - overlap(vector, own[claims[at].reviewer]), 9)
         usual = (vagueness, -typicality, seen.severity.rank, -len(seen.detail), at)
         if rule == "confidence":
             return -(seen.confidence or 0), seen.severity.rank, -len(seen.evidence), usual
         return usual
 
-    first, *rest = sorted(cluster.members, key=precedence) if len(cluster.members) > 1 else cluster.members
+    first, *rest = sorted(cluster.members, key=precedence)
     lead = claims[first].observation
     others = (Member(*claims[at], _reason(claims[at].observation, said[at], lead, said[first])) for at in rest)
     return Group((Member(*claims[first], ""), *others))

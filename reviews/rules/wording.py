@@ -44,7 +44,8 @@ def wordings(observations: Sequence[Observation]) -> list[Wording]:
     frequency = Counter(term for wording in read.values() for term in wording.vector)
     # The 10 keeps a small batch from marking down the very words that its observations share.
     total = len(read) + 10
-    rarity = {term: math.log(1 + total / count) / math.log(1 + total) for term, count in frequency.items()}
+    # The root counts rarity once in a product of two weights. Squared, it favours words that nobody else used.
+    rarity = {term: math.sqrt(math.log(1 + total / count, 1 + total)) for term, count in frequency.items()}
     for vector, _ in read.values():
         length = math.sqrt(BREVITY + sum((weight * rarity[term]) ** 2 for term, weight in vector.items()))
         for term in vector:
@@ -56,6 +57,11 @@ def overlap(one: Vector, other: Vector) -> float:
     if len(one) > len(other):
         one, other = other, one
     return sum([weight * other[term] for term, weight in one.items() if term in other])
+
+
+def add(total: Vector, vector: Vector) -> None:
+    for term, weight in vector.items():
+        total[term] = total.get(term, 0.0) + weight
 
 
 def cosine(one: Vector, other: Vector) -> float:
@@ -77,8 +83,10 @@ def _read(title: str, detail: str) -> Wording:
     vector: Vector = {}
     for text, weight in ((detail, DETAIL_WEIGHT), (title, 1.0)):
         for token in _TOKEN.findall(text):
-            for term in _terms(token):
-                vector[term] = weight
+            terms = _terms(token)
+            for term in terms:
+                # A long identifier is one mention, and must not outweigh what is said about it.
+                vector[term] = max(vector.get(term, 0.0), weight / len(terms) ** 0.25)
     topics = topics_of(title) or topics_of(detail)
     for topic in sorted(topics):
         vector[intern(f"#{topic}")] = 1.0
