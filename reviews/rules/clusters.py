@@ -6,22 +6,22 @@ from collections.abc import Sequence
 from reviews.rules.neighbours import NEAR, Span, neighbours
 from reviews.rules.report import Observation
 from reviews.rules.topics import family_of
-from reviews.rules.wording import Wording, add, overlap
+from reviews.rules.wording import Wording, add, name_other_code, overlap, share_one_word
 
 THRESHOLD = 0.175
 NEARBY_BONUS = 0.04
+SAME_TOPIC_BONUS = 0.06
+OTHER_SUBJECT_PENALTY = 0.15
 REPEAT_PENALTY = 0.3
-TOPIC_PENALTY = 0.15
 
 
 class Cluster:
     """Observations so far taken for one issue, with the sums that let two clusters be compared in one step."""
 
-    __slots__ = ("anchors", "family", "finding", "members", "reviewers", "span", "spread", "topics", "vector")
-
     def __init__(self, position: int, reviewer: str, observation: Observation, wording: Wording) -> None:
         self.members = [position]
-        self.vector, self.topics = wording
+        self.first = observation
+        self.vector, self.topics, self.names = wording
         self.reviewers = {reviewer: 1}
         self.span = Span.of(observation.path, observation.line, observation.end_line)
         self.spread = (self.span.first or 0, self.span.last or 0)  # The latest start and the earliest end.
@@ -51,6 +51,7 @@ class Cluster:
         elif other.span.first or not self.span.path:
             self.span, self.spread = other.span, other.spread
         self.topics |= other.topics
+        self.names = self.names or other.names
         self.family = self.family or other.family
         self.finding = self.finding or other.finding
         self.anchors.update(other.anchors)
@@ -59,15 +60,25 @@ class Cluster:
         """The mean overlap between their members, moved by what else is known. 0 if they cannot be one issue."""
         pairs = len(self.members) * len(other.members)
         score = overlap(self.vector, other.vector) / pairs
-        if score + NEARBY_BONUS < THRESHOLD or self._excludes(other):
+        if score + NEARBY_BONUS + SAME_TOPIC_BONUS < THRESHOLD:
             return 0.0
-        if (gap := self.span.gap(other.span)) is not None:
-            score += NEARBY_BONUS * (1 - gap / (2 * NEAR))
-            # Two issues on one line name the same code, so there the kind of defect has to tell them apart.
-            if self.topics and other.topics and self.topics.isdisjoint(other.topics):
-                score -= TOPIC_PENALTY
         repeats = sum([count * other.reviewers.get(reviewer, 0) for reviewer, count in self.reviewers.items()])
-        return score - REPEAT_PENALTY * repeats / pairs
+        score -= REPEAT_PENALTY * repeats / pairs
+        same_topic = False
+        if (gap := self.span.gap(other.span)) is not None:
+            # Two issues on one line quote the same code, so the kind of defect has to tell them apart.
+            same_topic = not self.topics.isdisjoint(other.topics)
+            score += (NEARBY_BONUS + SAME_TOPIC_BONUS * same_topic) * (1 - gap / (2 * NEAR))
+            if self.topics and other.topics and not same_topic:
+                score -= OTHER_SUBJECT_PENALTY
+        if score < THRESHOLD or self._excludes(other):
+            return 0.0
+        if gap is not None and name_other_code(self._wording(), other._wording()):
+            score -= 2 * OTHER_SUBJECT_PENALTY
+        return 0.0 if not same_topic and share_one_word(self.first, self.vector, other.vector) else score
+
+    def _wording(self) -> Wording:
+        return Wording(self.vector, self.topics, self.names)
 
     def _excludes(self, other: "Cluster") -> bool:
         for mine, theirs in (

@@ -55,8 +55,8 @@ def join(claims: Iterable[Claim], *, exact_duplicates: bool = False, lead: LeadR
         cluster = Cluster(at, reviewer, observation, said[at])
         if (first := certain.setdefault(_identity(observation), cluster)) is not cluster:
             first.absorb(cluster)
-    criteria = [each for each in certain.values() if ordered[each.members[0]].observation.criterion is not None]
-    clusters = merge_alike([e for e in certain.values() if ordered[e.members[0]].observation.criterion is None])
+    criteria = [each for each in certain.values() if each.first.criterion is not None]
+    clusters = merge_alike([each for each in certain.values() if each.first.criterion is None])
     if exact_duplicates:
         clusters = list(_merge_exact_duplicates(clusters, ordered))
     groups = [_group(cluster, ordered, said, lead) for cluster in criteria + clusters]

@@ -7,12 +7,16 @@ validated" are two.
 import re
 from functools import lru_cache
 
+_SECRET = r"(?:secret|password|key|token|credential)s?"
 _TOPICS = {
     "a timeout": r"time[- ]?outs?|times out|hangs?|hanging|deadline|forever|indefinitely",
-    "a null value": r"null|nil|none|nonetype|npe|nullpointer\w*|undefined",
-    "injection": r"inject\w*|sqli|xss|cross-site scripting|un(?:escaped|saniti[sz]ed)|parameteri[sz]ed",
-    "a secret": r"hard-?\s?coded (?:\w+ )?(?:secret|password|key|token|credential)s?|(?:secret|credential)s?",
-    "logging": r"logs?|logged|logging|printed",
+    "a null value": r"null|nil|none(?! of)|nonetype|npe|nullpointer\w*|(?:is|be) undefined",
+    "SQL injection": r"sql[- ]?i(?:njection)?|parameteri[sz]ed|bound parameters?",
+    "cross-site scripting": r"xss|cross-site scripting|html injection|unescaped",
+    "command injection": r"(?:command|shell) injection|shell ?= ?true",
+    "a hard-coded secret": rf"hard-?\s?coded (?:\w+ )?{_SECRET}|{_SECRET} (?:is |are )?(?:hard-?\s?coded|committed)",
+    "what is logged": r"(?<!not )(?<!never )(?:logged|printed)(?! in\b(?! (?:plain|clear))| out\b)"
+    r"|(?:logs|logging|prints) the|(?:to|in|into) (?:the )?logs?",
     "concurrency": r"races?|racy|concurren\w+|thread[- ]safe\w*|unsynchroni[sz]ed|toctou|deadlocks?|mutex|locks?",
     "an unreleased resource": r"(?:memory|resource|handle|descriptor|connection) leaks?|unclosed"
     r"|(?:not|never) (?:closed|released|freed)",

@@ -17,8 +17,11 @@ MAX_CHARACTERS = 1_000
 DETAIL_WEIGHT = 0.5
 # Added to every vector's squared length, so that one word shared by two short titles is not taken for a match.
 BREVITY = 2.0
+_LONGEST_NAME = 6
 
 _TOKEN = re.compile(r"\w+")
+_MENTION = re.compile(r"\w+(?:\.\w+)*")
+_NAME = re.compile(r"[`'\"]([\w.]+)(?:\(\))?[`'\"]|\b(\w+)\(|\b([^\W_]+_\w+|[A-Z]?[a-z]+[A-Z]\w*)")
 _PART = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+|[^\W\d_A-Za-z]+")
 _UNSPACED_SCRIPT = re.compile("[\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af]")
 _ENDING = re.compile(r"(?<=...)(?:ation|ating|ated|ate|ion|ing|ment|ed|ly|e)$")
@@ -35,6 +38,7 @@ _STOP_WORDS = frozenset(_FILLER.split())
 class Wording(NamedTuple):
     vector: Vector
     topics: frozenset[str]
+    names: tuple[str, ...]  # The terms for the code that its title names.
 
 
 def wordings(observations: Sequence[Observation]) -> list[Wording]:
@@ -46,7 +50,7 @@ def wordings(observations: Sequence[Observation]) -> list[Wording]:
     total = len(read) + 10
     # The root counts rarity once in a product of two weights. Squared, it favours words that nobody else used.
     rarity = {term: math.sqrt(math.log(1 + total / count, 1 + total)) for term, count in frequency.items()}
-    for vector, _ in read.values():
+    for vector, _, _ in read.values():
         length = math.sqrt(BREVITY + sum((weight * rarity[term]) ** 2 for term, weight in vector.items()))
         for term in vector:
             vector[term] *= rarity[term] / length
@@ -73,10 +77,25 @@ def cosine(one: Vector, other: Vector) -> float:
 def shared_words(observation: Observation, other: Vector, limit: int = 4) -> list[str]:
     """The observation's own words that weigh most in the other vector."""
     words: dict[str, str] = {}
-    for token in _TOKEN.findall(f"{observation.title[:MAX_CHARACTERS]} {observation.detail[:MAX_CHARACTERS]}"):
-        if shared := [term for term in _terms(token) if term in other]:
-            words.setdefault(max(shared, key=other.__getitem__), token)
+    for word in _MENTION.findall(f"{observation.title[:MAX_CHARACTERS]} {observation.detail[:MAX_CHARACTERS]}"):
+        if shared := [term for token in word.split(".") for term in _terms(token) if term in other]:
+            words.setdefault(max(shared, key=other.__getitem__), word)
     return [words[term] for term in sorted(words, key=lambda term: -other[term])[:limit]]
+
+
+def share_one_word(observation: Observation, one: Vector, other: Vector) -> bool:
+    """Whether all they have in common is one word or name, as any two complaints about the same thing do."""
+    shared = one.keys() & other.keys()
+    if len(shared) > _LONGEST_NAME or len(shared) == len(one) == len(other):
+        return False
+    return len(shared) < 2 or len(shared_words(observation, other, 2)) < 2
+
+
+def name_other_code(one: Wording, other: Wording) -> bool:
+    """Whether each title names code that the other does not mention at all."""
+    if not one.names or not other.names:
+        return False
+    return other.vector.keys().isdisjoint(one.names) and one.vector.keys().isdisjoint(other.names)
 
 
 def _read(title: str, detail: str) -> Wording:
@@ -90,7 +109,8 @@ def _read(title: str, detail: str) -> Wording:
     topics = topics_of(title) or topics_of(detail)
     for topic in sorted(topics):
         vector[intern(f"#{topic}")] = 1.0
-    return Wording(vector, topics)
+    names = (_terms("".join(found).rpartition(".")[2]) for found in _NAME.findall(title))
+    return Wording(vector, topics, tuple(terms[-1] for terms in names if terms))
 
 
 @lru_cache(maxsize=4096)

@@ -15,7 +15,11 @@ LINES = [
         ["Query runs once per row (N+1)", "N+1 query inside the loop"],
     ],
     [
-        ["File handle is never closed", "Resource leak: open() without a with block", "the file is not closed on error"],
+        [
+            "File handle is never closed",
+            "Resource leak: open() without a with block",
+            "the file is not closed on error",
+        ],
         ["Path traversal through filename", "filename is attacker-controlled, allowing directory traversal"],
         ["open() has no encoding", "File is opened without an explicit encoding"],
     ],
