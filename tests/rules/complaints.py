@@ -18,7 +18,7 @@ LINES = [
         [
             "File handle is never closed",
             "Resource leak: open() without a with block",
-            "the file is not closed on error",
+            "the file is not closed",
         ],
         ["Path traversal through filename", "filename is attacker-controlled, allowing directory traversal"],
         ["open() has no encoding", "File is opened without an explicit encoding"],
