@@ -1,0 +1,144 @@
+"""The files under review, at the head and on the base."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+from functools import cached_property
+
+from reviews.reviewers.builtin import process
+from reviews.reviewers.builtin.source import PYTHON, Source, language_of
+from reviews.reviewers.job import Job
+from reviews.rules.diff import FileDiff, parse_diff
+from reviews.rules.files import ChangedFile, FileKind, describe
+from reviews.rules.report import Observation
+from reviews.rules.text import decode, split_lines
+from reviews.sources.git import Git, GitError, git_environment
+
+MAX_FILE_BYTES = 1_000_000
+_WORDS_PER_SEARCH = 500
+
+Lines = dict[int, str]
+
+
+@dataclass
+class Review:
+    """What one analyser found, and which files it really read."""
+
+    observations: list[Observation]
+    read: set[str]
+    remarks: list[str] = field(default_factory=list)
+
+
+class Change:
+    def __init__(self, job: Job) -> None:
+        self.job = job
+        self.base, self.head = job.packet.base, job.packet.head
+
+    @property
+    def git(self) -> Git:
+        assert self.job.git
+        return self.job.git
+
+    def keep_going(self) -> None:
+        process.keep_going(self.job)
+
+    @cached_property
+    def files(self) -> list[ChangedFile]:
+        """The changed files, and those of earlier findings, which are audited by reading them again."""
+        files = {file.path: file for file in self.job.packet.files}
+        for finding in self.job.packet.prior_findings:
+            if finding.path and finding.path not in files:
+                files[finding.path] = self._unchanged(finding.path)
+        return [file for file in files.values() if file.kind is not FileKind.LINK]
+
+    @cached_property
+    def sources(self) -> list[Source]:
+        """The files that are text at the head, and not too large."""
+        if not self.job.git:
+            return []
+        self.git.run("rev-parse", f"{self.base}^{{tree}}", f"{self.head}^{{tree}}")  # or all would look deleted
+        files = [file for file in self.files if file.kind is not FileKind.BINARY]
+        now = self.git.read_files(self.head, [file.path for file in files], MAX_FILE_BYTES)
+        old_paths = [file.old_path for file in files if file.path in now and file.status != "added"]
+        then = self.git.read_files(self.base, old_paths, MAX_FILE_BYTES)
+        sources = []
+        for file in files:
+            if file.path in now:
+                before = Source(file, decode(then[file.old_path])) if file.old_path in then else None
+                sources.append(Source(file, decode(now[file.path]), before))
+        return sources
+
+    @cached_property
+    def python(self) -> list[Source]:
+        return [source for source in self.sources if source.language == PYTHON]
+
+    @cached_property
+    def paths(self) -> set[str]:
+        """Every file at the head."""
+        return set(self.git.list_files(self.head))
+
+    @cached_property
+    def base_paths(self) -> set[str]:
+        return set(self.git.list_files(self.base))
+
+    @cached_property
+    def _not_loaded(self) -> list[ChangedFile]:
+        loaded = {source.path for source in self.sources}
+        return [file for file in self.files if file.path not in loaded] if self.job.git else []
+
+    @cached_property
+    def too_large(self) -> list[str]:
+        return [file.path for file in self._not_loaded if language_of(file.path) and file.path in self.paths]
+
+    @cached_property
+    def gone(self) -> list[ChangedFile]:
+        """Files that no longer exist at the head, so that nothing in them is left to read."""
+        changed = {file.path for file in self.job.packet.files}
+        return [
+            file
+            for file in self._not_loaded
+            if file.status == "deleted" or (file.path not in changed and file.path not in self.paths)
+        ]
+
+    def gone_python(self) -> set[str]:
+        return {file.path for file in self.gone if language_of(file.path) == PYTHON}
+
+    def texts(self) -> Iterator[tuple[ChangedFile, Lines, set[str]]]:
+        """Each file's numbered lines, and its lines on the base, for scans that need no parser.
+
+        Where the whole file is not at hand, these are the lines that the diff shows.
+        """
+        for source in self.sources:
+            yield source.file, dict(enumerate(source.lines, 1)), set(source.before.lines if source.before else ())
+        for path, text in self.job.documents.items():
+            yield self._unchanged(path), dict(enumerate(split_lines(text), 1)), set()
+        covered = {source.path for source in self.sources} | set(self.job.documents)
+        if self.job.git and all(file.path in covered or file.status == "deleted" for file in self.files):
+            return
+        for diff in parse_diff(self.job.packet.diff):
+            if diff.path not in covered:
+                lines = [line for hunk in diff.hunks for line in hunk.lines]
+                now = {line.new: line.text for line in lines if line.new}
+                yield describe(diff, self.job.config.files), now, {line.text for line in lines if line.old}
+
+    def read(self, revision: str, paths: Iterable[str]) -> dict[str, Source]:
+        """Other files of the repository."""
+        self.keep_going()
+        found = self.git.read_files(revision, paths, MAX_FILE_BYTES)
+        return {path: Source(self._unchanged(path), decode(data)) for path, data in found.items()}
+
+    def files_naming(self, words: Iterable[str], *globs: str) -> set[str]:
+        """The files at the head that hold any of these whole words."""
+        asked = sorted(set(words))
+        paths: set[str] = set()
+        for start in range(0, len(asked), _WORDS_PER_SEARCH):
+            patterns = [f"-e{word}" for word in asked[start : start + _WORDS_PER_SEARCH]]
+            search = ["grep", "-lzIwF", "--no-color", "--full-name", "--no-recurse-submodules", *patterns, self.head]
+            command = ["git", *search, "--", *(f":(top){glob}" for glob in globs or [""])]
+            done = process.run(self.job, command, self.git.path, git_environment())
+            if done.returncode not in (0, 1):
+                raise GitError(f"git could not search {self.head[:10]}: {done.stderr.decode(errors='replace').strip()}")
+            paths |= {name.partition(":")[2] for name in done.stdout.decode(errors="replace").split("\0")[:-1]}
+        return paths
+
+    def _unchanged(self, path: str) -> ChangedFile:
+        return describe(FileDiff(path, path), self.job.config.files)

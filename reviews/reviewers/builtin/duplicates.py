@@ -1,0 +1,152 @@
+"""Python code that the change adds although the repository already has it."""
+
+import heapq
+import re
+from collections.abc import Iterator
+from pathlib import PurePosixPath
+from typing import NamedTuple
+
+from reviews.reviewers.builtin.change import Change
+from reviews.reviewers.builtin.source import Source
+from reviews.reviewers.builtin.syntax import field, find, first_line, last_line, parts, text, walk
+from reviews.rules.globs import matches
+from reviews.rules.report import Observation
+from reviews.rules.vocabulary import Severity
+
+_LEAST_LINES = 6
+_LEAST_STATEMENTS = 4
+_LEAST_CHARACTERS = 120
+# Only the nearest files are searched, so that the cost does not grow with the repository.
+_MOST_NEIGHBOURS = 200
+_REPETITIVE = ["migrations/", "examples/", "docs/", "docs_src/", "*.pyi"]
+_LOCAL_TARGETS = {"assignment": "left", "for_statement": "left", "for_in_clause": "left", "as_pattern": "alias"}
+
+
+class _Line(NamedTuple):
+    number: int
+    code: str
+    shape: str  # with its local variables blanked
+    starts_statement: bool
+
+
+def find_copies(change: Change, sources: list[Source]) -> Iterator[Observation]:
+    comparable = [source for source in sources if not source.is_test and not matches(source.path, _REPETITIVE)]
+    growing = [source for source in comparable if source.file.added >= _LEAST_LINES]
+    if not growing:
+        return
+    lines = {}
+    for source in [*comparable, *_neighbours(change, growing)]:
+        change.keep_going()
+        lines[source.path] = _body_lines(source)
+    added = {
+        source.path: {line.number for line in lines[source.path] if source.is_added(line.number)} for source in growing
+    }
+    # Old code is indexed first, so that the copy is what gets reported.
+    windows = [(path, start) for path in lines for start in range(len(lines[path]) - _LEAST_LINES + 1)]
+    first_seen: dict[tuple[str, ...], tuple[str, int]] = {}
+    copies: dict[tuple[str, int], tuple[str, int]] = {}
+
+    def is_new(place: tuple[str, int]) -> bool:
+        path, start = place
+        return all(line.number in added.get(path, ()) for line in lines[path][start : start + _LEAST_LINES])
+
+    for path, start in sorted(windows, key=is_new):
+        window = lines[path][start : start + _LEAST_LINES]
+        if _is_substantial(window):
+            original = first_seen.setdefault(tuple(line.shape for line in window), (path, start))
+            if is_new((path, start)) and (original[0] != path or abs(original[1] - start) >= _LEAST_LINES):
+                copies[path, start] = original
+    for source in growing:
+        yield from _observations(source, lines, copies)
+
+
+def _observations(
+    source: Source, lines: dict[str, list[_Line]], copies: dict[tuple[str, int], tuple[str, int]]
+) -> Iterator[Observation]:
+    own = lines[source.path]
+    runs: list[list[int]] = []
+    for start in sorted(start for path, start in copies if path == source.path):
+        if runs and start <= runs[-1][1]:
+            runs[-1][1] = start + _LEAST_LINES
+        else:
+            runs.append([start, start + _LEAST_LINES])
+    old = "".join(source.before.text.split()) if source.before else ""
+    for start, end in runs:
+        if all("".join(line.code.split()) in old for line in own[start:end]) and not _grew(source, own[start:end]):
+            continue
+        path, original = copies[source.path, start]
+        yield source.observe(
+            "duplicated-code",
+            own[start].number,
+            Severity.MINOR,
+            f"Duplicated code: these lines repeat {'others in this file' if path == source.path else path}",
+            end_line=own[end - 1].number,
+            detail=f"The same steps are at {path}:{lines[path][original].number}. A fix to one will miss the other.",
+            fix="Move them into one function, and call it from both places.",
+            category="duplication",
+            absent_on_base=True,
+        )
+
+
+def _grew(source: Source, run: list[_Line]) -> bool:
+    """False where lines that were already repeated have only moved."""
+    longest = max((line.code for line in run), key=len)
+    return not source.before or source.text.count(longest) > source.before.text.count(longest)
+
+
+def _is_substantial(window: list[_Line]) -> bool:
+    """Runs of arguments, table rows and plain assignments repeat for good reasons."""
+    return (
+        sum(line.starts_statement for line in window) >= _LEAST_STATEMENTS
+        and sum(len(line.code) for line in window) >= _LEAST_CHARACTERS
+        and sum("(" in line.code for line in window) >= 2
+        and len({line.shape for line in window}) > _LEAST_LINES // 2
+    )
+
+
+def _neighbours(change: Change, growing: list[Source]) -> list[Source]:
+    """Nearby unchanged files that share several whole lines with what was added."""
+    folders = {f"{folder}/" for source in growing for folder in PurePosixPath(source.path).parents}
+    others = {path for path in change.paths if path.endswith(".py")} - {file.path for file in change.files}
+
+    def distance(path: str) -> tuple[int, bool, str]:
+        shared = sum(path[: slash.end()] in folders for slash in re.finditer("/", path))
+        return -shared, "test" in path, path
+
+    nearest = heapq.nsmallest(_MOST_NEIGHBOURS, others, key=distance)
+    new = (source.lines[first - 1 : last] for source in growing for first, last in source.file.ranges)
+    telling = {line.strip() for run in new for line in run if len(line.strip()) > 20 and "import " not in line}
+    return [
+        source
+        for source in change.read(change.head, nearest).values()
+        if len(telling.intersection(map(str.strip, source.text.split("\n")))) >= 2
+        and not source.is_test
+        and not matches(source.path, _REPETITIVE)
+    ]
+
+
+def _body_lines(source: Source) -> list[_Line]:
+    """The lines inside functions, without docstrings, comments and lone brackets."""
+    lines = []
+    for function in walk(source.tree, skip={"function_definition", "expression_statement"}):
+        statements = parts(field(function, "body")) if function.type == "function_definition" else []
+        if statements and text(statements[0]).lstrip("r").startswith(('"', "'")):
+            statements = statements[1:]
+        if not statements:
+            continue
+        nodes = list(walk(function))
+        starts = {first_line(node) for node in nodes if node.type.endswith(("_statement", "_clause"))}
+        targets = [field(node, _LOCAL_TARGETS[node.type]) for node in nodes if node.type in _LOCAL_TARGETS]
+        local = {text(name) for part in parts(field(function, "parameters")) for name in find(part, "identifier")[:1]}
+        for target in targets:
+            if target and target.type not in ("attribute", "subscript"):
+                local |= {text(name) for name in find(target, "identifier")}
+        for number in range(first_line(statements[0]), last_line(function) + 1):
+            code = source.line(number).strip()
+            if code.strip("()[]{},:") and not code.startswith("#"):
+                lines.append(_Line(number, code, _shape(code, local), number in starts))
+    return lines
+
+
+def _shape(code: str, local: set[str]) -> str:
+    return re.sub(r"(?<![\w.])\w+", lambda word: "_" if word[0] in local else word[0], code)

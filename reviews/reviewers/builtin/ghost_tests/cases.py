@@ -1,0 +1,59 @@
+"""What is known of a test once it is parsed, in any language."""
+
+import re
+from dataclasses import dataclass, field
+
+from tree_sitter import Node
+
+from reviews.reviewers.builtin.syntax import CALLS, compact, find, parts, unwrap, walk
+
+CHECKING_NAME = re.compile(r"(?i:(^|_)(assert|expect|verify|check|ensure|should|must|compare))|Assert|Expect|^fail")
+_LITERALS = {"true", "false", "none", "null", "undefined", "integer", "float", "number", "string", "template_string"}
+_COLLECTIONS = {"list", "tuple", "set", "dictionary", "pair", "array", "object"}
+_OPERATIONS = {"unary_operator", "unary_expression", "not_operator", "binary_operator", "binary_expression"}
+
+
+@dataclass
+class Check:
+    node: Node
+    vacuous: str = ""  # why it cannot fail
+    swallowed: bool = False
+
+
+@dataclass
+class Skip:
+    node: Node
+    conditional: bool = False
+    explained: bool = False
+
+
+@dataclass
+class Case:
+    """A test, or a group of tests, which can only be skipped or focused."""
+
+    name: str
+    groups: tuple[str, ...]
+    node: Node
+    is_group: bool = False
+    checks: list[Check] = field(default_factory=list)
+    skip: Skip | None = None
+    focused: bool = False
+    delegates: bool = False  # it calls something that may assert for it
+    runs_code: bool = True
+    only_mocks: bool = False
+
+
+def is_constant(node: Node) -> bool:
+    node = unwrap(node)
+    if node.type in _LITERALS:
+        return not find(node, "interpolation", "template_substitution")
+    if node.type in _COLLECTIONS or node.type in _OPERATIONS:
+        return all(part.type == "property_identifier" or is_constant(part) for part in parts(node))
+    return False
+
+
+def same_value(left: Node, right: Node) -> str:
+    """Why two sides are always equal, if they are. Two calls may well give different results."""
+    if compact(left) == compact(right) and not any(node.type in {*CALLS, "new_expression"} for node in walk(left)):
+        return "it compares a value with itself"
+    return "it compares constants" if is_constant(left) and is_constant(right) else ""

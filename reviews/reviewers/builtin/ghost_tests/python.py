@@ -1,0 +1,209 @@
+"""Reading pytest and unittest tests."""
+
+import re
+from collections.abc import Iterator
+
+from tree_sitter import Node
+
+from reviews.reviewers.builtin.ghost_tests.cases import CHECKING_NAME, Case, Check, Skip, is_constant, same_value
+from reviews.reviewers.builtin.ghost_tests.mocks import only_mocks
+from reviews.reviewers.builtin.modules import imports_of
+from reviews.reviewers.builtin.source import Source
+from reviews.reviewers.builtin.syntax import (
+    ancestors,
+    arguments,
+    chain,
+    compact,
+    contains,
+    decorators,
+    field,
+    find,
+    parts,
+    text,
+    unwrap,
+    walk,
+)
+from reviews.rules.globs import matches
+
+_TEST_FILES = ["test*.py", "*_test.py", "*_tests.py"]
+_CHECKS = re.compile(
+    r"_?assert\w*|fail(If|Unless)?\w*|raises\w*|warns|deprecated_call|RaisesGroup|expect|\w*match_lines\w*"
+)
+_TEST_SUPPORT = re.compile(r"^\.|test|helper|util|common|support|fixture")
+_SKIPS = {"skip", "skipTest", "SkipTest", "xfail", "expectedFailure"}
+_CONDITIONAL_SKIPS = {"skipif": "True", "skipIf": "True", "skipUnless": "False"}
+_EQUALITIES = re.compile(r"assert(Equals?|Is|AlmostEqual|(Count|List|Dict|Set|Tuple|Sequence|Greater|Less)Equal)")
+_NOT_MOCK_METHODS = re.compile(r"called_(once|with|once_with)|not_called|has_calls")
+_CATCHES_FAILURE = re.compile(r"\b(AssertionError|Exception|BaseException)\b|^except\s*:")
+_FALSY = re.compile(r"""False|None|0|0\.0|""|''|\[\]|\(\)|\{\}""")
+
+
+def cases(source: Source) -> list[Case]:
+    if not matches(source.path.rpartition("/")[2], _TEST_FILES):
+        return []
+    module = Case(source.path.rpartition("/")[2], (), source.tree, is_group=True, skip=_skip([], source.tree))
+    return [module, *_cases_in(source.tree, (), _Helpers(source))]
+
+
+def _cases_in(block: Node | None, groups: tuple[str, ...], helpers: "_Helpers") -> Iterator[Case]:
+    for node in walk(block, skip={"function_definition", "class_definition", "expression_statement"}):
+        name, body = text(field(node, "name")), field(node, "body")
+        if node.type == "class_definition" and ("Test" in name or "Test" in text(field(node, "superclasses"))):
+            yield Case(name, groups, node, is_group=True, skip=_skip(decorators(node), body))
+            yield from _cases_in(body, (*groups, name), helpers)
+        elif node.type == "function_definition" and name.startswith("test"):
+            marks = decorators(node)
+            if not any(chain(mark)[-1] in ("fixture", "abstractmethod", "property") for mark in marks):
+                yield _case(node, groups, marks, helpers)
+
+
+def _case(function: Node, groups: tuple[str, ...], marks: list[Node], helpers: "_Helpers") -> Case:
+    body = field(function, "body")
+    checks = [Check(node, _vacuous(node), _is_swallowed(node, function)) for node in walk(body) if _is_check(node)]
+    for statement in find(body, "expression_statement"):
+        last = chain(parts(statement)[0])[-1]
+        if parts(statement)[0].type == "attribute" and last.startswith("assert"):
+            checks.append(Check(statement, f"`{last}` is named but never called"))
+        elif parts(statement)[0].type == "call" and _NOT_MOCK_METHODS.fullmatch(last):
+            checks.append(Check(statement, f"a mock has no `{last}`, and accepts any call"))
+    stop = next((statement for statement in parts(body) if statement.type == "return_statement"), None)
+    for check in checks:
+        if stop and check.node.start_byte > stop.end_byte:
+            check.vacuous = "the test returns before it is reached"
+    return Case(
+        text(field(function, "name")),
+        groups,
+        function,
+        checks=checks,
+        skip=_skip(marks, body),
+        delegates=helpers.may_assert(function) or any(_may_check(mark) for mark in marks),
+        runs_code=any(
+            node.type in ("call", "attribute", "import_statement", "import_from_statement") for node in walk(body)
+        ),
+        only_mocks=only_mocks(function, checks, _is_check, marks),
+    )
+
+
+def _is_check(node: Node) -> bool:
+    if node.type == "call":
+        return bool(_CHECKS.fullmatch(chain(node)[-1]))
+    return node.type == "assert_statement" or (node.type == "raise_statement" and "Assertion" in text(node))
+
+
+def _may_check(mark: Node) -> bool:
+    name = chain(mark)[-1]
+    return bool(re.search("raises|check|assert|compar|benchmark", name)) or '"error' in text(mark)
+
+
+class _Helpers:
+    """What a test file's tests can call to assert for them."""
+
+    def __init__(self, source: Source) -> None:
+        self.local: dict[str, list[Node]] = {}
+        for function in find(source.tree, "function_definition"):
+            self.local.setdefault(text(field(function, "name")), []).append(function)
+        self.imported = {
+            found.alias.partition(".")[0]
+            for found in imports_of(source.tree)
+            if _TEST_SUPPORT.search(found.module) and not found.module.startswith(("pytest", "unittest"))
+        }
+
+    def may_assert(self, test: Node) -> bool:
+        pending, seen = [test], set[str]()
+        while pending:
+            function = pending.pop()
+            fixtures = {
+                text(name) for part in parts(field(function, "parameters")) for name in find(part, "identifier")[:1]
+            }
+            used = set(fixtures)
+            for node in walk(field(function, "body")):
+                if node.type == "raise_statement" or (function != test and _is_check(node)):
+                    return True
+                if node.type == "identifier":
+                    used.add(text(node))
+                elif node.type == "call" and not _is_check(node) and self._is_opaque_helper(chain(node), fixtures):
+                    return True
+            pending += [helper for name in used - seen for helper in self.local.get(name, ())]
+            seen |= used
+        return False
+
+    def _is_opaque_helper(self, names: list[str], fixtures: set[str]) -> bool:
+        is_inherited = names[0] in ("self", "super") and len(names) == 2 and names[1] not in self.local
+        is_fixture = len(names) == 1 and names[0] in fixtures
+        return is_inherited or is_fixture or names[0] in self.imported or any(map(CHECKING_NAME.search, names))
+
+
+def _vacuous(check: Node) -> str:
+    if check.type == "assert_statement":
+        return _always_true(parts(check)[0])
+    name, given = (chain(check)[-1], arguments(check)) if check.type == "call" else ("", [])
+    if name in ("assertTrue", "assert_") and given:
+        return _always_true(given[0])
+    if name in ("assertFalse", "assertIsNone") and given and _FALSY.fullmatch(text(given[0])):
+        return "it asserts a constant"
+    if name == "assertGreaterEqual" and len(given) > 1 and chain(given[0]) == ["len"] and text(given[1]) == "0":
+        return "a length is never negative"
+    return same_value(given[0], given[1]) if _EQUALITIES.fullmatch(name) and len(given) > 1 else ""
+
+
+def _always_true(condition: Node) -> str:
+    condition = unwrap(condition)
+    sides, operator = parts(condition), text(field(condition, "operator") or field(condition, "operators"))
+    if condition.type == "tuple" and sides:
+        return "a tuple is always true"
+    if is_constant(condition):
+        return "" if _FALSY.fullmatch(text(condition)) or text(condition) == "not True" else "it asserts a constant"
+    if condition.type in ("lambda", "generator_expression"):
+        return "a function or generator is always true"
+    if condition.type == "boolean_operator" and operator == "or" and any(map(_always_true, sides)):
+        return "one side of its `or` is always true"
+    if condition.type == "comparison_operator" and len(sides) == 2:
+        if operator == ">=" and chain(sides[0]) == ["len"] and text(sides[1]) == "0":
+            return "a length is never negative"
+        return same_value(*sides) if operator in ("==", "is", "<=", ">=") else ""
+    if _NOT_MOCK_METHODS.fullmatch(name := chain(condition)[-1]) and len(chain(condition)) > 1:
+        return f"a mock has no `{name}`, and anything that it makes up is true"
+    return "everything is an object" if re.fullmatch(r"isinstance\(.*,object\)", compact(condition)) else ""
+
+
+def _is_swallowed(check: Node, function: Node) -> bool:
+    if check.type == "call" and chain(check)[0] == "pytest":
+        return False  # its failures are not exceptions that `except Exception` catches
+    for parent in ancestors(check, within=function):
+        if parent.type == "function_definition":
+            return False
+        if not contains(field(parent, "body"), check):
+            continue
+        if parent.type == "with_statement" and re.search(
+            r"suppress\(.*\b(AssertionError|(Base)?Exception)\b", text(parts(parent)[0])
+        ):
+            return True
+        for handler in parts(parent) if parent.type == "try_statement" else ():
+            if handler.type == "except_clause" and _CATCHES_FAILURE.search(text(handler).partition("\n")[0]):
+                # A handler that records the failure or retries, or an `else` that fails, handles it on purpose.
+                clauses = [node for part in parts(parent)[1:] if part.type != "finally_clause" for node in walk(part)]
+                acts = any(node.type in ("raise_statement", "assignment") or _is_check(node) for node in clauses)
+                return not acts and not re.search(r"\.(append|add|put|set\w*)\(|sleep\(", text(handler))
+    return False
+
+
+def _skip(marks: list[Node], body: Node | None) -> Skip | None:
+    """From decorators, from `pytestmark`, or from a statement that always runs."""
+    candidates = list(marks)
+    for statement in parts(body):
+        first = next(iter(parts(statement)), statement)
+        if statement.type in ("expression_statement", "raise_statement") and first.type == "call":
+            candidates += [first] if chain(first)[0] in ("pytest", "self", "unittest", "SkipTest") else []
+        elif first.type == "assignment" and text(field(first, "left")) == "pytestmark":
+            value = field(first, "right")
+            candidates += parts(value) if value and value.type in ("list", "tuple") else [value or first]
+    skips = []
+    for node in candidates:
+        name, given = chain(node)[-1], arguments(node)
+        explained = bool(find(node, "string"))
+        if name in _CONDITIONAL_SKIPS:
+            skips.append(Skip(node, not given or text(given[0]) != _CONDITIONAL_SKIPS[name], explained))
+        elif name in _SKIPS:
+            has_condition = name == "xfail" and "mark" in chain(node) and (bool(given) or "condition=" in text(node))
+            skips.append(Skip(node, has_condition, explained))
+    return min(skips, key=lambda skip: skip.conditional, default=None)

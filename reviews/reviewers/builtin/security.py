@@ -1,0 +1,113 @@
+"""Ruff's security rules for Python, weighed by what reaches the call, and secrets in any file."""
+
+import re
+
+from tree_sitter import Node
+
+from reviews.reviewers.builtin import ruff, secrets
+from reviews.reviewers.builtin.change import Change, Review
+from reviews.reviewers.builtin.ruff_rules import SECURITY_RULES, Rule, observe
+from reviews.reviewers.builtin.source import Source
+from reviews.reviewers.builtin.syntax import arguments, chain, enclosing, field, find, node_at, parts, text
+from reviews.rules.report import Observation
+from reviews.rules.vocabulary import SECURITY, Severity
+
+_INJECTIONS = {"S102", "S307", "S602", "S605", "S608", "S301", "S302", "S506", "S308", "S704"}
+_REQUEST = re.compile(
+    r"\brequest\.(args|form|values|json|get_json|data|get_data|body|GET|POST|cookies|COOKIES|headers|query_params)\b"
+)
+_SANITISERS = {"int", "float", "len", "bool", "quote", "escape", "format_html", "quote_name"}
+_GUARDS_SOMETHING = re.compile(r"passw|secret|token|otp\b|nonce|salt|api_?key|session_?id", re.IGNORECASE)
+# A placeholder where SQL expects a value. Tables and columns cannot be parameters, so those are built from strings.
+_SQL_VALUE = re.compile(
+    r"""([=<>]|\bLIKE|\bLIMIT|\bVALUES\s*\()\s*\\?['"]?%?(\{|%[sd(]|["']\s*\+)|'%?(\{|%s|"\s*\+)""", re.IGNORECASE
+)
+
+
+def review(change: Change) -> Review:
+    result = ruff.run_lint(change, change.python, ruff.Lint(ruff.only(list(SECURITY_RULES)), _judge))
+    result.observations += secrets.scan(change)
+    result.read |= change.gone_python()
+    return result
+
+
+def _judge(source: Source, diagnostic: ruff.Diagnostic) -> Observation | None:
+    rule = SECURITY_RULES.get(diagnostic.code)
+    if rule:
+        rule = _weigh(rule, diagnostic.code, node_at(source, diagnostic.line, diagnostic.column))
+    if rule and source.is_test and diagnostic.code != "PLE2502":
+        # Tests do unsafe things on purpose, to input of their own.
+        rule = rule._replace(severity=Severity.NIT) if rule.severity.serious else None
+    return observe(source, diagnostic, rule, SECURITY) if rule else None
+
+
+def _weigh(rule: Rule, code: str, node: Node) -> Rule | None:
+    statement = enclosing(node, "expression_statement", "return_statement") or node.parent or node
+    function = enclosing(node, "function_definition")
+    if code in _INJECTIONS:
+        subject = _query(node) if code == "S608" else _first_argument(node)
+        values = _origins(subject, function) if subject else []
+        if any(_REQUEST.match(text(value).removeprefix("self.")) for value in values):
+            return rule._replace(severity=Severity.BLOCKER, detail=f"{rule.detail} The value comes from the request.")
+        if subject and not values:
+            return None
+        if code == "S608" and not _fills_in_a_value(text(subject)):
+            return rule._replace(severity=Severity.MINOR, detail="Only names or clauses seem to be filled in.")
+    elif code in ("S303", "S324", "S311"):
+        context = text(statement) + text(field(function, "name"))
+        if re.search("passw", context, re.IGNORECASE) or (code == "S311" and _GUARDS_SOMETHING.search(context)):
+            return rule._replace(severity=Severity.MAJOR)
+        return None if code == "S311" else rule
+    elif code == "S103" and re.search(r"0o\d?\d\d[2367]\b", text(statement)):
+        return rule._replace(severity=Severity.MAJOR)
+    elif code == "S701" and not re.search(r"html|autoescape", text(function or statement), re.IGNORECASE):
+        return rule._replace(severity=Severity.MINOR)
+    return rule
+
+
+def _fills_in_a_value(query: str) -> bool:
+    # Without a `%` operator, `%s` is the driver's own placeholder.
+    is_percent_formatted = re.search(r"""["')]\s*%\s*[\w({]""", re.sub(r"%[sd]\b", "", query))
+    return bool(_SQL_VALUE.search(query if is_percent_formatted else re.sub(r"%[sd(]", "?", query)))
+
+
+def _first_argument(node: Node) -> Node | None:
+    call = enclosing(node, "call")
+    return next(iter(arguments(call)), None) if call else None
+
+
+def _query(node: Node) -> Node:
+    """The whole expression that builds a string, from its first token."""
+    building = ("string", "concatenated_string", "binary_operator", "attribute", "call", "parenthesized_expression")
+    while node.parent and node.parent.type in building:
+        node = node.parent
+    return node
+
+
+def _origins(expression: Node, function: Node | None) -> list[Node]:
+    """The variable values that an expression is made of, followed back through the function's own assignments."""
+    assigned: dict[str, list[Node]] = {}
+    for assignment in find(function, "assignment", "augmented_assignment"):
+        if (value := field(assignment, "right")) and assignment.start_byte < expression.start_byte:
+            assigned.setdefault(text(field(assignment, "left")), []).append(value)
+    parameters = {text(name) for name in find(field(function, "parameters"), "identifier")}
+    origins, pending, followed = [], [expression], set()
+    while pending:
+        node = pending.pop()
+        name = text(node)
+        if node.type == "call":
+            if chain(node)[-1] not in _SANITISERS:
+                is_formatting = chain(node)[0] == "" or chain(node) == ["str"]
+                origins += [] if is_formatting else [node]
+                pending += parts(field(node, "arguments")) + parts(field(node, "function"))[:1]
+        elif node.type == "keyword_argument":
+            pending += parts(node)[1:]
+        elif node.type == "identifier" and name in assigned:
+            origins += [node] if name in parameters else []
+            pending += [] if name in followed else assigned[name]
+            followed.add(name)
+        elif node.type in ("identifier", "attribute"):
+            origins += [] if name.isupper() else [node]
+        else:
+            pending += parts(node)
+    return origins

@@ -1,0 +1,104 @@
+import pytest
+
+PRICES = "def total(items):\n    return sum(items)\n"
+RENAMED = PRICES.replace("total", "amount")
+NEW_SYNTAX = 'type Pair[T] = tuple[T, T]\ndef first[T](pair: Pair[T]) -> str:\n    return f"{pair["a"]}"\n'
+
+
+@pytest.mark.parametrize(
+    ("code", "expected"),
+    [
+        ("print(missing)\nprint(missing)", ["F821 blocker"]),
+        ("print(missing)  # noqa: F821", ["F821 major"]),
+        ("def f(x: 'Missing'): ...", ["F821 minor"]),
+        ("get_ipython()", ["F821 minor"]),
+        ("def f(:\n  ]]", ["invalid-syntax blocker"]),
+        ("print('%s %s' % (1,))", ["F507 blocker"]),
+        ("def f(x):\n    return x is 'a'", ["F632 major"]),
+        ("def f(x):\n    ValueError(x)", ["PLW0133 major"]),
+        ("def f(x=[]):\n    return x", ["B006 minor"]),
+        ("def f(x=[]):\n    x.append(1)", ["B006 major"]),
+        ("breakpoint()", ["T100 major"]),
+        ("import pytest\nwith pytest.raises(TypeError):\n    1 < 'a'", []),
+        ("<<<<<<< HEAD\nx = 1\n=======\nx = 2\n>>>>>>> topic", ["conflict-marker blocker"]),
+        (NEW_SYNTAX, []),
+    ],
+)
+def test_faults_get_a_fitting_severity(review, code, expected):
+    reply = review("correctness", {"app.py": code + "\n"})
+    assert [f"{seen.rule} {seen.severity}" for seen in reply.report.findings] == expected
+    assert reply.read == ["app.py"]
+
+
+@pytest.mark.parametrize(
+    ("path", "text", "expected"),
+    [
+        ("main.go", "a\n>>>>>>> topic\n", ["conflict-marker blocker"]),
+        ("notes.rst", "Heading\n=======\n", []),
+        ("git.md", "```\n<<<<<<< HEAD\n=======\n>>>>>>> topic\n```\n", ["conflict-marker minor"]),
+        ("tests/data/broken.py", "def f(:\n", ["invalid-syntax minor"]),
+    ],
+)
+def test_markers_in_any_file_and_files_broken_on_purpose(found, path, text, expected):
+    assert found("correctness", {path: text}) == expected
+
+
+def test_a_removed_import_breaks_an_untouched_line(review):
+    rest = "\n\n\ndef here():\n    return os.getcwd()\n"
+    [seen] = review("correctness", {"a.py": "import sys" + rest}, {"a.py": "import os" + rest}).report.findings
+    assert (seen.line, seen.severity, seen.absent_on_base) == (5, "blocker", True)
+
+
+def test_an_old_crash_is_reported_but_is_no_blocker_even_after_a_rename(review):
+    old = "def f():\n    return missing\n\n\ndef g():\n    return 1\n"
+    [seen] = review("correctness", {"a.py": None, "b.py": "x = 1\n" + old}, {"a.py": old}).report.findings
+    assert (seen.path, seen.line, seen.severity, seen.absent_on_base) == ("b.py", 3, "major", False)
+
+
+def test_a_file_that_never_parsed_is_not_read(review):
+    assert review("correctness", {"a.py": "print 'a'\nx = 1\n"}, {"a.py": "print 'a'\n"}).read == []
+
+
+@pytest.mark.parametrize("root", ["", "src/", "services/api/"])
+@pytest.mark.parametrize(
+    ("use", "line"),
+    [
+        ("from shop.prices import total", 1),
+        ("from .prices import (\n    total as sum_up,\n)", 2),
+        ("from shop import prices\nprices.total([])", 2),
+        ("import shop.prices\nshop.prices.total([])", 2),
+    ],
+)
+def test_a_renamed_function_breaks_an_unchanged_module(review, root, use, line):
+    base = {f"{root}shop/__init__.py": "", f"{root}shop/prices.py": PRICES, f"{root}shop/cart.py": use + "\n"}
+    [seen] = review("correctness", {f"{root}shop/prices.py": RENAMED}, base).report.findings
+    assert (seen.path, seen.line, seen.severity, seen.absent_on_base) == (f"{root}shop/cart.py", line, "blocker", True)
+
+
+@pytest.mark.parametrize(
+    ("prices", "use", "expected"),
+    [
+        (None, "from shop.prices import total", ["broken-import blocker"]),
+        (None, "from shop import prices", ["broken-import blocker"]),
+        (None, "import shop.prices", ["broken-import blocker"]),
+        (RENAMED + "total = amount\n", "from shop.prices import total", []),
+        ("from sums import *\n", "from shop.prices import total", []),
+        ("def __getattr__(name): ...\n", "from shop.prices import total", []),
+        (RENAMED, "from other.prices import total", []),
+        (RENAMED, "try:\n    from shop.prices import total\nexcept ImportError:\n    total = sum", []),
+        (RENAMED, "from shop import prices\ndef f(prices):\n    return prices.total", []),
+    ],
+)
+def test_only_imports_that_really_break_are_reported(found, prices, use, expected):
+    base = {"shop/__init__.py": "", "shop/prices.py": PRICES, "main.py": use + "\n"}
+    assert found("correctness", {"shop/prices.py": prices}, base) == expected
+
+
+def test_a_module_may_become_a_package(found):
+    base = {"prices.py": PRICES, "main.py": "from prices import total\n"}
+    assert found("correctness", {"prices.py": None, "prices/__init__.py": PRICES}, base) == []
+
+
+def test_a_new_import_of_a_name_that_does_not_exist(found):
+    head = {"main.py": "from prices import first, totl\n"}
+    assert found("correctness", head, {"prices.py": PRICES + NEW_SYNTAX}) == ["broken-import blocker"]

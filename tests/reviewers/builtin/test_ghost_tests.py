@@ -1,0 +1,115 @@
+from textwrap import indent
+
+import pytest
+
+NO_ASSERTION, CANNOT_FAIL = ["no-assertion major"], ["cannot-fail major"]
+ONLY_MOCK, SWALLOWED, SKIPPED = ["only-mock-checked major"], ["swallowed-assertion major"], ["newly-skipped major"]
+
+
+@pytest.mark.parametrize(
+    ("body", "expected"),
+    [
+        ("assert total([1]) == 1", []),
+        ("total([1])", NO_ASSERTION),
+        ("pass", NO_ASSERTION),
+        ("total([])  # must not raise", ["no-assertion minor"]),
+        ("with pytest.raises(ValueError):\n    total(None)", []),
+        ("same(total([1]), 1)", []),
+        ("check_total([1])", []),
+        ("total([1])\nassert True", CANNOT_FAIL),
+        ("x = total([1])\nassert x == x", CANNOT_FAIL),
+        ("x = total([1])\nassert x == x\nassert x != 2", ["cannot-fail minor"]),
+        ("assert total([1]) == total([1])", []),
+        ("assert (total([1]) == 2, 'wrong')", CANNOT_FAIL),
+        ("assert total([1]) == 2 or True", CANNOT_FAIL),
+        ("assert len(total([1])) >= 0", CANNOT_FAIL),
+        ("self.assertEqual(1, 1)", CANNOT_FAIL),
+        ("return\nassert total([1])", CANNOT_FAIL),
+        ("if total([1]):\n    assert False", []),
+        ("m = Mock()\ntotal(m)\nm.assert_called_once", CANNOT_FAIL),
+        ("m = Mock()\ntotal(m)\nassert m.called_once_with(1)", CANNOT_FAIL),
+        ("m = Mock(return_value=3)\nassert m() == 3", ONLY_MOCK),
+        ("m = MagicMock()\nm.send(1)\nm.send.assert_called_once_with(1)", ONLY_MOCK),
+        ("with patch('shop.total', return_value=3):\n    assert shop.total([]) == 3", ONLY_MOCK),
+        ("m = Mock()\ntotal(m)\nm.assert_called_once()", []),
+        ("with patch('shop.tax', return_value=3):\n    assert shop.total([]) == 3", []),
+        ("try:\n    assert total([1]) == 2\nexcept AssertionError:\n    pass", SWALLOWED),
+        ("try:\n    assert total([1]) == 2\nexcept Exception as error:\n    print(error)", SWALLOWED),
+        ("with suppress(AssertionError):\n    assert total([1]) == 2", SWALLOWED),
+        ("try:\n    assert total([1]) == 2\nexcept Exception:\n    raise", []),
+        ("try:\n    assert total([1]) == 2\nexcept KeyError:\n    pass", []),
+        ("type X[T] = list[T]\nf'{X['a']}'.strip()", NO_ASSERTION),
+    ],
+)
+def test_python(review, body, expected):
+    code = f"def same(a, b):\n    assert a == b\n\n\ndef test_total():\n{indent(body, '    ')}\n"
+    reply = review("ghost_tests", {"tests/test_shop.py": code})
+    assert [f"{seen.rule} {seen.severity}" for seen in reply.report.findings] == expected
+    assert reply.read == ["tests/test_shop.py"]
+
+
+@pytest.mark.parametrize("path", ["shop.test.js", "shop.spec.ts", "__tests__/shop.tsx"])
+@pytest.mark.parametrize(
+    ("body", "expected"),
+    [
+        ("expect(total([1])).toBe(1);", []),
+        ("assert.equal(total([1]), 1);", []),
+        ("total([1]).should.equal(1);", []),
+        ("same(total([1]), 1);", []),
+        ("total([1]); // expect(x).toBe(1)", NO_ASSERTION),
+        ("expect(true).toBe(true);", CANNOT_FAIL),
+        ("const x = total([1]); expect(x).toEqual(x);", CANNOT_FAIL),
+        ("expect(total([1]));", CANNOT_FAIL),
+        ("expect(total([1])).toBeTruthy;", CANNOT_FAIL),
+        ("assert.ok(true);", CANNOT_FAIL),
+        ("const m = jest.fn().mockReturnValue(3); expect(m()).toBe(3);", ONLY_MOCK),
+        ("const api = {get: vi.fn()}; api.get(1); expect(api.get).toHaveBeenCalledWith(1);", ONLY_MOCK),
+        ("const m = jest.fn(); total(m); expect(m).toHaveBeenCalled();", []),
+        ("try { expect(total([1])).toBe(2); } catch (error) {}", SWALLOWED),
+        ("await load().then(x => expect(x).toBe(2)).catch(() => {});", SWALLOWED),
+        ("try { expect(total([1])).toBe(2); } catch (error) { throw error; }", []),
+    ],
+)
+def test_javascript_and_typescript(found, path, body, expected):
+    code = f"const same = (a, b) => expect(a).toBe(b);\nit('adds up', async () => {{\n  {body}\n}});\n"
+    assert found("ghost_tests", {path: code}) == expected
+
+
+PYTHON = "class TestShop:\n    def test_total(self):\n        assert total([1]) == 1\n"
+SCRIPT = "describe('shop', () => {\n  it('adds up', () => { expect(total([1])).toBe(1); });\n});\n"
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "expected"),
+    [
+        ("    def", "    @pytest.mark.skip(reason='flaky')\n    def", SKIPPED),
+        ("    def", "    @pytest.mark.xfail\n    def", SKIPPED),
+        ("    def", "    @unittest.skipIf(True, 'later')\n    def", SKIPPED),
+        ("    def", "    @pytest.mark.skipif(WINDOWS, reason='paths')\n    def", ["conditionally-skipped nit"]),
+        ("class", "@unittest.skip('later')\nclass", SKIPPED),
+        ("class", "pytestmark = pytest.mark.skip\nclass", SKIPPED),
+        ("        assert", "        self.skipTest('later')\n        assert", SKIPPED),
+        ("assert total([1]) == 1", "total([1])  # works", NO_ASSERTION),
+        ("it(", "it.skip(", SKIPPED),
+        ("it(", "xit(", SKIPPED),
+        ("describe(", "describe.skip(", SKIPPED),
+        ("it(", "it.only(", ["focused-test major"]),
+    ],
+)
+def test_an_existing_test_is_switched_off(review, old, new, expected):
+    path, code = ("test_shop.py", PYTHON) if old in PYTHON else ("shop.test.ts", SCRIPT)
+    findings = review("ghost_tests", {path: code.replace(old, new)}, {path: code}).report.findings
+    assert [f"{seen.rule} {seen.severity}" for seen in findings] == expected
+    assert findings[0].absent_on_base
+
+
+def test_an_old_skip_is_not_reported(found):
+    code = "@pytest.mark.skip\n" + PYTHON
+    assert found("ghost_tests", {"test_shop.py": code + "x = 1\n"}, {"test_shop.py": code}) == []
+
+
+def test_only_tests_that_parse_are_read(review):
+    head = {"shop.js": "x = 1\n", "shop.py": "x = 1\n", "a.test.js": SCRIPT, "b.test.js": "it('a', ( => {\n"}
+    reply = review("ghost_tests", head)
+    assert reply.read == ["a.test.js"]
+    assert "Could not be parsed: b.test.js" in reply.report.summary
