@@ -53,7 +53,7 @@ def json_blocks(text: str, limits: Limits) -> Blocks:
     found, prose, kept, at = Blocks(), [], 0, 0
     broken = None
     if _JSON_START.search(text):
-        syntax.check_bulk(text.encode(), limits)
+        syntax.check_bulk(syntax.marks(text.encode()).replace(b'"', b""), limits)
     for _ in range(_MOST_SNIPPETS):
         if not (match := _JSON_START.search(text, at)):
             break

@@ -25,6 +25,9 @@ _LINE = ("line", "start_line", "line_number", "line_start", "lineno", "lines", "
 _FINDING = ("finding", "id", "finding_id")
 _LINES = re.compile(r"L?(\d{1,9})(?:\s*[-–:,\n]\s*L?(\d{1,9}))?", re.ASCII)
 _PLACE = re.compile(r"(.+?)(?::|#L)(\d{1,9})(?::\d+)?(?:[-–]L?(\d{1,9}))?", re.ASCII)
+# Linters' own JSON would lose its lines here, and count as having read every language.
+_LINTER_KEYS = frozenset(("noqa_row", "check_name", "messages", "message_id", "from_linter"))
+_ASK_FOR_SARIF = "This looks like a linter's own JSON, which is not read. Ask the tool for SARIF or rdjson."
 _FAILED = ("error", "errored", "timeout", "timed_out", "crashed", "aborted", "cancelled", "rate_limited")
 
 
@@ -32,12 +35,16 @@ def read_native(top: Entry, limits: Limits, role: Role) -> Report:
     refuse_failure(top)
     needed = _NEEDED.get(role, spellings.FINDINGS_KEYS)
     if not any(isinstance(top.get(key), list) for key in needed):
+        if "results" in top and role is Role.REVIEWER:
+            raise MalformedReport(f"The report has no 'findings'. {_ASK_FOR_SARIF}")
         present = [key for key in needed if key in top]
         raise top.fault("a list ([] if there are none)", *present) if present else top.lacks(needed[0])
     for key in spellings.ANSWER_KEYS:
         if isinstance(value := top.get(key), list):
             check_count(len(value), limits)
     entries = _finding_entries(top, limits)
+    if entries and "title" not in entries[0] and not _LINTER_KEYS.isdisjoint(entries[0].fields):
+        raise MalformedReport(_ASK_FOR_SARIF)
     scale = Scale(entries)
     return Report(
         reviewer=_name(top),

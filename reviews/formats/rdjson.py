@@ -25,7 +25,8 @@ def is_rdjson(top: Entry) -> bool:
 
 
 def is_diagnostic(value: Any) -> bool:
-    return isinstance(value, dict) and "message" in value and isinstance(value.get("location"), dict)
+    location = value.get("location") if isinstance(value, dict) else None
+    return isinstance(location, dict) and "message" in value and location.keys() <= {"path", "range"}
 
 
 def read_rdjson(top: Entry, limits: Limits) -> Report:

@@ -10,12 +10,17 @@ from reviews.formats.entry import Entry
 from reviews.formats.native import read_native
 from reviews.formats.sarif import read_sarif
 from reviews.formats.spellings import ANSWER_KEYS
+from reviews.formats.syntax import check_count
 from reviews.rules.limits import Limits
 from reviews.rules.report import Report
 from reviews.rules.text import clean, decode, shorten, without_colour
 from reviews.rules.vocabulary import Role
 
 _YAML_FINDINGS = re.compile(r"^(?:findings|issues) *:", re.M)
+_YAML_START = re.compile(r"\s*+(?:#.*\n\s*+)*+(?:---|[a-z_]+:)")
+_LISTED_IN_PROSE = re.compile(
+    r"^[#* ]{0,6}(?:findings|issues|concerns)\**:\**\s*+(?:[-*]|1\.) (?!\W*(?:none|n/a|no \w+)\W*$)", re.I | re.M
+)
 _YAML_CONCERNS = re.compile(r"^concerns *:\s*- \w+: .*\n +\w+: ", re.M)
 
 
@@ -71,11 +76,15 @@ def _read(text: str, values: list[Any] | None, limits: Limits, role: Role) -> Re
 def _read_prose(text: str, limits: Limits, role: Role) -> Report:
     if not text.strip():
         raise MalformedReport('The report is empty. A clean one is {"findings": []}.')
-    found = blocks.json_blocks(text, limits)
-    values = found.values + blocks.fenced_yaml(found.prose, limits)
-    if values:
-        return _with_stated_vote(_the_one(values + found.mentions, limits, role), found.prose)
+    # A quick refusal of a long list, with room for bullets that are not observations.
+    check_count((text.count("\n- ") + text.count("\n  - ")) // 10, limits)
     is_yaml = _YAML_FINDINGS.search(text) or _YAML_CONCERNS.search(text)
+    # JSON that a YAML report quotes as evidence is not the report.
+    if not (is_yaml and _YAML_START.match(text) and "\n```" not in text and "\n{" not in text):
+        found = blocks.json_blocks(text, limits)
+        if values := found.values + blocks.fenced_yaml(found.prose, limits):
+            report = _the_one(values + found.mentions, limits, role)
+            return _beside_prose(report, found.prose) if role is Role.REVIEWER else report
     if verdict_text.has_verdict(text) and not is_yaml and role not in (Role.SCORER, Role.ADJUDICATOR):
         native = verdict_text.as_native(text, limits)
         return read_native(Entry(native), limits, role).model_copy(update={"format": "text"})
@@ -109,8 +118,10 @@ def _read_value(value: Any, limits: Limits, role: Role) -> Report:
     return read_native(top, limits, role)
 
 
-def _with_stated_vote(report: Report, prose: str) -> Report:
-    """A `VERDICT:` line beside the report is part of what the reviewer said."""
+def _beside_prose(report: Report, prose: str) -> Report:
+    """A verdict or a list of concerns beside the report is part of what the reviewer said."""
+    if not report.findings and _LISTED_IN_PROSE.search(prose):
+        raise MalformedReport("The report holds no finding, but the text beside it lists some.")
     try:
         vote = verdict_text.stated_vote(prose)
     except MalformedReport:

@@ -74,15 +74,16 @@ class _Run:
     def refuse_failure(self) -> None:
         tool = self.tool or "The tool"
         for invocation in self.entry.children("invocations"):
-            errors = [
-                note.child("message").text("text") or note.child("descriptor").text("id")
+            notes = [
+                note
                 for key in ("tool_execution_notifications", "tool_configuration_notifications")
                 for note in invocation.children(key)
-                if note.word("level") == "error"
             ]
+            errors = [note for note in notes if note.word("level") == "error"]
             # An error notification means that the run is incomplete, whatever `executionSuccessful` says.
             if errors or invocation.flag("execution_successful") is False:
-                cause = "; ".join(filter(None, errors)) or invocation.text("exit_code_description") or "no cause given"
+                causes = [self._notice(note) for note in (errors or notes)[:3]]
+                cause = "; ".join(filter(None, causes)) or invocation.text("exit_code_description") or "no cause given"
                 raise FailedReport(f"{tool} says that its run failed: {shorten(cause, 500)}")
         if self.entry.get("results") is None:
             raise FailedReport(f"{tool} gave no results ({self.entry.at('results')} is absent or null).")
@@ -103,7 +104,7 @@ class _Run:
         score = rule_score if score is None else score
         if score or _tagged_security(properties):
             category = SECURITY
-        location = next(result.children("locations"), _NOTHING).child("physical_location")
+        location = _first_place(result)
         region = location.child("region")
         line, end_line = line_range(region.line("start_line"), region.line("end_line"))
         path = self._path(location.child("artifact_location"))
@@ -122,6 +123,13 @@ class _Run:
             rule=rule_id,
             absent_on_base=result.word("baseline_state") == "new",
         )
+
+    def _notice(self, note: Entry) -> str:
+        name = note.child("descriptor").text("id")
+        kind = next((kind for kind in self.driver.entry.children("notifications") if kind.text("id") == name), _NOTHING)
+        text = _message(note.child("message"), kind, self.driver) or name
+        path = self._path(_first_place(note).child("artifact_location"))
+        return f"{path}: {text}" if path else text
 
     def _find_rule(self, reference: Entry, result: Entry) -> tuple[_Component, Entry]:
         rule_id = result.text("rule_id") or reference.text("id")
@@ -171,6 +179,10 @@ class _Run:
         # A `file:` URI is decoded where paths are mapped.
         path = uri if uri.lower().startswith("file:") else clean(unquote(uri))
         return None if path in ("", ".", "./") else path
+
+
+def _first_place(entry: Entry) -> Entry:
+    return next(entry.children("locations"), _NOTHING).child("physical_location")
 
 
 def _message(message: Entry, rule: Entry, component: _Component) -> str:

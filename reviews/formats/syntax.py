@@ -22,18 +22,27 @@ def check_count(observations: int, limits: Limits) -> None:
 
 def check_bulk(structure: bytes, limits: Limits) -> None:
     """Refuse a flood of tiny values before they are built: 50 MB of `{},` would take over 1 GB."""
-    most = _CONTAINERS_PER_OBSERVATION * max(limits.report_observations, 10_000)
+    most = _most_containers(limits)
     if structure.count(b"{") + structure.count(b"[") > most or structure.count(b",") > 2 * most:
         raise _too_many(limits)
+    if len(structure) > 2 * _longest_list(limits) and b"{}" * (_longest_list(limits) + 1) in structure.replace(
+        b",", b""
+    ):
+        raise _too_many(limits)
+
+
+def marks(data: bytes) -> bytes:
+    """Its brackets, commas and quotes."""
+    return data.translate(None, _NOT_STRUCTURE)
 
 
 def json_structure(text: str) -> bytes:
     """The brackets and commas that stand outside strings."""
     unescaped = text.encode().replace(b"\\\\", b"").replace(b'\\"', b"")
-    marks = unescaped.translate(None, _NOT_STRUCTURE).replace(b'""', b"")
+    kept = marks(unescaped).replace(b'""', b"")
     parts, in_string = [], 0
-    for start in range(0, len(marks), 1 << 20):
-        pieces = marks[start : start + (1 << 20)].split(b'"')
+    for start in range(0, len(kept), 1 << 20):
+        pieces = kept[start : start + (1 << 20)].split(b'"')
         parts.append(b"".join(pieces[in_string::2]))
         in_string = (in_string + len(pieces) - 1) % 2
     return b"".join(parts)
@@ -74,8 +83,9 @@ def load_yaml(text: str, limits: Limits) -> list[Any]:
     import yaml
 
     stack: list[list[Any]] = [[]]
+    longest, most_events = _longest_list(limits), 2 * _most_containers(limits)
     try:
-        for event in yaml.parse(text, getattr(yaml, "CSafeLoader", yaml.SafeLoader)):
+        for number, event in enumerate(yaml.parse(text, getattr(yaml, "CSafeLoader", yaml.SafeLoader))):
             if isinstance(event, yaml.ScalarEvent):
                 is_null = not event.style and event.value in ("", "~", "null", "Null", "NULL")
                 stack[-1].append(None if is_null else event.value)
@@ -88,7 +98,8 @@ def load_yaml(text: str, limits: Limits) -> list[Any]:
                 stack[-1].append(_yaml_mapping(items) if isinstance(event, yaml.MappingEndEvent) else items)
             elif isinstance(event, yaml.AliasEvent):
                 raise MalformedReport(f"The YAML uses the alias *{event.anchor}, which is not read. Write it out.")
-            check_count(len(stack[-1]) if len(stack) > 1 and len(stack[-1]) > 200 else 0, limits)
+            if len(stack[-1]) > longest or number > most_events:
+                raise _too_many(limits)
     except (yaml.YAMLError, UnicodeError) as error:
         mark = getattr(error, "problem_mark", None)
         place = f" at line {mark.line + 1}, column {mark.column + 1}" if mark else ""
@@ -115,6 +126,15 @@ def _unique(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
 
 # Not strict: models put real line breaks inside strings.
 _DECODER = json.JSONDecoder(object_pairs_hook=_unique, strict=False)
+
+
+def _longest_list(limits: Limits) -> int:
+    """A low limit on observations must not refuse a report's other lists, such as its rules."""
+    return max(limits.report_observations, 10_000)
+
+
+def _most_containers(limits: Limits) -> int:
+    return _CONTAINERS_PER_OBSERVATION * _longest_list(limits)
 
 
 def _too_many(limits: Limits) -> TooLarge:

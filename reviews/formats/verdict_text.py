@@ -70,11 +70,17 @@ def _sections(text: str, limits: Limits) -> dict[str, list[str]]:
     sections: dict[str, list[str]] = {}
     lines: list[str] = []
     for line in text.split("\n"):
-        heading = _HEADING.match(line)
+        target, heading = (
+            lines,
+            _HEADING.match(f"{line.rstrip()}:" if line.startswith("#") and ":" not in line else line),
+        )
         if heading and (name := spelling(heading[1])) in (*_SECTIONS, *_REMARKS):
-            lines, line = sections.setdefault(name, []), heading[2]
+            target, line = sections.setdefault(name, []), heading[2]
+            # A one-line field between two concerns does not end their list.
+            if not (line and lines is sections.get("concerns")):
+                lines = target
         if line.strip() and not line.startswith("```"):
-            lines.append(line.rstrip())
+            target.append(line.rstrip())
     return sections
 
 

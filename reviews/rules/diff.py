@@ -11,6 +11,7 @@ from reviews.rules.text import clean, split_lines
 
 _HUNK = re.compile(r"@@ -(\d{1,9})(?:,(\d{1,9}))? \+(\d{1,9})(?:,(\d{1,9}))? @@ ?(.*)")
 _QUOTED = r'"(?:[^"\\]|\\.)*"'
+_EMPTY_BLOBS = ("e69de29", "473a0f4")  # by SHA-1 and by SHA-256
 SYMLINK_MODE = "120000"
 SUBMODULE_MODE = "160000"
 
@@ -79,6 +80,8 @@ def parse_diff(text: str) -> list[FileDiff]:
             _name_sides(files[-1], line[4:], lines[at][4:], at)
             in_git_header = False
             at += 1
+            if at == len(lines) or not lines[at].startswith("@@ "):
+                raise _bad(at, f"the diff of {files[-1].path} is cut off before its first hunk")
         elif line.startswith("@@ "):
             if not files:
                 raise _bad(at, "a hunk comes before any '--- ' and '+++ ' lines")
@@ -86,9 +89,18 @@ def parse_diff(text: str) -> list[FileDiff]:
             in_git_header = False
         elif in_git_header:
             _read_git_header(files[-1], line)
-        elif binary := re.fullmatch(r"Binary files (.+) and (.+) differ", line):
+        elif line.startswith("Binary files ") and line.endswith(" differ") and " and " in line[13:-7]:
+            # A name may hold " and " too, but then both names do.
+            parts = line[13:-7].split(" and ")
             files.append(FileDiff("", "", binary=True))
-            _name_sides(files[-1], binary[1], binary[2], at)
+            middle = 1 if parts[0] == "/dev/null" else -1 if parts[-1] == "/dev/null" else len(parts) // 2
+            _name_sides(files[-1], " and ".join(parts[:middle]), " and ".join(parts[middle:]), at)
+        elif line.startswith("--- ") and at == len(lines) and files:
+            raise _bad(at, "it is cut off in a file's header")
+    if in_git_header and _lacks_content(files[-1]):
+        raise _bad(at, f"the diff of {files[-1].path} is cut off before its first hunk")
+    if not all(file.path for file in files):
+        raise Refusal("bad_diff", "The diff cannot be read: a file has no name.")
     return _one_per_path(files)
 
 
@@ -120,12 +132,20 @@ def _bad(line: int, cause: str) -> Refusal:
     return Refusal("bad_diff", f"The diff cannot be read at line {line}: {cause}.")
 
 
+def _lacks_content(file: FileDiff) -> bool:
+    """Its header says that its content changed, and no hunk follows."""
+    is_empty = file.status == "added" and file.blobs.rpartition(".")[2].startswith(_EMPTY_BLOBS)
+    return bool(file.blobs) and not (file.binary or is_empty or file.status == "deleted")
+
+
 def _read_hunk(lines: list[str], at: int, file: FileDiff) -> int:
     header = _HUNK.match(lines[at - 1])
     if not header:
         raise _bad(at, "this is not a hunk header")
     olds, news = int(header[2] or 1), int(header[4] or 1)
     old, new = int(header[1]) + (not olds), int(header[3]) + (not news)
+    if not (old and new):
+        raise _bad(at, "a hunk starts at line 0")
     hunk = Hunk(old, new, header[5])
     while olds or news:
         if at == len(lines):
@@ -142,7 +162,9 @@ def _read_hunk(lines: list[str], at: int, file: FileDiff) -> int:
             old, olds = old + 1, olds - 1
         if sign != "-":
             new, news = new + 1, news - 1
-    if at < len(lines) and lines[at].startswith("+"):
+    at += at < len(lines) and lines[at].startswith("\\")
+    # Two dashes begin the next file, or the signature of a mailed patch.
+    if at < len(lines) and lines[at].startswith(("+", "-", " ")) and lines[at].strip() and lines[at][:2] != "--":
         raise _bad(at + 1, f"a hunk of {file.path} is longer than its header says")
     file.hunks.append(hunk)
     return at
@@ -158,6 +180,8 @@ def _read_git_header(file: FileDiff, line: str) -> None:
         file.blobs, file.mode = words[1], words[2] if len(words) > 2 else file.mode
     elif line.startswith("rename from "):
         file.status, file.old_path = "renamed", _unquote(line.removeprefix("rename from "))
+    elif line.startswith("copy from "):
+        file.status, file.old_path = "added", _unquote(line.removeprefix("copy from "))
     elif line.startswith(("rename to ", "copy to ")):
         file.path = _unquote(line.split(" ", 2)[2])
     elif line.startswith(("Binary files ", "GIT binary patch")):
@@ -171,13 +195,23 @@ def _git_header_paths(both: str) -> tuple[str, str]:
         # Names may hold spaces. Unless later lines name a rename, the two halves are the same name.
         middle = len(both) // 2
         old, new = both[:middle], both[middle + 1 :]
-    return _unquote(old).removeprefix("a/"), _unquote(new).removeprefix("b/")
+    return _without_prefixes(_unquote(old), _unquote(new))
+
+
+def _without_prefixes(old: str, new: str) -> tuple[str, str]:
+    if old.startswith(("a/", "/dev/null")) and new.startswith(("b/", "/dev/null")):
+        return old.removeprefix("a/"), new.removeprefix("b/")
+    # With `diff.mnemonicPrefix`, git names the sides commit, index, work tree and object.
+    if old[:2] != new[:2] and {old[:2], new[:2]} <= {"c/", "i/", "w/", "o/"}:
+        return old[2:], new[2:]
+    return old, new
 
 
 def _name_sides(file: FileDiff, old: str, new: str, at: int) -> None:
-    old, new = (_unquote(name.split("\t")[0]) for name in (old, new))
-    if old.startswith(("a/", "/dev/null")) and new.startswith(("b/", "/dev/null")):
-        old, new = old.removeprefix("a/"), new.removeprefix("b/")
+    old, new = _without_prefixes(*(_unquote(name.split("\t")[0]) for name in (old, new)))
+    # Beside /dev/null a prefix cannot be told from a folder, but the line `diff --git` had both sides.
+    if file.path and "/dev/null" in (old, new):
+        old, new = (name if name == "/dev/null" or name[2:] != file.path else file.path for name in (old, new))
     if old == "/dev/null":
         file.status, old = "added", new
     elif new == "/dev/null":
@@ -192,7 +226,8 @@ def _one_per_path(files: list[FileDiff]) -> list[FileDiff]:
     merged: dict[str, FileDiff] = {}
     for file in files:
         if earlier := merged.get(file.path):
-            file.hunks, file.status = earlier.hunks + file.hunks, "modified"
+            earlier.hunks.extend(file.hunks)
+            file.hunks, file.status = earlier.hunks, "modified"
         merged[file.path] = file
     return list(merged.values())
 
