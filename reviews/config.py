@@ -27,6 +27,10 @@ class ModelSettings(Setting):
     family: str = ""
     input_price: NonNegativeFloat | None = Field(None, description="For a million tokens.")
     output_price: NonNegativeFloat | None = None
+    cache_read_price: NonNegativeFloat | None = Field(None, description="By default, the input price.")
+    cache_write_price: NonNegativeFloat | None = None
+    max_total_tokens: PositiveInt = Field(1_000_000, description="Past this, an assignment starts no further part.")
+    request: dict[str, Any] = Field({}, description="Further fields for each request, such as a temperature.")
 
 
 class RepositorySettings(Setting):

@@ -1,0 +1,92 @@
+"""OpenAI's Chat Completions, which Ollama, llama.cpp and vLLM speak too."""
+
+import json
+from typing import Any
+
+import httpx2
+import openai
+
+from reviews.reviewers.model.conversation import Call, Conversation, Tokens, Turn
+from reviews.reviewers.model.endpoint import Endpoint
+
+PATH = "/chat/completions"
+StatusError, Unreachable = openai.APIStatusError, openai.APIConnectionError
+
+
+def connect(endpoint: Endpoint, http: httpx2.AsyncClient) -> openai.AsyncOpenAI:
+    return openai.AsyncOpenAI(
+        # With no key at all, the client would look for one in the environment.
+        api_key=endpoint.key or "none",
+        admin_api_key="",
+        base_url=endpoint.url,
+        default_headers=endpoint.headers(openai.omit),
+        http_client=http,
+        max_retries=0,
+        timeout=http.timeout,
+    )
+
+
+def write(endpoint: Endpoint, conversation: Conversation, rejected: set[str]) -> dict[str, Any]:
+    messages: list[dict[str, Any]] = [{"role": "user", "content": f"{conversation.shared}\n\n{conversation.own}"}]
+    for exchange in conversation.exchanges:
+        messages.append(exchange.turn.message)
+        for call, result in zip(exchange.turn.calls, exchange.results, strict=True):
+            messages.append({"role": "tool", "tool_call_id": call.id, "content": result})
+        if exchange.remark:
+            messages.append({"role": "user", "content": exchange.remark})
+    body: dict[str, Any] = {"model": endpoint.name, "messages": messages}
+    if limit := endpoint.settings.max_output_tokens:
+        # Some compatible servers ignore the newer name, and OpenAI's newer models refuse the older.
+        body["max_completion_tokens" if endpoint.official or "max_tokens" in rejected else "max_tokens"] = limit
+    if conversation.tools:
+        body["tools"] = [
+            {
+                "type": "function",
+                "function": {"name": tool.name, "description": tool.description, "parameters": tool.schema},
+            }
+            for tool in conversation.tools
+        ]
+        body["tool_choice"] = "auto" if conversation.may_call else "none"
+    # Compatible servers hold every token to the schema, which leaves a model no way to call a tool.
+    calling = conversation.tools and conversation.may_call and not endpoint.official
+    if conversation.schema and "schema" not in rejected and not calling:
+        schema = {"name": "report", "strict": True, "schema": conversation.schema}
+        body["response_format"] = {"type": "json_schema", "json_schema": schema}
+    return body
+
+
+def read(answer: dict[str, Any]) -> Turn:
+    choice = answer["choices"][0]
+    message, reason = choice["message"], choice.get("finish_reason")
+    text = message.get("content") or ""
+    if not isinstance(text, str):
+        text = "".join(part["text"] for part in text if part["type"] == "text")
+    calls = [
+        Call(call.get("id") or "", call["function"]["name"], _arguments(call["function"].get("arguments")))
+        for call in message.get("tool_calls") or []
+    ]
+    kept = {key: message[key] for key in ("tool_calls", "reasoning_content") if message.get(key)}
+    return Turn(
+        text=text,
+        message={"role": "assistant", "content": text, **kept},
+        calls=calls,
+        model=answer.get("model"),
+        tokens=_tokens(answer.get("usage") or {}),
+        refusal=str(message.get("refusal") or ("its content filter" if reason == "content_filter" else "")),
+        cut_off="" if reason in (None, "", "stop", "eos", "eos_token", "end_turn", "tool_calls") else str(reason),
+        may_truncate=answer.get("system_fingerprint") == "fp_ollama",
+    )
+
+
+def _arguments(given: Any) -> Any:
+    try:
+        return json.loads(given) if given and isinstance(given, str) else given or {}
+    except (ValueError, RecursionError):
+        return None
+
+
+def _tokens(usage: dict[str, Any]) -> Tokens | None:
+    if not usage.get("prompt_tokens") or usage.get("completion_tokens") is None:
+        return None
+    cached = (usage.get("prompt_tokens_details") or {}).get("cached_tokens") or 0
+    return Tokens(int(usage["prompt_tokens"]), int(usage["completion_tokens"]), int(cached))

@@ -1,0 +1,77 @@
+"""Anthropic's Messages."""
+
+from typing import Any
+
+import anthropic
+import httpx2
+
+from reviews.reviewers.model.conversation import Call, Conversation, Tokens, Turn
+from reviews.reviewers.model.endpoint import Endpoint
+
+PATH = "/v1/messages"
+StatusError, Unreachable = anthropic.APIStatusError, anthropic.APIConnectionError
+_CACHED = {"cache_control": {"type": "ephemeral"}}
+
+
+def connect(endpoint: Endpoint, http: httpx2.AsyncClient) -> anthropic.AsyncAnthropic:
+    return anthropic.AsyncAnthropic(
+        # With no key at all, the client would look for one in the environment and on the disk.
+        api_key=endpoint.key or "none",
+        # The same server's address is written with /v1 for the other protocol.
+        base_url=endpoint.url.rstrip("/").removesuffix("/v1"),
+        default_headers=endpoint.headers(anthropic.omit),
+        http_client=http,
+        max_retries=0,
+        timeout=http.timeout,
+    )
+
+
+def write(endpoint: Endpoint, conversation: Conversation, rejected: set[str]) -> dict[str, Any]:
+    opening = [_text(conversation.shared) | _CACHED, _text(conversation.own)]
+    messages: list[dict[str, Any]] = [{"role": "user", "content": opening}]
+    for exchange in conversation.exchanges:
+        said: list[dict[str, Any]] = [
+            {"type": "tool_result", "tool_use_id": call.id, "content": result}
+            for call, result in zip(exchange.turn.calls, exchange.results, strict=True)
+        ]
+        said += [_text(exchange.remark)] if exchange.remark else []
+        if exchange is conversation.exchanges[-1]:
+            said[-1] |= _CACHED
+        messages += [exchange.turn.message, {"role": "user", "content": said}]
+    body: dict[str, Any] = {"model": endpoint.name, "max_tokens": endpoint.reply_tokens, "messages": messages}
+    if conversation.tools:
+        body["tools"] = [
+            {"name": tool.name, "description": tool.description, "input_schema": tool.schema}
+            for tool in conversation.tools
+        ]
+        body["tool_choice"] = {"type": "auto" if conversation.may_call else "none"}
+    if conversation.schema and "schema" not in rejected:
+        body["output_config"] = {"format": {"type": "json_schema", "schema": conversation.schema}}
+    return body
+
+
+def read(answer: dict[str, Any]) -> Turn:
+    reason = answer.get("stop_reason")
+    # An empty text block, or an empty message, is refused when it is sent back.
+    blocks = [block for block in answer["content"] if block["type"] != "text" or block["text"].strip()]
+    return Turn(
+        text="".join(block["text"] for block in answer["content"] if block["type"] == "text"),
+        message={"role": "assistant", "content": blocks or [_text("(nothing)")]},
+        calls=[Call(block["id"], block["name"], block["input"]) for block in blocks if block["type"] == "tool_use"],
+        model=answer.get("model"),
+        tokens=_tokens(answer.get("usage") or {}),
+        refusal="it gave no reason" if reason == "refusal" else "",
+        cut_off="" if reason in (None, "end_turn", "stop_sequence", "tool_use") else str(reason),
+    )
+
+
+def _text(text: str) -> dict[str, Any]:
+    return {"type": "text", "text": text}
+
+
+def _tokens(usage: dict[str, Any]) -> Tokens | None:
+    keys = ("input_tokens", "cache_read_input_tokens", "cache_creation_input_tokens")
+    fresh, read, written = (int(usage.get(key) or 0) for key in keys)
+    if not fresh + read + written or usage.get("output_tokens") is None:
+        return None
+    return Tokens(fresh + read + written, int(usage["output_tokens"]), read, written)

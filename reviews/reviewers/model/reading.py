@@ -1,0 +1,165 @@
+"""A model's reading of a change: whole where it fits, else in parts."""
+
+from dataclasses import replace
+from functools import cached_property
+
+from reviews.reviewers.briefs import write_assignment, write_references, write_shared
+from reviews.reviewers.job import Job
+from reviews.reviewers.listing import Listing, list_change
+from reviews.reviewers.model.asking import Answer, ask
+from reviews.reviewers.model.connection import Connection
+from reviews.reviewers.model.conversation import Conversation, Overflow, ToolsRejected
+from reviews.reviewers.model.fetching import HOW_TO_FETCH, Pages, packet_tools
+from reviews.reviewers.model.tools import head_tools, wants_tools
+from reviews.reviewers.packet_text import paragraphs
+from reviews.reviewers.reply_format import reply_schema
+from reviews.rules.packet import FindingBrief
+from reviews.rules.vocabulary import Role, Stage
+
+_FINDINGS_A_REQUEST = 50
+_SHARE_LEFT_FOR_TOOLS = 0.25
+_HEADINGS_BYTES = 500
+
+
+class Reading:
+    def __init__(self, job: Job, connection: Connection) -> None:
+        self.job, self.connection = job, connection
+        self.listings = list_change(job)
+        self.tools = head_tools(job) if wants_tools(job) else []
+        self.answers: list[Answer] = []
+        self.unread = {listing.path for listing in self.listings if not listing.readable}
+
+    def run(self) -> None:
+        job = self.job
+        if job.reviewer.role is Role.SCORER:
+            for start in range(0, len(job.packet.findings) or 1, _FINDINGS_A_REQUEST):
+                self._score(job.packet.findings[start : start + _FINDINGS_A_REQUEST])
+        elif job.stage is Stage.RETAG:
+            self._retag()
+        elif job.references_only and wants_tools(job):
+            self._fetch()
+        else:
+            self._read(self.listings)
+
+    def _score(self, findings: list[FindingBrief]) -> None:
+        try:
+            self._ask(replace(self.job, packet=self.job.packet.model_copy(update={"findings": findings})), [])
+        except Overflow:
+            if len(findings) < 2:
+                raise
+            self._score(findings[: len(findings) // 2])
+            self._score(findings[len(findings) // 2 :])
+
+    def _retag(self) -> None:
+        """Never in parts, each of which would issue the whole report again."""
+        try:
+            self._ask(self.job, self.listings)
+        except Overflow:
+            self._ask(self.job, [])
+            self.unread = {listing.path for listing in self.listings}
+
+    def _fetch(self) -> None:
+        """The model fetches what it reads. What it leaves is then put before it, still with no word from the author."""
+        job, pages = self.job, Pages(self.listings)
+        own = paragraphs([HOW_TO_FETCH, write_assignment(job)])
+        conversation = Conversation(
+            write_references(job), own, reply_schema(job), packet_tools(job, pages) + self.tools
+        )
+        left = self.listings
+        if sum(map(_size, left)) < self._room():
+            try:
+                answer = ask(job, self.connection, conversation)
+            except (Overflow, ToolsRejected):
+                pass
+            else:
+                fetched = pages.fetched(conversation)
+                left = [listing for listing in left if listing.path not in fetched]
+                # A report on nothing read is no review, though what it raises is kept.
+                if len(left) < len(self.listings) or not left or answer.report.findings:
+                    self.answers.append(answer)
+        if left or not self.answers:
+            self._read(left)
+
+    def _read(self, listings: list[Listing]) -> None:
+        room = self._room()
+        waiting = _parts(listings, room) or [[]]
+        too_large, overflow = float("inf"), None
+        while waiting:
+            part = waiting.pop(0)
+            size = sum(map(_size, part))
+            if self.answers and self._spent() >= self.connection.endpoint.settings.max_total_tokens:
+                self.unread.update(listing.path for listing in part)
+                continue
+            if size < too_large:
+                try:
+                    self._ask(self._about(part), part, partial=len(part) < len(self.listings))
+                    continue
+                except Overflow as error:
+                    too_large, overflow = size, error
+            if len(part) > 1:
+                waiting[:0] = _parts(part, size // 2)
+            elif part and part[0] != self._bare[part[0].path]:
+                waiting.insert(0, [self._bare[part[0].path]])
+            elif part:
+                self.unread.add(part[0].path)
+        if overflow and not self.answers:
+            # A change made of one huge data file still has its name, ticket and description to review.
+            if self.job.documents or any(file.is_code for file in self.job.packet.files):
+                raise overflow
+            self._ask(self.job, [], partial=True)
+
+    def _ask(self, job: Job, listings: list[Listing], *, partial: bool = False) -> None:
+        conversation = self._conversation(job, listings, partial)
+        endpoint = self.connection.endpoint
+        if conversation.size > endpoint.prompt_bytes:
+            raise Overflow(f"The change does not fit in the {endpoint.context_tokens:,} tokens of {endpoint.name}.")
+        try:
+            self.answers.append(ask(job, self.connection, conversation))
+        except ToolsRejected:
+            # Looking at the code is an adjudicator's whole job. Others can work from the packet.
+            if job.reviewer.tools or job.reviewer.role is Role.ADJUDICATOR:
+                raise
+            self.tools = []
+            self._ask(job, listings, partial=partial)
+
+    def _conversation(self, job: Job, listings: list[Listing], partial: bool) -> Conversation:
+        own = write_assignment(job, partial=partial)
+        return Conversation(write_shared(job, listings), own, reply_schema(job), self.tools)
+
+    def _about(self, part: list[Listing]) -> Job:
+        """A finding is put to the part that shows its file. Any other could only refuse it, and a refusal stands."""
+        elsewhere = {listing.path for listing in self.listings}.difference(listing.path for listing in part)
+        findings = {
+            name: [finding for finding in getattr(self.job.packet, name) if finding.path not in elsewhere]
+            for name in ("prior_findings", "findings", "comments")
+        }
+        return replace(self.job, packet=self.job.packet.model_copy(update=findings))
+
+    def _room(self) -> int:
+        room = self.connection.endpoint.prompt_bytes - self._conversation(self.job, [], True).size - _HEADINGS_BYTES
+        return int(room * (1 - _SHARE_LEFT_FOR_TOOLS)) if self.tools else room
+
+    def _spent(self) -> int:
+        return sum(turn.tokens.input + turn.tokens.output for turn in self.connection.turns if turn.tokens)
+
+    @cached_property
+    def _bare(self) -> dict[str, Listing]:
+        """Each file without its surroundings, for one that does not fit with them."""
+        return {listing.path: listing for listing in list_change(self.job, around=0)}
+
+
+def _size(listing: Listing) -> int:
+    return len(listing.text.encode()) + 2
+
+
+def _parts(listings: list[Listing], room: int) -> list[list[Listing]]:
+    """Runs of neighbouring files, which tend to belong together. A file beyond the room stands alone."""
+    parts: list[list[Listing]] = []
+    used = 0
+    for listing in listings:
+        if not parts or used + _size(listing) > room:
+            parts.append([])
+            used = 0
+        parts[-1].append(listing)
+        used += _size(listing)
+    return parts
