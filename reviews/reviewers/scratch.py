@@ -77,7 +77,7 @@ def _removed_afterwards(root: Path) -> Iterator[int]:
     with subprocess.Popen(
         ["/bin/sh", "-c", _CLEANER, "review-ledger-cleaner", str(root)],
         cwd="/",
-        env={"PATH": f"{os.defpath}{os.pathsep}{_search_path()}"},
+        env={"PATH": f"{os.defpath}{os.pathsep}{search_path()}"},
         stdin=subprocess.PIPE,
         stdout=subprocess.DEVNULL,
         stderr=subprocess.DEVNULL,
@@ -90,7 +90,7 @@ def _removed_afterwards(root: Path) -> Iterator[int]:
             cleaner.communicate(b"\n")
 
 
-def _search_path() -> str:
+def search_path() -> str:
     # A relative entry would let the change supply the program. Our own scripts, such as ruff, come last.
     folders = [*filter(os.path.isabs, os.get_exec_path()), os.path.dirname(sys.executable)]
     return os.pathsep.join(dict.fromkeys(folders))
@@ -103,7 +103,7 @@ def _environment(job: Job, root: Path) -> dict[str, str]:
         "TERM": "dumb",
         "NO_COLOR": "1",
         **kept,
-        "PATH": _search_path(),
+        "PATH": search_path(),
         "TMPDIR": str(root / "tmp"),
         "GIT_CEILING_DIRECTORIES": str(root),
         "GIT_TERMINAL_PROMPT": "0",

@@ -12,9 +12,20 @@ from reviews.rules.limits import Limits
 from reviews.rules.vocabulary import Role
 
 FINDING = {
-    "title": "No timeout", "detail": "Use ``` here", "evidence": "get(url)", "fix": "Pass one", "path": "café.py",
-    "line": 12, "end_line": 14, "severity": "major", "category": "security", "confidence": 8,
-    "tag": "verifiable", "class": "tech", "back_in_scope": "invariant", "must_fix": True,
+    "title": "No timeout",
+    "detail": "Use ``` here",
+    "evidence": "get(url)",
+    "fix": "Pass one",
+    "path": "café.py",
+    "line": 12,
+    "end_line": 14,
+    "severity": "major",
+    "category": "security",
+    "confidence": 8,
+    "tag": "verifiable",
+    "class": "tech",
+    "back_in_scope": "invariant",
+    "must_fix": True,
 }
 REPORT = {
     "reviewer": "lint",

@@ -1,0 +1,46 @@
+"""Against a real llama.cpp server. This proves the wiring, and says nothing of review quality."""
+
+import os
+
+import pytest
+
+from reviews.config import Config
+from reviews.reviewers.health import check_reviewer
+from reviews.rules.packet import FindingBrief, Packet
+from reviews.rules.reviewer import Reviewer
+
+URL = os.environ.get("REVIEW_LEDGER_TEST_LLAMA_URL")
+pytestmark = pytest.mark.skipif(not URL, reason="REVIEW_LEDGER_TEST_LLAMA_URL names no llama.cpp server")
+SETTINGS = {"base_url": URL, "max_output_tokens": 600, "request": {"temperature": 0}}
+
+
+def test_it_is_healthy(provider):
+    health = check_reviewer(Reviewer(name="local", model=f"{provider}:m", base_url=URL), Config())
+    assert health.ok, health.message
+
+
+@pytest.mark.parametrize("provider", ["openai"])
+def test_the_schema_holds_even_a_tiny_model_to_a_report(review):
+    reply = review(settings=SETTINGS, seconds=600)
+    assert reply.state == "reported", (reply.cause, reply.raw)
+    assert reply.usage.model not in (None, "m") and reply.usage.input_tokens > 1000
+
+
+@pytest.mark.parametrize("provider", ["openai"])
+def test_a_scorer_answers_in_scores(review):
+    packet = Packet(findings=[FindingBrief(id="i1-F1", title="The card is charged twice")])
+    reply = review(packet, {"role": "scorer"}, SETTINGS, seconds=600)
+    assert reply.state == "reported" and reply.report.scores, (reply.cause, reply.raw)
+
+
+def test_a_real_cut_off_is_malformed(review):
+    reply = review(settings=SETTINGS | {"max_output_tokens": 4}, seconds=600)
+    assert (reply.state, reply.usage.output_tokens) == ("malformed", 4)
+    assert reply.raw and "cut off" in reply.cause
+
+
+def test_its_overflow_error_is_understood(review, change):
+    packet = change({"huge.py": "total += 1\n" * 10_000})
+    reply = review(packet, settings=SETTINGS | {"context_tokens": 1_000_000}, seconds=600)
+    assert (reply.state, reply.read) == ("failed", [])
+    assert "context_tokens" in reply.cause
