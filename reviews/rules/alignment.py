@@ -2,11 +2,9 @@
 
 from bisect import bisect_left
 from collections import Counter
-from collections.abc import Hashable, Iterator, Sequence
-from difflib import SequenceMatcher
+from collections.abc import Iterator, Sequence
 
-_SMALL = 40_000
-_RUN_LENGTHS = (1, 2, 4, 8)
+_MOST_LINES = 25_000  # In one table of common subsequences, which takes this number squared in bits.
 
 
 def align(old: Sequence[str], new: Sequence[str]) -> dict[int, int]:
@@ -35,13 +33,11 @@ def _anchors(old: Sequence[str], new: Sequence[str]) -> list[tuple[int, int]]:
         return _longest_rising(unique)
     if ends := list(_common_ends(old, new)):
         return sorted(ends)
-    if len(old) * len(new) <= _SMALL:
-        blocks = SequenceMatcher(None, old, new, autojunk=False).get_matching_blocks()
-        return [(a + step, b + step) for a, b, size in blocks for step in range(size)]
-    for length in _RUN_LENGTHS[1:]:
-        if unique := _unique_pairs(_runs(old, length), _runs(new, length)):
-            return _longest_rising(unique)
-    return _longest_rising(_unique_pairs(_numbered(old), _numbered(new)))
+    if max(len(old), len(new)) > _MOST_LINES:
+        # The start of the table is sound, and what follows it becomes a region of its own.
+        pairs = _common_subsequence(old[:_MOST_LINES], new[:_MOST_LINES])
+        return pairs[: len(pairs) // 2 + 1]
+    return _common_subsequence(old, new)
 
 
 def _common_ends(old: Sequence[str], new: Sequence[str]) -> Iterator[tuple[int, int]]:
@@ -55,21 +51,33 @@ def _common_ends(old: Sequence[str], new: Sequence[str]) -> Iterator[tuple[int, 
         yield len(old) - back, len(new) - back
 
 
-def _runs(lines: Sequence[str], length: int) -> list[Hashable]:
-    return [tuple(lines[at : at + length]) for at in range(len(lines) - length + 1)]
+def _common_subsequence(old: Sequence[str], new: Sequence[str]) -> list[tuple[int, int]]:
+    """A longest one. Each row of the usual table is an integer, with a 0 bit wherever the length grows."""
+    wanted = set(old)
+    masks: dict[str, int] = {}
+    for at, line in enumerate(new):
+        if line in wanted:
+            masks[line] = masks.get(line, 0) | 1 << at
+    every = (1 << len(new)) - 1
+    rows = [every]
+    for line in old:
+        row = rows[-1]
+        matches = row & masks.get(line, 0)
+        rows.append(((row + matches) | (row - matches)) & every if matches else row)
+    pairs = []
+    at, new_at = len(old), len(new)
+    while masks and at and new_at:
+        if old[at - 1] == new[new_at - 1]:
+            at, new_at = at - 1, new_at - 1
+            pairs.append((at, new_at))
+        elif rows[at] >> (new_at - 1) & 1:
+            new_at -= 1
+        else:
+            at -= 1
+    return pairs[::-1]
 
 
-def _numbered(lines: Sequence[str]) -> list[Hashable]:
-    """Each line with the count of its occurrences so far, which pairs repeated lines in order."""
-    seen: Counter[str] = Counter()
-    numbered: list[Hashable] = []
-    for line in lines:
-        seen[line] += 1
-        numbered.append((line, seen[line]))
-    return numbered
-
-
-def _unique_pairs(old: Sequence[Hashable], new: Sequence[Hashable]) -> list[tuple[int, int]]:
+def _unique_pairs(old: Sequence[str], new: Sequence[str]) -> list[tuple[int, int]]:
     old_counts, new_counts = Counter(old), Counter(new)
     where = {line: at for at, line in enumerate(new) if line and new_counts[line] == 1}
     return [(at, where[line]) for at, line in enumerate(old) if line in where and old_counts[line] == 1]

@@ -8,7 +8,7 @@ from reviews.rules.report import Observation
 from reviews.rules.topics import family_of
 from reviews.rules.wording import Wording, add, name_other_code, overlap, share_one_word
 
-THRESHOLD = 0.175
+THRESHOLD = 0.17
 NEARBY_BONUS = 0.04
 SAME_TOPIC_BONUS = 0.06
 OTHER_SUBJECT_PENALTY = 0.15
@@ -75,7 +75,9 @@ class Cluster:
             return 0.0
         if gap is not None and name_other_code(self._wording(), other._wording()):
             score -= 2 * OTHER_SUBJECT_PENALTY
-        return 0.0 if not same_topic and share_one_word(self.first, self.vector, other.vector) else score
+        if not same_topic and share_one_word(self.first, self.vector, other.vector):
+            return 0.0
+        return score
 
     def _wording(self) -> Wording:
         return Wording(self.vector, self.topics, self.names)

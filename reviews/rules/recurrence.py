@@ -56,6 +56,10 @@ def fit(name: str, old: Sighting, new: Sighting) -> float:
         likeness = max(_likeness(*pair) for pair in pairs)
         if likeness >= _SAME_TOPIC or not (elsewhere or all(_clash(*pair) for pair in pairs)):
             return _NAMED + likeness
+    # Analysers put what they say of a whole file on line 1, wherever the old first line has gone.
+    on_top = was.line == now.line == 1 and was.rule and (was.rule, was.title) == (now.rule, now.title)
+    if on_top and not elsewhere and old.span.first not in (None, 1):
+        return _RULE
     if elsewhere or (old.span.gap(new.span) or 0) > NEAR:
         return 0.0
     best = max((_rule_fit if _one_analyser(*pair) else _wording_fit)(old, new, *pair) for pair in pairs)

@@ -85,7 +85,8 @@ def _candidates(sides: Sequence[Sighting], ids: Sequence[str]) -> Iterator[tuple
         lead = side.said[0].observation
         key = "criterion" if lead.criterion is not None else (side.span.path, side.span.first, lead.title)
         if at < len(ids):
-            keys.setdefault(key, []).append(at)
+            for each in {key, (side.span.path, lead.line, lead.title)}:
+                keys.setdefault(each, []).append(at)
         else:
             named = {each.observation.finding for each in side.said}
             yield from ((old, at) for name in (key, *named) for old in keys.get(name, ())[:_SAME_SPOT])

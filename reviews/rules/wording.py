@@ -58,9 +58,8 @@ def wordings(observations: Sequence[Observation]) -> list[Wording]:
 
 
 def overlap(one: Vector, other: Vector) -> float:
-    if len(one) > len(other):
-        one, other = other, one
-    return sum([weight * other[term] for term, weight in one.items() if term in other])
+    # fsum is exact, so the order of the set, which differs from run to run, cannot move a score.
+    return math.fsum([one[term] * other[term] for term in one.keys() & other.keys()])
 
 
 def add(total: Vector, vector: Vector) -> None:

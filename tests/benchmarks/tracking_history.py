@@ -21,6 +21,8 @@ from reviews.rules.report import Observation
 from reviews.rules.text import decode, split_lines
 from reviews.rules.tracking import Earlier, follow, match
 
+WHOLE_FILE = "whole file"  # ruff puts these at the very start of line 1, whatever that line holds.
+
 
 def git(repository, *arguments):
     return decode(subprocess.run(["git", "-C", repository, *arguments], check=True, capture_output=True).stdout)
@@ -52,6 +54,7 @@ def findings(files):
             path=Path(each["filename"]).relative_to(root).as_posix(),
             line=each["location"]["row"],
             end_line=each["end_location"]["row"],
+            category=WHOLE_FILE if each["end_location"] == {"column": 1, "row": 1} else "",
         )
         for index, each in enumerate(json.loads(output))
     )
@@ -69,6 +72,10 @@ def origins(repository, old, new, paths):
     return found
 
 
+def lines_of(seen):
+    return {(seen.path, line) for line in range(seen.line, seen.end_line + 1)}
+
+
 def step(repository, old, new, show):
     before, after = changed_files(repository, old, new)
     if not before or not after:
@@ -79,20 +86,23 @@ def step(repository, old, new, show):
     groups = findings(after)
     ties = match(earlier, follow(earlier, {old: then}, now, {}), groups)
     origin = origins(repository, old, new, after)
+    old_paths = {path: old_path for (path, _), (old_path, _) in origin.items()}
     survivors = set(origin.values())
     by_claim = {(o.path, o.line, o.rule, o.title): name for name, o in leads.items()}
     counts = Counter(steps=1)
     for at, group in enumerate(groups):
         seen, tied = group.lead.observation, leads.get(ties.get(at))
         source = origin.get((seen.path, seen.line))
+        if seen.category == WHOLE_FILE:
+            source = (old_paths.get(seen.path, seen.path), 1)
         truth = by_claim.get((*source, seen.rule, seen.title)) if source else None
         counts["on surviving lines"] += bool(truth)
         if not tied:
             result = "lost their id" if truth else "new"
         elif truth and truth == ties[at]:
             result = "kept their id"
-        elif not truth and source == (tied.path, tied.line):
-            result = "tied on the same line, reworded"
+        elif not truth and lines_of(tied) & {origin.get(line) for line in lines_of(seen)}:
+            result = "tied on the same lines, with a new message or extent"
         elif not source and (tied.path, tied.line) not in survivors:
             result = "tied across an edit or move, which blame cannot judge"
         elif then[tied.path].get(tied.line, "").strip() == now[seen.path].get(seen.line, "").strip():
