@@ -6,12 +6,12 @@ from collections.abc import Sequence
 from reviews.rules.neighbours import NEAR, Span, neighbours
 from reviews.rules.report import Observation
 from reviews.rules.topics import family_of
-from reviews.rules.wording import Wording, add, name_other_code, overlap, share_one_word
+from reviews.rules.wording import Wording, about_other_code, add, overlap, share_one_word
 
 THRESHOLD = 0.17
 NEARBY_BONUS = 0.04
 SAME_TOPIC_BONUS = 0.06
-OTHER_SUBJECT_PENALTY = 0.15
+OTHER_TOPIC_PENALTY = 0.15
 REPEAT_PENALTY = 0.3
 
 
@@ -70,11 +70,11 @@ class Cluster:
             same_topic = not self.topics.isdisjoint(other.topics)
             score += (NEARBY_BONUS + SAME_TOPIC_BONUS * same_topic) * (1 - gap / (2 * NEAR))
             if self.topics and other.topics and not same_topic:
-                score -= OTHER_SUBJECT_PENALTY
+                score -= OTHER_TOPIC_PENALTY
         if score < THRESHOLD or self._excludes(other):
             return 0.0
-        if gap is not None and name_other_code(self._wording(), other._wording()):
-            score -= 2 * OTHER_SUBJECT_PENALTY
+        if about_other_code(self.first.title, self._wording(), other.first.title, other._wording()):
+            return 0.0
         if not same_topic and share_one_word(self.first, self.vector, other.vector):
             return 0.0
         return score

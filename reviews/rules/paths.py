@@ -44,7 +44,7 @@ class PathMapper:
         return files
 
     def _find(self, given: str) -> str | None:
-        path = _plain(given)
+        path = plain_path(given)
         if path in self._changed:
             return path
         if exact := next((name for name in (given, path) if name in self._files), None):
@@ -68,7 +68,7 @@ class PathMapper:
         return None if is_rooted else _only([file for file in namesakes if _fold(file).endswith(ending)])
 
 
-def _plain(path: str) -> str:
+def plain_path(path: str) -> str:
     path = path.strip().strip("`")
     if path.lower().startswith("file:"):
         path = clean(unquote(path[5:]))

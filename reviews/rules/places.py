@@ -1,5 +1,6 @@
 """Where the lines of one revision are in another."""
 
+import re
 from bisect import bisect_left
 from collections import Counter, defaultdict
 from collections.abc import Mapping
@@ -127,13 +128,13 @@ class Journey:
         starts = {(p, n + at - by) for by in (at, rarest) for p, n in self.now.occurrences[old[by]][:_REACH]}
         for path, new_at in sorted(starts):
             new, shift = self.now.text(path).lines, new_at - at
-            taken = self._file(path).taken if path in self.then else file.taken if path == file.path else ()
+            owner = self._file(path) if path != file.path and path in self.then else file
+            if owner.path == path and new_at in owner.taken:
+                continue
             low, high = at, at
             for step in (-1, 1):
                 n = at
                 while 0 <= n < len(old) and 0 <= n + shift < len(new) and old[n] == new[n + shift]:
-                    if n == at and n + shift in taken:
-                        break
                     low, high, n = min(low, n), max(high, n + 1), n + step
             size = sum(map(len, old[low:high]))
             if size >= (_MOVED_CHARACTERS if path == file.path else _MOVED_AWAY_CHARACTERS):
@@ -168,12 +169,16 @@ class _File:
         if not known or not self.new.lines:
             return line + (self.new.numbers[start - 1] - self.old.numbers[above] if index else 0)
         expected = min(start + at - above - 1, max(start, stop - 1), len(self.new.lines) - 1)
-        matcher = SequenceMatcher(None, b=self.old.lines[at].split()[:100], autojunk=False)
+        matcher = SequenceMatcher(None, b=_words(self.old.lines[at]), autojunk=False)
         best, best_ratio = expected, _EDIT_RATIO
         for new_at in sorted(
             range(max(start, expected - _REACH), min(stop, expected + _REACH)), key=lambda n: abs(n - expected)
         ):
-            matcher.set_seq1(self.new.lines[new_at].split()[:100])
+            matcher.set_seq1(_words(self.new.lines[new_at]))
             if (ratio := matcher.quick_ratio()) > best_ratio:
                 best, best_ratio = new_at, ratio
         return self.new.numbers[best]
+
+
+def _words(line: str) -> list[str]:
+    return re.findall(r"\w+", line[:500])

@@ -6,19 +6,27 @@ from typing import NamedTuple
 from reviews.rules.neighbours import NEAR, Span
 from reviews.rules.report import Observation
 from reviews.rules.topics import family_of
-from reviews.rules.wording import Wording, cosine, name_other_code, share_one_word, wordings
+from reviews.rules.wording import (
+    Wording,
+    about_other_code,
+    cosine,
+    name_other_code,
+    one_word_apart,
+    share_one_word,
+    without_figures,
+    wordings,
+)
 
 # The cosine that a rewording needs.
 _SAME_TOPIC = 0.2
 _NEARBY = 0.35
-_ANYWHERE = 0.45
+_ANYWHERE = 0.4
 _IN_DOUBT = 0.65
 
 # Each kind of tie beats every tie of the kinds below it.
 _NAMED, _CRITERION, _RULE = 12, 8, 4
 
 _MEMBERS = 8
-_NUMBER = re.compile(r"\b\d+\b")
 _QUOTED = re.compile(r"`[^`]+`|(?<!\w)'[^']+'|\"[^\"]+\"")
 _CRITERION_LABEL = re.compile(r"(?i)\b(?:acceptance|exit|criterion|unmet|met|partial|partially|partly|\d+)\b")
 
@@ -94,9 +102,9 @@ def _rule_fit(old: Sighting, new: Sighting, before: Said, after: Said) -> float:
     if was.title == now.title:
         return _RULE + 1
     same_names = _QUOTED.findall(was.title) == _QUOTED.findall(now.title)
-    if _NUMBER.sub("", was.title) == _NUMBER.sub("", now.title):
+    if without_figures(was.title) == without_figures(now.title):
         return _RULE + 0.9 if same_names else 0.0
-    reworded = same_names and not old.changed and not _one_word_apart(was.title, now.title)
+    reworded = same_names and not old.changed and not one_word_apart(was.title, now.title)
     return _RULE if reworded else 0.0
 
 
@@ -106,9 +114,12 @@ def _wording_fit(old: Sighting, new: Sighting, before: Said, after: Said) -> flo
     if likeness < _SAME_TOPIC:
         return 0.0
     gap = old.span.gap(new.span)
-    if gap and _one_word_apart(before.observation.title, after.observation.title):
+    if gap and one_word_apart(before.observation.title, after.observation.title):
         return 0.0
-    if name_other_code(one, other) and not (old.changed and gap == 0) and likeness < 0.9:
+    if gap != 0 and name_other_code(one, other):
+        return 0.0
+    # On an edited line, the other name may be the same thing renamed.
+    if not old.changed and about_other_code(before.observation.title, one, after.observation.title, other):
         return 0.0
     same_topic = gap is not None and not one.topics.isdisjoint(other.topics)
     if likeness < 1 and not same_topic and share_one_word(before.observation, one.vector, other.vector):
@@ -129,12 +140,6 @@ def _likeness(before: Said, after: Said) -> float:
     if was.detail == now.detail or not was.detail or not now.detail:
         return 1.0
     return _NEARBY + (1 - _NEARBY) * cosine(before.wording.vector, after.wording.vector)
-
-
-def _one_word_apart(title: str, other: str) -> bool:
-    """One sentence about two things, like "unused import os" and "unused import sys"."""
-    words, others = _NUMBER.sub("", title).lower().split(), _NUMBER.sub("", other).lower().split()
-    return len(words) == len(others) and sum(a != b for a, b in zip(words, others, strict=True)) == 1
 
 
 def _clash(before: Said, after: Said) -> bool:

@@ -26,7 +26,7 @@ _TOPICS = {
     "access control": r"(?:un)?authori[sz]\w+|(?:un)?authenticat\w+|permissions?|access control|privileges?",
     "bounds": r"off[- ]by[- ]one|out[- ]of[- ](?:bounds|range)|indexerror|past the end|overflows?",
     "division by zero": r"divi\w+ by (?:zero|0)|zerodivision\w*",
-    "error handling": r"swallow\w*|unhandled|uncaught|(?:bare|broad|blind) except\w*|error handling"
+    "error handling": r"swallow\w*|unhandled|uncaught|(?:bare|broad|blind) except\w*|except\W+pass|error handling"
     r"|(?:errors?|exceptions?) (?:is |are )?(?:silently )?ignored",
     "speed": r"slow\w*|quadratic|n\s?\+\s?1|inefficien\w+|performance",
     "documentation": r"docstrings?|(?:un)?document(?:ed|ation)|javadoc|jsdoc|readme",
@@ -36,6 +36,8 @@ _TOPICS = {
     "transport security": r"tls|ssl|certificates?",
     "path traversal": r"(?:path|directory) traversal",
 }
+# Defects that each variable or function has on its own.
+TOPICS_OF_ONE_NAME = frozenset({"a null value", "unused code", "validation", "documentation", "test coverage"})
 _NAMES = list(_TOPICS)
 _TOPIC = re.compile(r"\b(?:" + "|".join(f"({pattern})" for pattern in _TOPICS.values()) + r")\b")
 

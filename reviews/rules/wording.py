@@ -9,7 +9,7 @@ from sys import intern
 from typing import NamedTuple
 
 from reviews.rules.report import Observation
-from reviews.rules.topics import topics_of
+from reviews.rules.topics import TOPICS_OF_ONE_NAME, topics_of
 
 Vector = dict[str, float]
 
@@ -22,6 +22,7 @@ _LONGEST_NAME = 6
 _TOKEN = re.compile(r"\w+")
 _MENTION = re.compile(r"\w+(?:\.\w+)*")
 _NAME = re.compile(r"[`'\"]([\w.]+)(?:\(\))?[`'\"]|\b(\w+)\(|\b([^\W_]+_\w+|[A-Z]?[a-z]+[A-Z]\w*)")
+_FIGURE = re.compile(r"\b\d+\b")
 _PART = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+|[^\W\d_A-Za-z]+")
 _UNSPACED_SCRIPT = re.compile("[\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af]")
 _ENDING = re.compile(r"(?<=...)(?:ation|ating|ated|ate|ion|ing|ment|ed|ly|e)$")
@@ -78,7 +79,7 @@ def shared_words(observation: Observation, other: Vector, limit: int = 4) -> lis
     words: dict[str, str] = {}
     for word in _MENTION.findall(f"{observation.title[:MAX_CHARACTERS]} {observation.detail[:MAX_CHARACTERS]}"):
         if shared := [term for token in word.split(".") for term in _terms(token) if term in other]:
-            words.setdefault(max(shared, key=other.__getitem__), word)
+            words.setdefault(max(reversed(shared), key=other.__getitem__), word)
     return [words[term] for term in sorted(words, key=lambda term: -other[term])[:limit]]
 
 
@@ -86,6 +87,8 @@ def share_one_word(observation: Observation, one: Vector, other: Vector) -> bool
     """Whether all they have in common is one word or name, as any two complaints about the same thing do."""
     shared = one.keys() & other.keys()
     if len(shared) > _LONGEST_NAME or len(shared) == len(one) == len(other):
+        return False
+    if len(shared) > 1 and _UNSPACED_SCRIPT.search(observation.title):
         return False
     return len(shared) < 2 or len(shared_words(observation, other, 2)) < 2
 
@@ -95,6 +98,23 @@ def name_other_code(one: Wording, other: Wording) -> bool:
     if not one.names or not other.names:
         return False
     return other.vector.keys().isdisjoint(one.names) and one.vector.keys().isdisjoint(other.names)
+
+
+def about_other_code(title: str, one: Wording, other_title: str, other: Wording) -> bool:
+    """The same complaint about two things. Other names alone do not show it: one may call the other."""
+    return name_other_code(one, other) and bool(
+        one.topics & other.topics & TOPICS_OF_ONE_NAME or one_word_apart(title, other_title)
+    )
+
+
+def one_word_apart(title: str, other: str) -> bool:
+    """Like "unused import os" and "unused import sys". A figure is not a word."""
+    words, others = without_figures(title).lower().split(), without_figures(other).lower().split()
+    return len(words) == len(others) and sum(a != b for a, b in zip(words, others, strict=True)) == 1
+
+
+def without_figures(title: str) -> str:
+    return _FIGURE.sub("", title)
 
 
 def _read(title: str, detail: str) -> Wording:

@@ -3,6 +3,11 @@
 Model-written and model-labelled.
 """
 
+from hypothesis import strategies as st
+
+from reviews.rules.join import Claim
+from reviews.rules.report import Observation
+
 LINES = [
     [
         ["call has no timeout", "request can hang forever, no timeout is set", "requests.get may block indefinitely"],
@@ -79,3 +84,25 @@ LINES = [
         ["Exit code is not checked", "subprocess.run ignores a non-zero exit code"],
     ],
 ]
+
+
+def said(title, line=40, path="net.py", **fields):
+    return Observation(title=title, path=path, line=line, **fields)
+
+
+_observations = st.builds(
+    said,
+    title=st.sampled_from([title for line in LINES[:2] for issue in line for title in issue]) | st.text(max_size=8),
+    path=st.sampled_from(["a.py", "a.py", "b.py", None]),
+    line=st.none() | st.integers(1, 20),
+    end_line=st.none() | st.integers(1, 20),
+    severity=st.sampled_from(["blocker", "major", "minor", "nit"]),
+    category=st.sampled_from(["", "", "bug", "security", "style"]),
+    confidence=st.none() | st.integers(1, 10),
+    rule=st.sampled_from(["", "", "R1", "R2"]),
+    finding=st.sampled_from([""] * 8 + ["F0", "F1"]),
+    criterion=st.sampled_from([None] * 8 + [1, 2]),
+)
+claim_lists = st.lists(st.tuples(st.sampled_from("abcd"), _observations), max_size=25).map(
+    lambda pairs: [Claim(name, seen.model_copy(update={"index": at})) for at, (name, seen) in enumerate(pairs)]
+)

@@ -1,5 +1,4 @@
 import json
-import posixpath
 from argparse import ArgumentParser
 from collections import defaultdict
 from pathlib import Path, PureWindowsPath
@@ -13,7 +12,7 @@ from reviews.formats.joined import Batch, as_json, as_lines, inert
 from reviews.formats.reports import read_report_file
 from reviews.rules.join import Claim, join
 from reviews.rules.limits import Limits
-from reviews.rules.paths import PathMapper
+from reviews.rules.paths import PathMapper, plain_path
 from reviews.rules.report import Report
 from reviews.rules.text import clean, listed
 
@@ -66,6 +65,6 @@ class Command(BaseCommand):
 def _common_paths(given: set[str]) -> dict[str, str]:
     """One spelling for each file. With no repository, the reports' own relative paths stand in for its files."""
     here = Path.cwd().as_posix().rstrip("/") + "/"
-    plain = {path: posixpath.normpath(path.replace("\\", "/")).removeprefix(here) for path in given}
+    plain = {path: plain_path(path).removeprefix(here) for path in given}
     mapper = PathMapper({path for path in plain.values() if not PureWindowsPath(path).root}, tuple)
     return {path: mapper.normalise(name) for path, name in plain.items()}
