@@ -95,7 +95,9 @@ def _numbered(file: FileDiff, head: list[str], around: int) -> str:
         lines = list(_widened(hunk, head, around, shown, limit))
         first = next((line.new for line in lines if line.new), hunk.new_start)
         if first > shown + 1:
-            out.append(f"  ... {hunk.heading}".rstrip())
+            # Git names the function that the hunk is in, which misleads if its start is among the lines shown.
+            in_view = any(line.text.startswith(hunk.heading) for line in lines)
+            out.append("  ..." if in_view else f"  ... {hunk.heading}")
         out.extend(f"{line.new or '':>5} {line.sign} {line.text}" for line in lines)
         shown = max((line.new for line in lines if line.new), default=first - 1)
     if file.hunks and shown < len(head):

@@ -7,7 +7,8 @@ import json
 import random
 import threading
 import time
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from dataclasses import replace
 from types import ModuleType
 from typing import Any, Self
@@ -25,6 +26,8 @@ _STOP_POLL_SECONDS = 0.05
 _MOST_BYTES_PER_TOKEN = 6
 # Threads that import a package with cycles at the same time can see it half made.
 _importing = threading.Lock()
+_MOST_CROWDED_TRIES = 3
+_queues: dict[str, threading.Lock] = {}  # by address, for servers that have no room for several requests
 
 
 def preload(models: Iterable[str]) -> None:
@@ -45,6 +48,7 @@ class Connection:
         self.endpoint, self.deadline, self.stop = endpoint, deadline, stop
         self.turns: list[Turn] = []
         self._rejected: set[str] = set()
+        self._crowded = 0
 
     def __enter__(self) -> Self:
         self._protocol = _protocol(self.endpoint.provider)
@@ -79,7 +83,8 @@ class Connection:
             self.check_time()
             body = self._protocol.write(self.endpoint, conversation, self._rejected)
             try:
-                turn = self._read(self._runner.run(self._post(_overlay(body, self.endpoint.settings.request))))
+                with self._in_turn():
+                    turn = self._read(self._runner.run(self._post(_overlay(body, self.endpoint.settings.request))))
             except Fault as fault:
                 if not self._adapt(fault, body):
                     self._wait(fault, next(tries))
@@ -88,6 +93,16 @@ class Connection:
             if turn.may_truncate and turn.tokens and _looks_truncated(turn.tokens.input, conversation.size):
                 raise Overflow(f"{self.endpoint.address} kept only {turn.tokens.input:,} tokens of the prompt.")
             return turn
+
+    @contextmanager
+    def _in_turn(self) -> Iterator[None]:
+        queue = _queues.setdefault(self.endpoint.address, threading.Lock()) if self._crowded else threading.Lock()
+        while not queue.acquire(timeout=_STOP_POLL_SECONDS):
+            self.check_time()
+        try:
+            yield
+        finally:
+            queue.release()
 
     async def _post(self, body: dict[str, Any]) -> bytes:
         # Bytes, since the clients' own types would let a compatible server's odd answer through unchecked.
@@ -121,6 +136,9 @@ class Connection:
 
     def _adapt(self, fault: Fault, body: dict[str, Any]) -> bool:
         """Whether the request can be put in a way that this server takes. Replies are validated either way."""
+        if fault.is_crowded and self._crowded < _MOST_CROWDED_TRIES:
+            self._crowded += 1
+            return True
         if fault.is_overflow:
             raise Overflow(fault.describe(self.endpoint))
         known = len(self._rejected)

@@ -35,6 +35,11 @@ class Fault(Exception):
         return self.status == 413 or self._is_about(_OVERFLOW)
 
     @property
+    def is_crowded(self) -> bool:
+        """llama.cpp shares one context among the requests under way, and fails them all when it is full."""
+        return self.status == 500 and self.is_overflow
+
+    @property
     def rejects_schema(self) -> bool:
         return self._is_about(_SCHEMA)
 

@@ -60,6 +60,13 @@ class Pages:
                 yield page, listing.path, line
 
 
+def knows_the_task(job: Job, conversation: Conversation) -> bool:
+    """Whether it asked for the criteria and the earlier findings that it has to answer for."""
+    called = {call.name for exchange in conversation.exchanges for call in exchange.turn.calls}
+    needed = {"read_ticket": job.packet.criteria, "read_findings": job.packet.prior_findings}
+    return all(tool in called for tool, entries in needed.items() if entries)
+
+
 def packet_tools(job: Job, pages: Pages) -> list[Tool]:
     def read_ticket() -> str:
         return paragraphs([render_ticket(job), render_rules(job.packet), render_files(job.packet)]) or "There is none."

@@ -9,7 +9,7 @@ from reviews.reviewers.listing import Listing, list_change
 from reviews.reviewers.model.asking import Answer, ask
 from reviews.reviewers.model.connection import Connection
 from reviews.reviewers.model.conversation import Conversation, Overflow, ToolsRejected
-from reviews.reviewers.model.fetching import HOW_TO_FETCH, Pages, packet_tools
+from reviews.reviewers.model.fetching import HOW_TO_FETCH, Pages, knows_the_task, packet_tools
 from reviews.reviewers.model.tools import head_tools, wants_tools
 from reviews.reviewers.packet_text import paragraphs
 from reviews.reviewers.reply_format import reply_schema
@@ -72,18 +72,21 @@ class Reading:
             except (Overflow, ToolsRejected):
                 pass
             else:
-                fetched = pages.fetched(conversation)
+                fetched = pages.fetched(conversation) if knows_the_task(job, conversation) else set()
                 left = [listing for listing in left if listing.path not in fetched]
-                # A report on nothing read is no review, though what it raises is kept.
-                if len(left) < len(self.listings) or not left or answer.report.findings:
+                if fetched:
                     self.answers.append(answer)
-        if left or not self.answers:
+                elif answer.report.findings:
+                    # An answer on nothing read can clear nothing, though what it raises is kept.
+                    blind = answer.report.model_copy(update={"audit": [], "criteria": []})
+                    self.answers.append(Answer(answer.raw, blind))
+        if left or not self.listings:
             self._read(left)
 
     def _read(self, listings: list[Listing]) -> None:
         room = self._room()
         waiting = _parts(listings, room) or [[]]
-        too_large, overflow = float("inf"), None
+        too_large, overflow, earlier = float("inf"), None, len(self.answers)
         while waiting:
             part = waiting.pop(0)
             size = sum(map(_size, part))
@@ -102,7 +105,7 @@ class Reading:
                 waiting.insert(0, [self._bare[part[0].path]])
             elif part:
                 self.unread.add(part[0].path)
-        if overflow and not self.answers:
+        if overflow and len(self.answers) == earlier and len(listings) == len(self.listings):
             # A change made of one huge data file still has its name, ticket and description to review.
             if self.job.documents or any(file.is_code for file in self.job.packet.files):
                 raise overflow

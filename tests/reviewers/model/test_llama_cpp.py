@@ -11,7 +11,8 @@ from reviews.rules.reviewer import Reviewer
 
 URL = os.environ.get("REVIEW_LEDGER_TEST_LLAMA_URL")
 pytestmark = pytest.mark.skipif(not URL, reason="REVIEW_LEDGER_TEST_LLAMA_URL names no llama.cpp server")
-SETTINGS = {"base_url": URL, "max_output_tokens": 600, "request": {"temperature": 0}}
+# Without the penalty, a tiny model repeats one sentence until it is cut off.
+SETTINGS = {"base_url": URL, "max_output_tokens": 600, "request": {"temperature": 0, "repeat_penalty": 1.3}}
 
 
 def test_it_is_healthy(provider):

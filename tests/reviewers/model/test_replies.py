@@ -2,6 +2,8 @@ import json
 import subprocess
 import sys
 import threading
+import time
+from concurrent.futures import ThreadPoolExecutor
 
 import jsonschema
 import pytest
@@ -144,6 +146,7 @@ def test_a_passing_fault_is_tried_again(server, review, fault):
         (Error(429, headers={"Retry-After": "3600"}), 1, "after the deadline"),
         (Error(429, "insufficient_quota: You exceeded your current quota"), 1, "Add credit"),
         (Error(400, "Bad temperature"), 1, "Bad temperature"),
+        (Error(500, "Context size has been exceeded."), 4, "larger context"),
         (Error(401), 1, "api_key_env"),
         (Error(404), 1, "a model named m"),
         (Error(307, headers={"Location": "/v1/elsewhere"}), 1, "base_url"),
@@ -162,6 +165,25 @@ def test_a_lasting_fault_fails_with_its_cause(server, review, fault, requests, c
         None,
     )
     assert cause in reply.cause
+
+
+def test_reviewers_take_turns_at_a_server_with_one_shared_context(server, review, change):
+    under_way, together = [], threading.Barrier(4)
+
+    def llama_cpp(request):
+        under_way.append(request)
+        if len(server.requests) <= 4:
+            together.wait(20)
+        time.sleep(0.05)
+        crowded = len(under_way) > 1 or any(request is first for first in server.requests[:4])
+        under_way.pop()
+        return Error(500, "Context size has been exceeded.") if crowded else CLEAN
+
+    server.script(llama_cpp)
+    packet = change({"pay.py": "charge(card)\n"})
+    with ThreadPoolExecutor(4) as panel:
+        replies = list(panel.map(review, [packet] * 4))
+    assert [(reply.state, reply.read) for reply in replies] == [("reported", None)] * 4
 
 
 def test_a_server_that_rejects_the_schema_is_asked_without_it(server, review):

@@ -137,7 +137,12 @@ def test_a_seated_reviewer_fetches_what_it_reads(server, review, seated):
 
 @pytest.mark.parametrize(
     ("steps", "fetched"),
-    [([], False), ([Error(400, "m does not support tools")], False), ([Says(calls=[("read_diff", {})])], True)],
+    [
+        ([], False),
+        ([Error(400, "m does not support tools")], False),
+        ([Says(calls=[("read_diff", {})])], False),
+        ([Says(calls=[("read_ticket", {}), ("read_findings", {}), ("read_diff", {})])], True),
+    ],
 )
 def test_what_it_does_not_fetch_is_put_before_it(server, review, seated, steps, fetched):
     server.script(*steps, CLEAN)
@@ -146,3 +151,10 @@ def test_what_it_does_not_fetch_is_put_before_it(server, review, seated, steps, 
     assert (reply.state, reply.read) == ("reported", None)
     assert "2000 + second()" in last and ("first()" in last) != fetched
     assert "Trust me" not in last and "Charge the card" not in last
+
+
+def test_an_answer_on_nothing_read_clears_nothing(server, review, seated):
+    cleared = {"audit": [{"finding": "i1-F1", "accepted": True}], "criteria": [{"number": 1, "status": "met"}]}
+    server.script(Says({"findings": [{"title": "A guess"}], **cleared}), CLEAN)
+    report = review(seated, **SOLO).report
+    assert ([found.title for found in report.findings], report.audit, report.criteria) == (["A guess"], [], [])
