@@ -17,6 +17,8 @@ _JSON_DOCUMENT = re.compile(r'\s*(?:\{\s*(?:["}]|\Z)|\[\s*(?:[\[\]{"]|\Z))')
 _SPACE = re.compile(r"\s*")
 _QUOTED_KEY = re.compile(rf"""["'](?:{"|".join(FINDINGS_KEYS)})["']\s*:""", re.I)
 _YAML_KEY = re.compile(rf"""^["']?(?:{"|".join(ANSWER_KEYS)}|error)["']? *:""", re.I | re.M)
+_YAML_LIST = re.compile(rf"^(?:{'|'.join(FINDINGS_KEYS)}):(\n *- )", re.I | re.M)
+_TOP_KEY = re.compile(r"\n\w")
 _FENCE = re.compile(r"^(`{3,}|~{3,})[ \t]*+(\w*+)[ \t]*+$", re.M)
 _MOST_SNIPPETS = 200
 
@@ -34,6 +36,7 @@ def json_documents(text: str, limits: Limits) -> list[Any] | None:
         return None
     structure = syntax.json_structure(text)
     syntax.check_bulk(structure, limits)
+    syntax.check_shape(structure, limits)
     values, at = [], 0
     while (at := _after_space(text, at)) < len(text):
         if text[at] not in "{[":
@@ -44,7 +47,6 @@ def json_documents(text: str, limits: Limits) -> list[Any] | None:
             raise syntax.bad_json(error) from None
         values.append(value)
         syntax.check_count(len(values), limits)
-    syntax.check_depth(structure, limits)
     return values
 
 
@@ -69,7 +71,7 @@ def json_blocks(text: str, limits: Limits) -> Blocks:
             continue
         is_fenced_list = isinstance(value, list) and before.rstrip().lower().endswith("```json")
         if _is_report(value) or is_fenced_list or (starts_line and isinstance(value, dict) and value.get("error")):
-            syntax.check_depth(syntax.json_structure(text[start:at]), limits)
+            syntax.check_shape(syntax.json_structure(text[start:at]), limits)
             stands_alone = starts_line or _after_space(text, at) == len(text)
             (found.values if stands_alone else found.mentions).append(value)
             prose.append(text[kept:start])
@@ -107,6 +109,10 @@ def looks_like_yaml(text: str) -> bool:
 
 
 def yaml_documents(text: str, limits: Limits) -> list[Any]:
+    # Counted before parsing, which takes seconds for a list beyond the limit.
+    if first := _YAML_LIST.search(text):
+        next_key = _TOP_KEY.search(text, first.end())
+        syntax.check_count(text.count(first[1], first.start(), next_key.start() if next_key else None), limits)
     values = syntax.load_yaml(text, limits)
     if not text.endswith("\n") and text.rstrip(" ").endswith((":", "\n-", " -", "|", ">")):
         raise MalformedReport("The YAML is cut off: its last line has no value.")

@@ -8,7 +8,7 @@ from typing import Any, TypeVar
 
 from reviews.errors import MalformedReport
 from reviews.rules.report import MAX_LINE
-from reviews.rules.text import clean, shorten
+from reviews.rules.text import clean, shorten, without_colour
 
 T = TypeVar("T")
 
@@ -25,7 +25,7 @@ def spelling(word: str) -> str:
 
 def as_text(value: Any) -> str:
     if isinstance(value, str):
-        return clean(value).replace("\r\n", "\n").strip()
+        return without_colour(clean(value)).replace("\r\n", "\n").strip()
     if isinstance(value, list):
         return "\n".join(map(as_text, value))
     return "" if value is None else clean(json.dumps(value, ensure_ascii=False))

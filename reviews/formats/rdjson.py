@@ -5,6 +5,7 @@ from typing import Any
 from reviews.formats import analysers
 from reviews.formats.entry import Entry
 from reviews.formats.native import line_range, refuse_failure
+from reviews.formats.spellings import FINDINGS_KEYS
 from reviews.formats.syntax import check_count
 from reviews.rules.limits import Limits
 from reviews.rules.report import Observation, Report
@@ -26,7 +27,8 @@ def is_rdjson(top: Entry) -> bool:
 
 def is_diagnostic(value: Any) -> bool:
     location = value.get("location") if isinstance(value, dict) else None
-    return isinstance(location, dict) and "message" in value and location.keys() <= {"path", "range"}
+    is_place = isinstance(location, dict) and location.keys() <= {"path", "range"}
+    return is_place and "message" in value and value.keys().isdisjoint(FINDINGS_KEYS)
 
 
 def read_rdjson(top: Entry, limits: Limits) -> Report:

@@ -59,7 +59,7 @@ def too_long(limits: Limits) -> TooLarge:
 
 
 def _tidy(raw: str) -> str:
-    text = raw if raw.isascii() and "\0" not in raw else clean(raw).lstrip("\ufeff")
+    text = clean(raw).lstrip("\ufeff")
     if "\r" in text:
         text = text.replace("\r\n", "\n").replace("\r", "\n")
     return without_colour(text)
@@ -68,8 +68,10 @@ def _tidy(raw: str) -> str:
 def _read(text: str, values: list[Any] | None, limits: Limits, role: Role) -> Report:
     if values is None:
         return _read_prose(text, limits, role)
-    if rdjson.is_diagnostic(values[0]) and role is Role.REVIEWER:
-        return rdjson.read_rdjsonl(values)
+    lines = values[0] if len(values) == 1 and isinstance(values[0], list) else values
+    if role is Role.REVIEWER and any(map(rdjson.is_diagnostic, lines[:100])):
+        check_count(len(lines), limits)
+        return rdjson.read_rdjsonl(lines)
     return _the_one(values, limits, role)
 
 

@@ -11,6 +11,7 @@ from reviews.rules.text import clean, shorten
 
 # Far more objects and lists than any real observation holds, and few enough to fit in memory.
 _CONTAINERS_PER_OBSERVATION = 30
+_LIST_DEPTHS = (2, 4)  # of `findings` or `diagnostics`, and of a SARIF run's `results`
 _NOT_STRUCTURE = bytes(set(range(256)) - set(b'"{}[],'))
 _STEPS = bytes.maketrans(b"{[}]", b"\x01\x01\xff\xff")
 
@@ -48,10 +49,18 @@ def json_structure(text: str) -> bytes:
     return b"".join(parts)
 
 
-def check_depth(structure: bytes, limits: Limits) -> None:
-    steps = memoryview(structure.translate(_STEPS, b",")).cast("b")
-    if max(accumulate(steps), default=0) > limits.report_depth:
+def check_shape(structure: bytes, limits: Limits) -> None:
+    """Depth, and the length of the lists that hold observations, from the brackets alone: parsing takes seconds."""
+    depths = list(accumulate(memoryview(structure.translate(_STEPS, b",")).cast("b")))
+    deepest, longest = max(depths, default=0), _longest_list(limits)
+    if deepest > limits.report_depth:
         raise _too_deep(limits)
+    if len(depths) > 2 * longest and min(depths) >= 0 and deepest < 256:
+        packed = bytes(depths)
+        # Inside one list, the depth is the list's own once at its start and again after each object.
+        for depth in _LIST_DEPTHS:
+            if any(inside.count(depth) - 1 > longest for inside in packed.split(bytes([depth - 1]))):
+                raise _too_many(limits)
 
 
 def json_at(text: str, start: int, limits: Limits) -> tuple[Any, int]:

@@ -11,7 +11,7 @@ from reviews.rules.limits import Limits
 from reviews.rules.text import shorten
 from reviews.rules.vocabulary import SECURITY, Vote
 
-_VERDICT = re.compile(r"^[#*_> ]{0,8}verdict[*_ ]{0,4}:[*_ ]*+(.*)", re.I | re.M)
+_VERDICT = re.compile(r"^[#*_> ]{0,8}verdict[*_ ]{0,4}:[*_ \t\xa0]*+(.*)", re.I | re.M)
 _HEADING = re.compile(r"[#*_>]{0,6} ?[*_]{0,2}([A-Za-z][A-Za-z _]{2,30}?)[*_]{0,2}:[*_]{0,2}\s*+(.*)")
 _SECTIONS = ("verdict", "concerns", "summary", "confidence", "criteria", "reviewer", "revision")
 _REMARKS = ("reason", "reasoning", "rationale", "notes", "test_quality", "code_quality", "scope_creep", "coverage")
@@ -38,6 +38,7 @@ def has_verdict(text: str) -> bool:
 
 
 def as_native(text: str, limits: Limits) -> dict[str, Any]:
+    text = text.replace("\xa0", " ")
     vote, sections = stated_vote(text), _sections(text, limits)
     if "concerns" not in sections:
         raise MalformedReport("The text has a VERDICT but no CONCERNS. It may be cut off; write 'CONCERNS: none'.")

@@ -6,11 +6,14 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from reviews.errors import Refusal
+from reviews.errors import Refusal, TooLarge
+from reviews.rules.limits import Limits
 from reviews.rules.text import clean, split_lines
 
 _HUNK = re.compile(r"@@ -(\d{1,9})(?:,(\d{1,9}))? \+(\d{1,9})(?:,(\d{1,9}))? @@ ?(.*)")
-_QUOTED = r'"(?:[^"\\]|\\.)*"'
+_NEW_SIDE = re.compile(r"\n\+\+\+ (.*)\n@@ ")
+_QUOTED = r'"(?:[^"\\]|\\.)*+"'
+_GIT_QUOTED = re.compile(r'"(?:[^"\\]|\\[abtnvfr"\\]|\\[0-3][0-7]{2})*+"')
 _EMPTY_BLOBS = ("e69de29", "473a0f4")  # by SHA-1 and by SHA-256
 SYMLINK_MODE = "120000"
 SUBMODULE_MODE = "160000"
@@ -60,8 +63,26 @@ class FileDiff:
         return sorted(places.difference(self.added_lines()))
 
 
-def parse_diff(text: str) -> list[FileDiff]:
-    lines = split_lines(text)
+def parse_diff(text: str, limits: Limits | None = None) -> list[FileDiff]:
+    """Give `limits` for a diff from outside, so that one beyond them is refused before it is all read."""
+    if limits:
+        if len(text) > limits.diff_bytes or len(text.encode(errors="replace")) > limits.diff_bytes:
+            raise TooLarge("The diff's size in bytes", "diff_bytes", limits.diff_bytes)
+        # Halved, since a file that became a link appears twice.
+        _check_file_count(text.count("\ndiff --git ") // 2, limits)
+        _check_file_count(len(set(_NEW_SIDE.findall(text))) - 1, limits)
+    files = _read_files(split_lines(text))
+    if limits:
+        _check_file_count(len(files), limits)
+    return files
+
+
+def _check_file_count(count: int, limits: Limits) -> None:
+    if count > limits.diff_files:
+        raise TooLarge("The number of changed files", "diff_files", limits.diff_files)
+
+
+def _read_files(lines: list[str]) -> list[FileDiff]:
     files: list[FileDiff] = []
     in_git_header = False
     at = 0
@@ -233,12 +254,9 @@ def _one_per_path(files: list[FileDiff]) -> list[FileDiff]:
 
 
 def _unquote(name: str) -> str:
-    if not re.fullmatch(_QUOTED, name):
+    if not _GIT_QUOTED.fullmatch(name):
         return name
-    try:
-        return clean(codecs.escape_decode(name[1:-1].encode())[0].decode(errors="replace"))
-    except ValueError:
-        return name
+    return clean(codecs.escape_decode(name[1:-1].encode(errors="replace"))[0].decode(errors="replace"))
 
 
 def _quote(name: str) -> str:

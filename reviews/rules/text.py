@@ -13,7 +13,7 @@ _BYTE_ORDER_MARKS = (
     (codecs.BOM_UTF16_LE, "utf-16"),
     (codecs.BOM_UTF16_BE, "utf-16"),
 )
-_UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
+_SURROGATE = re.compile("[\ud800-\udfff]")
 _COLOUR = re.compile(r"\x1b\[[0-9;]{0,30}[mK]")
 
 
@@ -36,7 +36,7 @@ def decode(data: bytes) -> str:
 
 def clean(text: str) -> str:
     """Replace NUL and lone surrogates, which databases reject."""
-    return _UNSTORABLE.sub("\ufffd", text)
+    return (text if text.isascii() else _SURROGATE.sub("\ufffd", text)).replace("\0", "\ufffd")
 
 
 def without_colour(text: str) -> str:

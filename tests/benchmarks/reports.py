@@ -1,4 +1,4 @@
-"""How long reports take to read, beside `json.loads`, and how fast one beyond a limit is refused.
+"""How long reports take to read, beside `json.loads`, and how fast input beyond a limit is refused.
 
 Run as `python -m tests.benchmarks.reports`. Each case has a process of its own, capped at 1 GB. Times are CPU seconds.
 """
@@ -11,6 +11,7 @@ import time
 
 from reviews.errors import Refusal
 from reviews.formats.reports import read_report
+from reviews.rules.diff import parse_diff
 from reviews.rules.limits import Limits
 
 FULL = 49_000_000
@@ -21,13 +22,19 @@ def native(count):
     return json.dumps({"findings": [finding | {"path": f"src/m{n % 300}.py", "line": n + 1} for n in range(count)]})
 
 
-def sarif(count):
+def sarif(count, related=0):
     def result(n):
         place = {"artifactLocation": {"uri": f"src/m{n % 300}.py"}, "region": {"startLine": n + 1}}
-        return {"ruleId": "R1", "message": {"text": "No timeout"}, "locations": [{"physicalLocation": place}]}
+        places = {"locations": [{"physicalLocation": place}]}
+        places |= {"relatedLocations": [{"physicalLocation": place}] * related} if related else {}
+        return {"ruleId": "R1", "message": {"text": "No timeout"}} | places
 
     tool = {"driver": {"name": "lint", "rules": [{"id": "R1"}]}}
     return json.dumps({"version": "2.1.0", "runs": [{"tool": tool, "results": [result(n) for n in range(count)]}]})
+
+
+def diff(count):
+    return "".join(f"--- a/{n}.py\n+++ b/{n}.py\n@@ -1 +1 @@\n-a\n+b\n" for n in range(count))
 
 
 def filled(start, piece, end=""):
@@ -39,6 +46,8 @@ BEYOND = {
     "51 MB": lambda: "x" * 51_000_000,
     "50,001 native": lambda: native(50_001),
     "50,001 SARIF": lambda: sarif(50_001),
+    "50,001 SARIF, 6 places each": lambda: sarif(50_001, related=5),
+    "50,001 YAML": lambda: "findings:\n" + "- title: a\n  path: a.py\n  line: 1\n  severity: major\n" * 50_001,
     "200,000 native": lambda: native(200_000),
     "250,000 SARIF": lambda: sarif(250_000),
     "1,400,000 tiny findings": lambda: '{"findings": [' + '{"title":"a"},' * 1_400_000 + "{}]}",
@@ -49,7 +58,8 @@ BEYOND = {
     "49 MB of concerns": lambda: filled("VERDICT: revise\nCONCERNS:\n", "- The call has no timeout, so it can hang\n"),
     "101 deep": lambda: '{"findings": [], "a": ' + "[" * 100 + "]" * 100 + "}",
     "49 MB of brackets": lambda: filled("", "["),
-    "49 MB of prose": lambda: filled("", "Looks good to me.\n"),
+    "diff of 10,001 files": lambda: diff(10_001),
+    "diff of 900,000 files": lambda: diff(900_000),
 }
 
 
@@ -58,7 +68,8 @@ def measure(name):
     resource.setrlimit(resource.RLIMIT_AS, (10**9, 10**9))
     started = time.process_time()
     try:
-        result = f"{len(read_report(raw, Limits()).findings):,} read"
+        read = parse_diff(raw, Limits()) if name.startswith("diff") else read_report(raw, Limits()).findings
+        result = f"{len(read):,} read"
     except Refusal as refusal:
         result = refusal.code
     seconds = time.process_time() - started

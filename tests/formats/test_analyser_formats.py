@@ -156,5 +156,11 @@ def test_rdjson_and_rdjsonl():
             read_report(raw[:-5], Limits())
 
 
+def test_rdjsonl_may_start_without_a_place_or_come_as_a_list():
+    lines = ['{"message": "Hm"}', '{"message": "Bug", "location": {"path": "a.go", "range": {"start": {"line": 3}}}}']
+    for raw in ("\n".join(lines), f"[{','.join(lines)}]"):
+        assert [found.line for found in read_report(raw, Limits()).findings] == [None, 3]
+
+
 def test_rdjson_may_leave_an_empty_list_out():
     assert read_report('{"source": {"name": "lint"}}', Limits()).format == "rdjson"

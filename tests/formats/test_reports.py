@@ -80,6 +80,7 @@ def test_the_same_report_in_other_wrappings(raw):
         ({"title": "t", "category": "Security/Injection"}, {"title": "t", "category": "security"}),
         ({"title": "t", "category": "Non-security"}, {"title": "t", "category": "non-security"}),
         ({"title": "a\0b\ud800"}, {"title": "a\ufffdb\ufffd"}),
+        ({"title": "\x1b[31mt\x1b[0m"}, {"title": "t"}),
         ("Just a sentence", {"title": "Just a sentence"}),
     ],
 )
@@ -214,6 +215,7 @@ def nested(depth):
         ("report_bytes", 20, '{"findings": ["é"]}', '{"findings": ["éa"]}'),
         ("report_observations", 2, '{"findings": ["a", "b"]}', '{"findings": ["a", "b"], "issues": ["c"]}'),
         ("report_observations", 1, "VERDICT: merge\nCONCERNS:\n- a\n", "VERDICT: merge\nCONCERNS:\n- a\n- b\n"),
+        ("report_observations", 1, "issues:\n- a\nnotes:\n- b\n", "issues:\n- a\n- b\n"),
         ("report_depth", 100, nested(100), nested(101)),
         ("report_depth", 100, f"Here:\n{nested(100)}", f"Here:\n{nested(101)}"),
         ("report_depth", 100, nested(100), nested(100_000)),
@@ -225,6 +227,16 @@ def test_limits(setting, limit, within, beyond):
     read(within, **{setting: limit})
     with pytest.raises(TooLarge, match=f"limits.{setting}"):
         read(beyond, **{setting: limit})
+
+
+def test_a_long_list_is_counted_exactly_before_it_is_parsed():
+    def report(count):
+        return '{"findings": [' + ",".join(['{"title": "a", "location": {}}'] * count) + "]"
+
+    with pytest.raises(MalformedReport, match="cut off"):
+        read(report(10_000), report_observations=10_000)
+    with pytest.raises(TooLarge):
+        read(report(10_001), report_observations=10_000)
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-be", "cp1252"])

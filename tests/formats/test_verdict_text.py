@@ -37,6 +37,7 @@ def test_a_full_text_report():
     ("concerns", "count"),
     [
         ("CONCERNS: none", 0),
+        ("CONCERNS:\xa0no\xa0concerns", 0),
         ("Concerns:\n- None.\n", 0),
         ("## Concerns\nN/A\n\nGood work.", 0),
         ("CONCERNS: None of the input is checked", 1),

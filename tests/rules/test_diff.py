@@ -101,6 +101,11 @@ def test_a_copy_is_a_new_file(repo):
     assert (file.path, file.old_path, file.status) == ("a longer name.py", "a.py", "added")
 
 
+@pytest.mark.filterwarnings("error")
+def test_an_escape_that_git_never_writes_is_kept():
+    assert parse_diff('--- "\\606"\n+++ "\\606"\n@@ -1 +1 @@\n-a\n+b\n')[0].path == '"\\606"'
+
+
 def test_a_binary_in_a_plain_diff_keeps_its_name():
     assert parse_diff("Binary files a/a and b.png and b/a and b.png differ\n")[0].path == "a and b.png"
 
@@ -124,6 +129,15 @@ def test_a_binary_in_a_plain_diff_keeps_its_name():
 def test_a_damaged_diff_is_refused(text, cause):
     with pytest.raises(Refusal, match=cause):
         parse_diff(text)
+
+
+@pytest.mark.parametrize("count", [3, 50])
+def test_limits(count):
+    text = "".join(f"--- a/{n}\n+++ b/{n}\n@@ -1 +1 @@\n-a\n+é\n" for n in range(count))
+    assert len(parse_diff(text, Limits(diff_files=count, diff_bytes=len(text.encode())))) == count
+    for setting, limit in [("diff_files", 2), ("diff_bytes", len(text))]:
+        with pytest.raises(Refusal, match=f"limits.{setting}"):
+            parse_diff(text, Limits(**{setting: limit}))
 
 
 LINES = st.lists(st.sampled_from(["a", "b", "", "-- a/x", "++ b/x", "@@ -1 +1 @@", "\\ x", "diff --git a/x b/x"]))
