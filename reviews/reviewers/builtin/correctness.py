@@ -75,6 +75,15 @@ def _weigh(source: Source, diagnostic: ruff.Diagnostic, rule: Rule, node: Node) 
             return None
         if text(node) in _INJECTED and not (source.before and text(node) in top_level_names(source.before)):
             return rule._replace(severity=Severity.MINOR, detail="This fails unless the runtime provides the name.")
+    elif code == "T100" and diagnostic.message.startswith("Import"):
+        return None
+    elif (
+        source.is_test
+        and rule.severity is Severity.BLOCKER
+        and enclosing(node, "class_definition")
+        and code.startswith("PLE03")
+    ):
+        return None  # an object that misbehaves on purpose
     elif code == "B006" and _is_mutated(node):
         return rule._replace(severity=Severity.MAJOR, detail="The function changes it, so one call affects the next.")
     elif code == "F811" and text(node).startswith("test") and source.is_test:
@@ -84,7 +93,8 @@ def _weigh(source: Source, diagnostic: ruff.Diagnostic, rule: Rule, node: Node) 
     elif source.is_test and code in ("B023", "RUF006", "B006", "ASYNC210", "ASYNC212", "ASYNC251"):
         return None
     if rule.severity is Severity.BLOCKER and ruff.ANY_SUPPRESSION.search(source.line(diagnostic.line)):
-        return rule._replace(severity=Severity.MAJOR)  # the author doubts it, so the crash is not certain
+        # The author doubts it, so the crash is not certain.
+        return rule._replace(severity=Severity.MINOR if source.is_test else Severity.MAJOR)
     return rule
 
 

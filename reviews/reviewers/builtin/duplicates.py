@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from reviews.reviewers.builtin.change import Change
 from reviews.reviewers.builtin.source import Source
-from reviews.reviewers.builtin.syntax import field, find, first_line, last_line, parts, text, walk
+from reviews.reviewers.builtin.syntax import field, find, first_line, last_line, parameters, parts, text, walk
 from reviews.rules.globs import matches
 from reviews.rules.report import Observation
 from reviews.rules.vocabulary import Severity
@@ -137,7 +137,7 @@ def _body_lines(source: Source) -> list[_Line]:
         nodes = list(walk(function))
         starts = {first_line(node) for node in nodes if node.type.endswith(("_statement", "_clause"))}
         targets = [field(node, _LOCAL_TARGETS[node.type]) for node in nodes if node.type in _LOCAL_TARGETS]
-        local = {text(name) for part in parts(field(function, "parameters")) for name in find(part, "identifier")[:1]}
+        local = parameters(function)
         for target in targets:
             if target and target.type not in ("attribute", "subscript"):
                 local |= {text(name) for name in find(target, "identifier")}

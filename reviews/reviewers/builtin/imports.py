@@ -1,6 +1,7 @@
-"""Imports of the repository's own modules that the change breaks, also in files that it does not touch."""
+"""Imports and calls between the repository's own modules that the change breaks, also in untouched files."""
 
 import posixpath
+import re
 from collections.abc import Iterator
 from functools import cached_property
 
@@ -8,12 +9,29 @@ from tree_sitter import Node
 
 from reviews.reviewers.builtin.change import Change
 from reviews.reviewers.builtin.modules import Import, imports_of, is_open_ended, locate, stem, top_level_names
+from reviews.reviewers.builtin.signatures import Altered, altered_signatures
 from reviews.reviewers.builtin.source import Source
-from reviews.reviewers.builtin.syntax import ancestors, contains, field, find, first_line, parts, text
+from reviews.reviewers.builtin.syntax import (
+    ancestors,
+    contains,
+    enclosing,
+    field,
+    find,
+    first_line,
+    parameters,
+    parts,
+    text,
+)
+from reviews.rules.globs import matches
 from reviews.rules.report import Observation
 from reviews.rules.vocabulary import Severity
 
-_CATCHES = ("ImportError", "ModuleNotFoundError", "AttributeError", "Exception", "except:")
+_Fault = tuple[Node, str, bool]  # the place, what is wrong, and whether that is certain
+
+_CATCHES = ("TypeError", "ImportError", "ModuleNotFoundError", "AttributeError", "Exception", "except:")
+_BUILT_MODULE = re.compile(r"^_|version|local|_pb2")
+# These are often named after the library that they show or wrap.
+_SHADOWS_LIBRARIES = ["examples/", "docs/", "scripts/", "tools/", "benchmarks/"]
 
 
 def broken(change: Change) -> Iterator[Observation]:
@@ -28,6 +46,7 @@ class _Imports:
         self.names: dict[str, set[str] | None] = {}
         moved = [file for file in change.files if file.status in ("deleted", "renamed")]
         self.gone = {file.old_path for file in moved if file.old_path.endswith(".py")}
+        self.altered = {source.path: altered_signatures(source) for source in change.python}
         self.removed = {
             source.path: top_level_names(source.before) - names
             for source in change.python
@@ -47,34 +66,34 @@ class _Imports:
         self.sources |= self.change.read(self.change.head, {path for path in added if path} - set(self.sources))
         for (path, imported), target in wanted.items():
             self.change.keep_going()
-            for node, title, is_certain in self._faults(by_path[path], imported, target):
-                if severity := _severity(node, is_certain):
-                    yield by_path[path].observe(
-                        "broken-import",
-                        first_line(node),
-                        severity,
-                        title,
-                        detail="This raises an error when it runs.",
-                        fix="Update this use, or keep the old name available.",
-                        category="correctness",
-                        absent_on_base=True,
-                    )
+            source = by_path[path]
+            yield from _observations(source, "broken-import", self._faults(source, imported, target))
+            yield from _observations(source, "broken-call", _misfits(source, self._callables(source, imported, target)))
+        for source in self.change.python:
+            yield from _observations(source, "broken-call", _misfits(source, self.altered[source.path]))
+
+    def _callables(self, source: Source, imported: Import, target: str | None) -> dict[str, Altered]:
+        """The altered functions that an import brings in, as the importer spells them."""
+        if altered := self.altered.get(target or "", {}).get(imported.name):
+            return {imported.alias: altered}
+        in_module = self.altered.get(locate(imported.whole, source.path, self.change.paths) or "", {})
+        return {f"{imported.alias}.{name}": altered for name, altered in in_module.items()}
 
     def _other_importers(self) -> list[Source]:
-        removed = {path: names for path, names in self.removed.items() if names}
-        words = {name for names in removed.values() for name in names} | {stem(path) for path in self.gone}
+        at_risk = {path: {*self.removed.get(path, ()), *altered} for path, altered in self.altered.items()}
+        at_risk = {path: names for path, names in at_risk.items() if names}
+        words = {name for names in at_risk.values() for name in names} | {stem(path) for path in self.gone}
         paths = self.change.files_naming(words, "*.py") - set(self.sources)
         if paths:
             # An importer also names the module, unless it reaches its own package with dots alone.
-            modules = {*removed, *self.gone}
+            modules = {*at_risk, *self.gone}
             packages = tuple(path.removesuffix("__init__.py") for path in modules if path.endswith("__init__.py"))
             naming = self.change.files_naming(map(stem, modules), "*.py")
             paths = {path for path in paths if path in naming or path.startswith(packages)}
         return list(self.change.read(self.change.head, sorted(paths)).values())
 
-    def _faults(self, source: Source, imported: Import, target: str | None) -> Iterator[tuple[Node, str, bool]]:
-        module, name = imported.module, imported.name
-        whole = f"{module}{'' if module.endswith('.') else '.'}{name}" if name else module
+    def _faults(self, source: Source, imported: Import, target: str | None) -> Iterator[_Fault]:
+        module, name, whole = imported.module, imported.name, imported.whole
         if target and target not in self.sources and self._lost(whole, source):
             self.sources |= self.change.read(self.change.head, [target])
         names = self._names(target) if target else set()
@@ -87,13 +106,13 @@ class _Imports:
         elif target and name and not name.startswith("__") and not self._has_other_module(target, name):
             if name in self.removed.get(target, ()):
                 yield imported.node, f"`{name}` is still imported, but the change removes it from {target}", True
-            elif source.is_added(first_line(imported.node)):
+            elif source.is_added(first_line(imported.node)) and not matches(target, _SHADOWS_LIBRARIES):
                 # A package can also gain modules when it is built.
                 is_package = target.endswith("__init__.py")
-                if not (is_package and (name.startswith("_") or name == "version")):
+                if not (is_package and (_BUILT_MODULE.search(name) or enclosing(imported.node, "if_statement"))):
                     yield imported.node, f"`{name}` is imported from {target}, which does not define it", not is_package
 
-    def _removed_attributes(self, source: Source, imported: Import, module: str) -> Iterator[tuple[Node, str, bool]]:
+    def _removed_attributes(self, source: Source, imported: Import, module: str) -> Iterator[_Fault]:
         removed = {name for name in self.removed.get(module, ()) if not self._has_other_module(module, name)}
         for node in find(source.tree, "attribute") if removed else ():
             name = text(field(node, "attribute"))
@@ -129,15 +148,44 @@ class _Imports:
         return self.names.get(path)
 
 
+def _observations(source: Source, rule: str, faults: Iterator[_Fault]) -> Iterator[Observation]:
+    for node, title, is_certain in faults:
+        if severity := _severity(node, is_certain):
+            yield source.observe(
+                rule,
+                first_line(node),
+                severity,
+                title,
+                detail="This raises an error when it runs.",
+                fix="Update this use, or keep the old form available.",
+                category="correctness",
+                absent_on_base=True,
+            )
+
+
+def _misfits(source: Source, callables: dict[str, Altered]) -> Iterator[_Fault]:
+    for call in find(source.tree, "call") if callables else ():
+        name = text(field(call, "function"))
+        if name in callables and (why := callables[name].breaks(call)) and not _is_hidden(call, name):
+            yield call, f"This call does not fit the new parameters of `{name}`: {why}", True
+
+
 def _is_rebound(attribute: Node) -> bool:
-    """Whether it is being assigned, or a local variable hides the module."""
-    if attribute.parent and attribute.parent.type == "assignment" and field(attribute.parent, "left") == attribute:
-        return True
-    alias = text(field(attribute, "object"))
-    for function in (parent for parent in ancestors(attribute) if parent.type == "function_definition"):
-        bound = [field(node, "left") for node in find(function, "assignment", "for_statement", "for_in_clause")]
-        parameters = [name for part in parts(field(function, "parameters")) for name in find(part, "identifier")[:1]]
-        if alias in map(text, [*bound, *parameters]):
+    is_assigned = (
+        attribute.parent and attribute.parent.type == "assignment" and field(attribute.parent, "left") == attribute
+    )
+    return is_assigned or _is_hidden(attribute, text(attribute))
+
+
+def _is_hidden(use: Node, dotted_name: str) -> bool:
+    """Whether a local name stands in front of the module's."""
+    for function in (parent for parent in ancestors(use) if parent.type in ("function_definition", "lambda")):
+        nodes = find(
+            field(function, "body"), "assignment", "for_statement", "for_in_clause", "function_definition", "as_pattern"
+        )
+        targets = [field(node, "left") or field(node, "name") or field(node, "alias") for node in nodes]
+        bound = {name for target in targets for name in re.split(r"[\s,()]+", text(target))}
+        if dotted_name.partition(".")[0] in bound | parameters(function):
             return True
     return False
 

@@ -13,7 +13,9 @@ from reviews.reviewers.builtin.syntax import field, find, parts, text, walk
 
 _SCOPES = {"function_definition", "class_definition", "lambda"}
 _OPEN_ENDED = re.compile(
-    r"import\s+\*|^\s*(def )?__getattr__\b(?!\(self)|\b(globals|locals|vars)\(\)|sys\.modules|^\s*exec\(", re.M
+    r"^[ \t]*from \S+ import \*|^[ \t]*(def __getattr__\((?!\s*(self|cls))|__getattr__\b.*=)|^(exec|locals|vars)\("
+    r"|globals\(\)(\[.*\] *=|\.update|\.setdefault|\)|,|$)|sys\.modules\[__name__\]",
+    re.MULTILINE,
 )
 _TARGETS = {"assignment": "left", "for_statement": "left", "named_expression": "name", "type_alias_statement": "left"}
 
@@ -23,6 +25,11 @@ class Import(NamedTuple):
     name: str  # empty for `import module`
     alias: str  # how the importer refers to it
     node: Node
+
+    @property
+    def whole(self) -> str:
+        """Its dotted name, if what it imports is a module."""
+        return f"{self.module}{'' if self.module.endswith('.') else '.'}{self.name}" if self.name else self.module
 
 
 def imports_of(root: Node) -> Iterator[Import]:

@@ -69,11 +69,13 @@ def run_lint(change: Change, sources: list[Source], lint: Lint) -> Review:
     observations = []
     for source in flagged:
         change.keep_going()
-        before = _judged(source.before, then[source.path], lint) if source.before else []
+        before = _judged(change, source.before, then[source.path], lint) if source.before else []
         comparable = source.file.status == "added" or (
             source.before and (not _broken(then[source.path]) or _broken(now[source.path]))
         )
-        observations += against_base(source, _judged(source, now[source.path], lint), before if comparable else None)
+        observations += against_base(
+            source, _judged(change, source, now[source.path], lint), before if comparable else None
+        )
     return Review(observations, {source.path for source in sources if not _broken(now[source.path])})
 
 
@@ -81,10 +83,14 @@ def _broken(diagnostics: list[Diagnostic]) -> list[Diagnostic]:
     return [diagnostic for diagnostic in diagnostics if diagnostic.code == SYNTAX_ERROR]
 
 
-def _judged(source: Source, diagnostics: list[Diagnostic], lint: Lint) -> list[Observation]:
+def _judged(change: Change, source: Source, diagnostics: list[Diagnostic], lint: Lint) -> list[Observation]:
+    observations = []
     # One slip makes a parser stumble many times.
-    judged = (lint.judge(source, diagnostic) for diagnostic in _broken(diagnostics)[:1] or diagnostics)
-    return [observation for observation in judged if observation]
+    for diagnostic in _broken(diagnostics)[:1] or diagnostics:
+        change.keep_going()
+        if observation := lint.judge(source, diagnostic):
+            observations.append(observation)
+    return observations
 
 
 def _disarmed(source: Source, comments: re.Pattern[str]) -> str:

@@ -111,7 +111,7 @@ CORRECTNESS_RULES = _table(
         "B023": Rule(MINOR, "Called after the loop, it sees only the last value.", "Bind the value as a default."),
         "E722": Rule(MINOR, "It also catches Ctrl-C and exits.", "Name the exceptions that are expected."),
         "RUF006": Rule(MINOR, "A task that nothing refers to can be collected before it ends."),
-        "B004 B005 B020 B031 B032 B039 F402 F504 F522 F523 PLE0704 PLE1310 PLW0127 RUF024": Rule(
+        "B005 B020 B031 B032 B039 F402 F504 F522 F523 PLE1310 PLW0127 RUF024": Rule(
             MINOR, "This probably does not do what was meant."
         ),
     }

@@ -9,6 +9,7 @@ from importlib import import_module
 from typing import NamedTuple
 
 from reviews.reviewers.builtin.change import Change, Lines
+from reviews.reviewers.builtin.source import LONGEST_QUOTE
 from reviews.rules.files import ChangedFile, FileKind
 from reviews.rules.globs import matches
 from reviews.rules.report import Observation
@@ -37,10 +38,15 @@ _QUOTED = re.compile(
     re.IGNORECASE,
 )
 _UNQUOTED = re.compile(rf"""{_SECRET_NAME}\s*[=:]\s*(?P<value>[^\s"'`]{{6,}})\s*(?:\s#.*)?$""", re.IGNORECASE)
+_AS_DEFAULT = re.compile(
+    rf"""{_SECRET_NAME}(?:["']\s*,\s*(?:default=)?| *(?:\|\||\?\?) *)["'](?P<value>[^\s"']{{6,}})["'] *[);]""",
+    re.IGNORECASE,
+)
 _IN_URL = re.compile(r"""://[^\s:/@"']*:(?P<value>[^\s/@"']{4,})@""")
 _BEARER = re.compile(r"\b(?:Bearer|Basic|Token) (?P<value>[\w.+/=-]{20,})")
 _KEY_HEADER = re.compile(r"-----BEGIN [A-Z0-9 ]*PRIVATE KEY(?: BLOCK)?-----")
 _KEY_BODY = re.compile(r"[A-Za-z0-9+/]{40,}")
+_INSIDE_BASE64 = re.compile(r"[A-Za-z0-9+/]{11}[A-Za-z0-9+]$")
 _TOKEN_TAIL = re.compile(r"[\w-]*")
 _PLACEHOLDER = re.compile(
     r"example|sample|dummy|fake|placeholder|change.?(me|this|it)|your|redacted|xxxx|\*\*\*|\.\.\.|0{8}", re.IGNORECASE
@@ -48,7 +54,19 @@ _PLACEHOLDER = re.compile(
 _NOT_A_VALUE = re.compile(
     r"^[$%<{/~(\[\\]|\$[{(]|\{\w*\}|\{\{|%\(?\w*\)?s|://|^\w+(\.[A-Za-z_]\w*)+$|\\[dswx]|^[\d.^~<>=]+$"
 )
-_EXAMPLES = ["test/", "tests/", "testing/", "fixtures/", "testdata/", "docs/", "examples/", "*.example", "*.sample"]
+_EXAMPLES = [
+    "test/",
+    "tests/",
+    "testing/",
+    "/t/",
+    "fixtures/",
+    "testdata/",
+    "docs/",
+    "examples/",
+    "*.example",
+    "*.sample",
+]
+_AZURE_EMULATOR_KEY = "AccountKey=Eby8vdM02x"  # published, and the same for everyone
 _WINDOW = 2_000  # some patterns take quadratic time on one endless line
 _MASK = "********"
 
@@ -71,7 +89,7 @@ def scan(change: Change) -> Iterator[Observation]:
                     rule="secret" if secret.certain else "hard-coded-credential",
                     title=f"Secret committed: {secret.kind}",
                     detail="Anyone who can read the repository can use it, and it stays in the history once removed.",
-                    evidence=line.strip(),
+                    evidence=line.strip()[:LONGEST_QUOTE],
                     fix="Revoke it, and read its replacement from the environment or a secret store.",
                     path=file.path,
                     line=number,
@@ -115,10 +133,11 @@ def _candidates(line: str, file: ChangedFile | None = None) -> Iterator[Secret]:
         if re.search(r"[\w/+.:-]{20}", window):
             for kind, pattern in _token_patterns():
                 for found in pattern.finditer(window):
-                    yield Secret(kind, _token(found), certain=True)
+                    if not _INSIDE_BASE64.search(window[max(0, found.start() - 12) : found.start()]):
+                        yield Secret(kind, _token(found), certain=True)
         for kind, pattern in (("password in a URL", _IN_URL), ("authorization header", _BEARER)):
             yield from (Secret(kind, found["value"], certain=False) for found in pattern.finditer(window))
-        for pattern in (_QUOTED, _UNQUOTED) if unquoted else (_QUOTED,):
+        for pattern in (_QUOTED, *[_UNQUOTED] * unquoted, *[_AS_DEFAULT] * ("env" in window)):
             for found in pattern.finditer(window):
                 kind = "password" if "pass" in found[0][:8].lower() else "key or token"
                 yield Secret(f"hard-coded {kind}", found["value"], certain=False)
@@ -143,7 +162,7 @@ def _private_key(lines: Lines, number: int) -> Secret | None:
 
 def _looks_real(secret: Secret) -> bool:
     value = secret.value
-    if _PLACEHOLDER.search(value):
+    if _PLACEHOLDER.search(value) or value.startswith(_AZURE_EMULATOR_KEY):
         return False
     if secret.certain:
         return _entropy(value) > 3

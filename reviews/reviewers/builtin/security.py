@@ -8,7 +8,7 @@ from reviews.reviewers.builtin import ruff, secrets
 from reviews.reviewers.builtin.change import Change, Review
 from reviews.reviewers.builtin.ruff_rules import SECURITY_RULES, Rule, observe
 from reviews.reviewers.builtin.source import Source
-from reviews.reviewers.builtin.syntax import arguments, chain, enclosing, field, find, node_at, parts, text
+from reviews.reviewers.builtin.syntax import arguments, chain, enclosing, field, find, node_at, parameters, parts, text
 from reviews.rules.report import Observation
 from reviews.rules.vocabulary import SECURITY, Severity
 
@@ -16,11 +16,11 @@ _INJECTIONS = {"S102", "S307", "S602", "S605", "S608", "S301", "S302", "S506", "
 _REQUEST = re.compile(
     r"\brequest\.(args|form|values|json|get_json|data|get_data|body|GET|POST|cookies|COOKIES|headers|query_params)\b"
 )
-_SANITISERS = {"int", "float", "len", "bool", "quote", "escape", "format_html", "quote_name"}
+_SANITISER = re.compile(r"int|float|len|bool|format_html|urlencode|(?!un)\w*(?<!un)(quote|escape)\w*")
 _GUARDS_SOMETHING = re.compile(r"passw|secret|token|otp\b|nonce|salt|api_?key|session_?id", re.IGNORECASE)
 # A placeholder where SQL expects a value. Tables and columns cannot be parameters, so those are built from strings.
 _SQL_VALUE = re.compile(
-    r"""([=<>]|\bLIKE|\bLIMIT|\bVALUES\s*\()\s*\\?['"]?%?(\{|%[sd(]|["']\s*\+)|'%?(\{|%s|"\s*\+)""", re.IGNORECASE
+    r"""([=<>]|\bLIKE|\b(VALUES|IN)\s*\()\s*\\?['"]?%?(\{|%[sd(]|["']\s*\+)|'%?(\{|%s|"\s*\+)""", re.IGNORECASE
 )
 
 
@@ -47,12 +47,13 @@ def _weigh(rule: Rule, code: str, node: Node) -> Rule | None:
     if code in _INJECTIONS:
         subject = _query(node) if code == "S608" else _first_argument(node)
         values = _origins(subject, function) if subject else []
-        if any(_REQUEST.match(text(value).removeprefix("self.")) for value in values):
-            return rule._replace(severity=Severity.BLOCKER, detail=f"{rule.detail} The value comes from the request.")
         if subject and not values:
             return None
-        if code == "S608" and not _fills_in_a_value(text(subject)):
+        if code == "S608" and not _fills_in_a_value(text(subject), " ".join(map(text, values))):
             return rule._replace(severity=Severity.MINOR, detail="Only names or clauses seem to be filled in.")
+        if any(_REQUEST.match(text(value).removeprefix("self.")) for value in values):
+            severity = Severity.BLOCKER if rule.severity.serious else Severity.MAJOR
+            return rule._replace(severity=severity, detail=f"{rule.detail} The value comes from the request.")
     elif code in ("S303", "S324", "S311"):
         context = text(statement) + text(field(function, "name"))
         if re.search("passw", context, re.IGNORECASE) or (code == "S311" and _GUARDS_SOMETHING.search(context)):
@@ -65,7 +66,9 @@ def _weigh(rule: Rule, code: str, node: Node) -> Rule | None:
     return rule
 
 
-def _fills_in_a_value(query: str) -> bool:
+def _fills_in_a_value(query: str, values: str) -> bool:
+    if re.search(r"placeholder|marks|\b_\b", values):
+        return False  # one placeholder for each item of a list
     # Without a `%` operator, `%s` is the driver's own placeholder.
     is_percent_formatted = re.search(r"""["')]\s*%\s*[\w({]""", re.sub(r"%[sd]\b", "", query))
     return bool(_SQL_VALUE.search(query if is_percent_formatted else re.sub(r"%[sd(]", "?", query)))
@@ -90,20 +93,20 @@ def _origins(expression: Node, function: Node | None) -> list[Node]:
     for assignment in find(function, "assignment", "augmented_assignment"):
         if (value := field(assignment, "right")) and assignment.start_byte < expression.start_byte:
             assigned.setdefault(text(field(assignment, "left")), []).append(value)
-    parameters = {text(name) for name in find(field(function, "parameters"), "identifier")}
+    given = parameters(function) if function else set()
     origins, pending, followed = [], [expression], set()
     while pending:
         node = pending.pop()
         name = text(node)
         if node.type == "call":
-            if chain(node)[-1] not in _SANITISERS:
+            if not _SANITISER.fullmatch(chain(node)[-1]):
                 is_formatting = chain(node)[0] == "" or chain(node) == ["str"]
                 origins += [] if is_formatting else [node]
                 pending += parts(field(node, "arguments")) + parts(field(node, "function"))[:1]
         elif node.type == "keyword_argument":
             pending += parts(node)[1:]
         elif node.type == "identifier" and name in assigned:
-            origins += [node] if name in parameters else []
+            origins += [node] if name in given else []
             pending += [] if name in followed else assigned[name]
             followed.add(name)
         elif node.type in ("identifier", "attribute"):

@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from tree_sitter import Node
 
 PYTHON = "python"
+LONGEST_QUOTE = 4_000  # cut to size only after masking, which has to see a secret whole
 _LANGUAGES = {
     **dict.fromkeys((".py", ".pyi", ".pyw"), PYTHON),
     **dict.fromkeys((".js", ".jsx", ".mjs", ".cjs"), "javascript"),
@@ -23,7 +24,16 @@ _LANGUAGES = {
     ".tsx": "tsx",
 }
 _PYTHON_SCRIPT = re.compile(r"#!.*\b(python[\d.]*|uv run)\b")
-_TEST_DATA = ["fixtures/", "data/", "testdata/", "test_data/", "test-data/", "cases/", "samples/", "resources/"]
+_TEST_DATA = [
+    "fixtures/",
+    "data/",
+    "testdata/",
+    "test_data/",
+    "test-data/",
+    "cases/",
+    "samples/",
+    "resources/",
+]
 
 
 def language_of(path: str, text: str = "") -> str | None:
@@ -50,7 +60,8 @@ class Source:
     @property
     def is_test_data(self) -> bool:
         """Input for tests, which may be broken on purpose."""
-        return self.is_test and matches(self.path, _TEST_DATA) and not matches(self.path, ["test_*.py", "conftest.py"])
+        is_input = matches(self.path, _TEST_DATA) and not matches(self.path, ["test_*.py", "conftest.py"])
+        return self.is_test and is_input
 
     @cached_property
     def language(self) -> str | None:
@@ -73,7 +84,7 @@ class Source:
         return any(first <= number <= last for first, last in self.file.ranges)
 
     def observe(self, rule: str, line: int, severity: Severity, title: str, **fields: Any) -> Observation:
-        evidence = self.line(line).strip()
+        evidence = self.line(line).strip()[:LONGEST_QUOTE]
         return Observation(
             rule=rule, path=self.path, line=line, severity=severity, title=title, evidence=evidence, **fields
         )

@@ -124,3 +124,8 @@ def node_at(source: Source, line: int, column: int) -> Node:
     """The smallest node at a place that is counted in characters, from 1."""
     point = (line - 1, len(source.line(line)[: column - 1].encode()))
     return source.tree.descendant_for_point_range(point, (point[0], point[1] + 1)) or source.tree
+
+
+def parameters(function: Node) -> set[str]:
+    """Of a Python function."""
+    return {text(name) for part in parts(field(function, "parameters")) for name in find(part, "identifier")[:1]}

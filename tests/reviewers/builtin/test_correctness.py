@@ -18,6 +18,7 @@ NEW_SYNTAX = 'type Pair[T] = tuple[T, T]\ndef first[T](pair: Pair[T]) -> str:\n 
         ("def f(x):\n    ValueError(x)", ["PLW0133 major"]),
         ("def f(x=[]):\n    return x", ["B006 minor"]),
         ("def f(x=[]):\n    x.append(1)", ["B006 major"]),
+        ("import pdb", []),
         ("breakpoint()", ["T100 major"]),
         ("import pytest\nwith pytest.raises(TypeError):\n    1 < 'a'", []),
         ("<<<<<<< HEAD\nx = 1\n=======\nx = 2\n>>>>>>> topic", ["conflict-marker blocker"]),
@@ -84,6 +85,7 @@ def test_a_renamed_function_breaks_an_unchanged_module(review, root, use, line):
         (RENAMED + "total = amount\n", "from shop.prices import total", []),
         ("from sums import *\n", "from shop.prices import total", []),
         ("def __getattr__(name): ...\n", "from shop.prices import total", []),
+        (RENAMED + "import sys\nsys.modules.get('a')\n", "from shop.prices import total", ["broken-import blocker"]),
         (RENAMED, "from other.prices import total", []),
         (RENAMED, "try:\n    from shop.prices import total\nexcept ImportError:\n    total = sum", []),
         (RENAMED, "from shop import prices\ndef f(prices):\n    return prices.total", []),
@@ -102,3 +104,31 @@ def test_a_module_may_become_a_package(found):
 def test_a_new_import_of_a_name_that_does_not_exist(found):
     head = {"main.py": "from prices import first, totl\n"}
     assert found("correctness", head, {"prices.py": PRICES + NEW_SYNTAX}) == ["broken-import blocker"]
+
+
+@pytest.mark.parametrize(
+    ("parameters", "use", "why"),
+    [
+        ("items, tax", "total([])", "it does not pass `tax`"),
+        ("items, *, tax: int", "prices.total([])", "it does not pass `tax`"),
+        ("rows", "total(items=[])", "there is no parameter `items`"),
+        ("items, /", "total(items=[])", "there is no parameter `items`"),
+        ("*, items", "total([])", "it passes too many arguments"),
+        ("items, tax=0", "total([])", None),
+        ("*items, **options", "total([])", None),
+        ("items, tax", "total(*given)", None),
+        ("items, tax", "def f(total):\n    total([])", None),
+        ("items, tax", "with raises(TypeError):\n    total([])", None),
+    ],
+)
+def test_new_parameters_break_an_unchanged_call(review, parameters, use, why):
+    base = {"prices.py": "def total(items): ...\n", "main.py": f"import prices\nfrom prices import total\n{use}\n"}
+    findings = review("correctness", {"prices.py": f"def total({parameters}): ...\n"}, base).report.findings
+    described = [(seen.path, seen.severity, seen.title.rpartition(": ")[2]) for seen in findings]
+    assert described == ([("main.py", "blocker", why)] if why else [])
+
+
+@pytest.mark.parametrize(("decorator", "expected"), [("", ["broken-call blocker"]), ("@staticmethod\n", [])])
+def test_a_call_in_the_same_file_breaks_unless_a_decorator_may_mend_it(found, decorator, expected):
+    old = f"{decorator}def total(items): ...\ntotal([])\n"
+    assert found("correctness", {"a.py": old.replace("items", "items, tax")}, {"a.py": old}) == expected

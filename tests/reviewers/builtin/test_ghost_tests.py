@@ -32,6 +32,7 @@ ONLY_MOCK, SWALLOWED, SKIPPED = ["only-mock-checked major"], ["swallowed-asserti
         ("m = MagicMock()\nm.send(1)\nm.send.assert_called_once_with(1)", ONLY_MOCK),
         ("with patch('shop.total', return_value=3):\n    assert shop.total([]) == 3", ONLY_MOCK),
         ("m = Mock()\ntotal(m)\nm.assert_called_once()", []),
+        ("with patch('other.total'):\n    assert total([]) == 0", []),
         ("with patch('shop.tax', return_value=3):\n    assert shop.total([]) == 3", []),
         ("try:\n    assert total([1]) == 2\nexcept AssertionError:\n    pass", SWALLOWED),
         ("try:\n    assert total([1]) == 2\nexcept Exception as error:\n    print(error)", SWALLOWED),
@@ -113,3 +114,32 @@ def test_only_tests_that_parse_are_read(review):
     reply = review("ghost_tests", head)
     assert reply.read == ["a.test.js"]
     assert "Could not be parsed: b.test.js" in reply.report.summary
+
+
+SUPPORT = {
+    "tests/__init__.py": "",
+    "tests/base.py": "def same(a, b):\n    assert a == b\ndef make():\n    return 1\n",
+    "tests/conftest.py": "@fixture\ndef quiet():\n    yield\n    assert not errors\n"
+    "@fixture\ndef db():\n    assert up\n",
+}
+
+
+@pytest.mark.parametrize(
+    ("test", "expected"),
+    [
+        ("def test_a():\n    same(total([]), 0)", []),
+        ("def test_a():\n    total(make())", NO_ASSERTION),
+        ("def test_a(quiet):\n    total([])", []),
+        ("def test_a(db):\n    total(db)", NO_ASSERTION),
+        ("def test_a(benchmark):\n    total([])", []),
+        ("class test_shop:\n    def test_a(self):\n        total([])", NO_ASSERTION),
+        ("class Shop(LibraryTestCase):\n    def test_a(self):\n        self.render()", []),
+    ],
+)
+def test_helpers_and_fixtures_in_other_files_are_followed(found, test, expected):
+    assert found("ghost_tests", {"tests/test_a.py": f"from .base import make, same\n{test}\n"}, SUPPORT) == expected
+
+
+def test_a_test_of_types_needs_no_assertion(found):
+    code = "it('infers', () => { const x = load(); type Same = Expect<Equal<typeof x, string>> })\n"
+    assert found("ghost_tests", {"a.test.ts": code}) == []

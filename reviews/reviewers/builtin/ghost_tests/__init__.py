@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from reviews.reviewers.builtin.baseline import against_base
 from reviews.reviewers.builtin.change import Change, Review
 from reviews.reviewers.builtin.ghost_tests import javascript, python
-from reviews.reviewers.builtin.ghost_tests.cases import Case
+from reviews.reviewers.builtin.ghost_tests.cases import CHECKING_NAME, Case
 from reviews.reviewers.builtin.source import PYTHON, Source, language_of
 from reviews.reviewers.builtin.syntax import find, first_line, text
 from reviews.rules.files import FileKind
@@ -18,7 +18,8 @@ _CATEGORY = "tests"
 # The author says that getting through without an error is the point.
 _SMOKE_TEST = re.compile(
     r"(not?|n't|nt|without|never)[\W_]+(\w+?[\W_]+){0,2}?(rais|throw|crash|fail|error|exception|warn|hang|blow|break)"
-    r"|smoke|regression|noop|no.op|succe|accept|allow|(?<!in)valid|\bok\b|_ok|works|passes|importable|can[_ ]",
+    r"|do nothing|smoke|regression|noop|no.op|survive|tolerat|idempotent"
+    r"|succe|accept|allow|(?<!in)valid|\bok\b|_ok|works|passes|importable|can[_ ]",
     re.IGNORECASE,
 )
 
@@ -33,12 +34,12 @@ def review(change: Change) -> Review:
         if source.tree.has_error:
             unparsed.append(source.path)
             continue
-        cases = _cases(source)
+        cases = _cases(change, source)
         # Other JavaScript beside the tests is code that no builtin understands.
         if cases or source.language == PYTHON:
             result.read.add(source.path)
         if not source.is_test_data:
-            old = _cases(source.before) if source.before else []
+            old = _cases(change, source.before) if source.before else []
             before = list(_faults(source.before, old, [])) if source.before else []
             result.observations += against_base(source, list(_faults(source, cases, old)), before)
             result.observations += _newly_skipped(source, cases, old)
@@ -47,28 +48,31 @@ def review(change: Change) -> Review:
     return result
 
 
-def _cases(source: Source) -> list[Case]:
-    return python.cases(source) if source.language == PYTHON else javascript.cases(source)
+def _cases(change: Change, source: Source) -> list[Case]:
+    return python.cases(change, source) if source.language == PYTHON else javascript.cases(source)
 
 
 def _faults(source: Source, cases: list[Case], old: list[Case]) -> Iterator[Observation]:
-    checked_before = {(case.groups, case.name) for case in old if case.checks}
+    before = {case.key: case for case in old}
     for case in cases:
         if case.focused:
             yield _observe(source, case, "focused-test", first_line(case.node), Severity.MAJOR)
         if case.is_group or (case.skip and not case.skip.conditional):
             continue
-        if not case.checks and not case.delegates:
-            lost_checks = (case.groups, case.name) in checked_before
-            is_smoke_test = case.runs_code and not lost_checks and _says_smoke_test(case)
+        was = before.get(case.key)
+        is_weakened = bool(was and was.real_checks > case.real_checks)
+        # Its assertions went, and nothing new is called in their place.
+        is_gutted = was and is_weakened and case.callees <= was.callees
+        if not case.checks and (not case.delegates or (is_gutted and not any(map(CHECKING_NAME.search, case.callees)))):
+            is_smoke_test = case.runs_code and not is_weakened and _says_smoke_test(case)
             severity = Severity.MINOR if is_smoke_test else Severity.MAJOR
             yield _observe(source, case, "no-assertion", first_line(case.node), severity)
         elif case.only_mocks:
             yield _observe(source, case, "only-mock-checked", first_line(case.node), Severity.MAJOR)
-        has_real_check = case.delegates or any(not check.vacuous and not check.swallowed for check in case.checks)
         for check in [check for check in case.checks if check.vacuous][:3]:
             # Beside real checks, `x == x` tests equality itself, and `assert True` marks a place.
-            is_harmless = has_real_check and check.vacuous.startswith(("it compares", "it asserts a constant"))
+            may_be_meant = check.vacuous.startswith(("it compares", "it asserts a constant"))
+            is_harmless = may_be_meant and (case.real_checks or case.delegates) and not is_weakened
             severity = Severity.MINOR if is_harmless else Severity.MAJOR
             yield _observe(source, case, "cannot-fail", first_line(check.node), severity, check.vacuous)
         for check in [check for check in case.checks if check.swallowed and not check.vacuous][:1]:
@@ -81,9 +85,9 @@ def _says_smoke_test(case: Case) -> bool:
 
 
 def _newly_skipped(source: Source, cases: list[Case], old: list[Case]) -> Iterator[Observation]:
-    before = {(case.groups, case.name): case for case in old}
+    before = {case.key: case for case in old}
     for case in cases:
-        was = before.get((case.groups, case.name))
+        was = before.get(case.key)
         if not case.skip or (was and was.skip and (case.skip.conditional or not was.skip.conditional)):
             continue
         if case.skip.conditional and not was:
@@ -91,7 +95,7 @@ def _newly_skipped(source: Source, cases: list[Case], old: list[Case]) -> Iterat
         if case.skip.conditional:
             rule, severity = "conditionally-skipped", Severity.NIT
         else:
-            rule, severity = "newly-skipped", Severity.MINOR if case.skip.explained and not was else Severity.MAJOR
+            rule, severity = "newly-skipped", Severity.MINOR if case.skip.runs and not was else Severity.MAJOR
         observation = _observe(source, case, rule, first_line(case.skip.node), severity)
         yield observation.model_copy(update={"absent_on_base": True})
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 from tree_sitter import Node
 
-from reviews.reviewers.builtin.syntax import CALLS, compact, find, parts, unwrap, walk
+from reviews.reviewers.builtin.syntax import CALLS, chain, compact, find, parts, unwrap, walk
 
 CHECKING_NAME = re.compile(r"(?i:(^|_)(assert|expect|verify|check|ensure|should|must|compare))|Assert|Expect|^fail")
 _LITERALS = {"true", "false", "none", "null", "undefined", "integer", "float", "number", "string", "template_string"}
@@ -19,12 +19,16 @@ class Check:
     vacuous: str = ""  # why it cannot fail
     swallowed: bool = False
 
+    @property
+    def is_real(self) -> bool:
+        return not self.vacuous and not self.swallowed
+
 
 @dataclass
 class Skip:
     node: Node
     conditional: bool = False
-    explained: bool = False
+    runs: bool = False  # it still runs, and is expected to fail
 
 
 @dataclass
@@ -42,6 +46,18 @@ class Case:
     runs_code: bool = True
     only_mocks: bool = False
 
+    @property
+    def key(self) -> tuple[str, ...]:
+        return *self.groups, self.name
+
+    @property
+    def real_checks(self) -> int:
+        return sum(check.is_real for check in self.checks)
+
+    @property
+    def callees(self) -> set[str]:
+        return {chain(call)[-1] for call in find(self.node, *CALLS)}
+
 
 def is_constant(node: Node) -> bool:
     node = unwrap(node)
@@ -56,4 +72,6 @@ def same_value(left: Node, right: Node) -> str:
     """Why two sides are always equal, if they are. Two calls may well give different results."""
     if compact(left) == compact(right) and not any(node.type in {*CALLS, "new_expression"} for node in walk(left)):
         return "it compares a value with itself"
+    if unwrap(left).type in _LITERALS and unwrap(right).type in _LITERALS:
+        return ""  # it always fails
     return "it compares constants" if is_constant(left) and is_constant(right) else ""

@@ -93,7 +93,7 @@ def _read_body(case: Case, function: Node, helpers: set[str]) -> None:
     for node in walk(body):
         if node.type in ("call_expression", "member_expression") and _ends_chain(node) and is_check(node):
             case.checks.append(Check(node, _vacuous(node), _is_swallowed(node, function)))
-        elif node.type == "throw_statement" or "@ts-expect-error" in (text(node) if node.type == "comment" else ""):
+        elif node.type == "throw_statement" or _checks_a_type(node):
             case.delegates = True
         elif node.type == "call_expression" and not is_check(node):
             names = chain(node)
@@ -110,6 +110,13 @@ def _read_body(case: Case, function: Node, helpers: set[str]) -> None:
 def _is_check(node: Node) -> bool:
     names = chain(node)
     return names[0] in ("expect", "assert", "expectTypeOf", "fail") or bool({"should", "expect", "assert"} & set(names))
+
+
+def _checks_a_type(node: Node) -> bool:
+    """The compiler fails such a test."""
+    if node.type == "comment":
+        return "@ts-expect-error" in text(node)
+    return node.type in ("satisfies_expression", "type_alias_declaration")
 
 
 def _ends_chain(node: Node) -> bool:

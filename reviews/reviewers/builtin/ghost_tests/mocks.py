@@ -24,7 +24,7 @@ def only_mocks(function: Node, checks: list[Check], is_check: Callable[[Node], b
 
     def is_mocked(node: Node) -> bool:
         names = chain(node)
-        return _makes_mock(node) or names[0] in mocks or (unwrap(node).type in CALLS and names[-1] in patched)
+        return _makes_mock(node) or names[0] in mocks or (unwrap(node).type in CALLS and tuple(names[-2:]) in patched)
 
     for binding in find(body, *_BINDINGS, "as_pattern"):
         if binding.type == "as_pattern":
@@ -63,11 +63,13 @@ def _is_object_of_mocks(node: Node) -> bool:
     return bool(values) and all(value and (_makes_mock(value) or is_constant(value)) for value in values)
 
 
-def _patched_name(call: Node) -> str:
-    if not _makes_mock(call) or not _PATCHES.fullmatch(".".join(chain(call))):
-        return ""
-    target = next((argument for argument in arguments(call) if argument.type == "string"), None)
-    return text(target).strip("\"'").rpartition(".")[2]
+def _patched_name(call: Node) -> tuple[str, ...]:
+    """The owner and the name. A name that the test file imported for itself is not touched by a patch."""
+    given = arguments(call)
+    if not given or not _makes_mock(call) or not _PATCHES.fullmatch(".".join(chain(call))):
+        return ()
+    target = ".".join(text(part).strip("\"'") for part in given[: 2 if chain(call)[-1] == "object" else 1])
+    return tuple(target.split(".")[-2:])
 
 
 def _is_variable(name: Node) -> bool:

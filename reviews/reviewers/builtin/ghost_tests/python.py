@@ -5,9 +5,10 @@ from collections.abc import Iterator
 
 from tree_sitter import Node
 
-from reviews.reviewers.builtin.ghost_tests.cases import CHECKING_NAME, Case, Check, Skip, is_constant, same_value
+from reviews.reviewers.builtin.change import Change
+from reviews.reviewers.builtin.ghost_tests.cases import Case, Check, Skip, is_constant, same_value
+from reviews.reviewers.builtin.ghost_tests.helpers import Helpers
 from reviews.reviewers.builtin.ghost_tests.mocks import only_mocks
-from reviews.reviewers.builtin.modules import imports_of
 from reviews.reviewers.builtin.source import Source
 from reviews.reviewers.builtin.syntax import (
     ancestors,
@@ -27,9 +28,8 @@ from reviews.rules.globs import matches
 
 _TEST_FILES = ["test*.py", "*_test.py", "*_tests.py"]
 _CHECKS = re.compile(
-    r"_?assert\w*|fail(If|Unless)?\w*|raises\w*|warns|deprecated_call|RaisesGroup|expect|\w*match_lines\w*"
+    r"_?assert\w*|fail(If|Unless)?\w*|raises\w*|warns|deprecated_call|RaisesGroup|expect|\w*match_line\w*"
 )
-_TEST_SUPPORT = re.compile(r"^\.|test|helper|util|common|support|fixture")
 _SKIPS = {"skip", "skipTest", "SkipTest", "xfail", "expectedFailure"}
 _CONDITIONAL_SKIPS = {"skipif": "True", "skipIf": "True", "skipUnless": "False"}
 _EQUALITIES = re.compile(r"assert(Equals?|Is|AlmostEqual|(Count|List|Dict|Set|Tuple|Sequence|Greater|Less)Equal)")
@@ -38,17 +38,17 @@ _CATCHES_FAILURE = re.compile(r"\b(AssertionError|Exception|BaseException)\b|^ex
 _FALSY = re.compile(r"""False|None|0|0\.0|""|''|\[\]|\(\)|\{\}""")
 
 
-def cases(source: Source) -> list[Case]:
+def cases(change: Change, source: Source) -> list[Case]:
     if not matches(source.path.rpartition("/")[2], _TEST_FILES):
         return []
     module = Case(source.path.rpartition("/")[2], (), source.tree, is_group=True, skip=_skip([], source.tree))
-    return [module, *_cases_in(source.tree, (), _Helpers(source))]
+    return [module, *_cases_in(source.tree, (), Helpers(change, source, _is_check))]
 
 
-def _cases_in(block: Node | None, groups: tuple[str, ...], helpers: "_Helpers") -> Iterator[Case]:
+def _cases_in(block: Node | None, groups: tuple[str, ...], helpers: Helpers) -> Iterator[Case]:
     for node in walk(block, skip={"function_definition", "class_definition", "expression_statement"}):
         name, body = text(field(node, "name")), field(node, "body")
-        if node.type == "class_definition" and ("Test" in name or "Test" in text(field(node, "superclasses"))):
+        if node.type == "class_definition" and "test" in (name + text(field(node, "superclasses"))).lower():
             yield Case(name, groups, node, is_group=True, skip=_skip(decorators(node), body))
             yield from _cases_in(body, (*groups, name), helpers)
         elif node.type == "function_definition" and name.startswith("test"):
@@ -57,7 +57,7 @@ def _cases_in(block: Node | None, groups: tuple[str, ...], helpers: "_Helpers") 
                 yield _case(node, groups, marks, helpers)
 
 
-def _case(function: Node, groups: tuple[str, ...], marks: list[Node], helpers: "_Helpers") -> Case:
+def _case(function: Node, groups: tuple[str, ...], marks: list[Node], helpers: Helpers) -> Case:
     body = field(function, "body")
     checks = [Check(node, _vacuous(node), _is_swallowed(node, function)) for node in walk(body) if _is_check(node)]
     for statement in find(body, "expression_statement"):
@@ -76,7 +76,8 @@ def _case(function: Node, groups: tuple[str, ...], marks: list[Node], helpers: "
         function,
         checks=checks,
         skip=_skip(marks, body),
-        delegates=helpers.may_assert(function) or any(_may_check(mark) for mark in marks),
+        delegates=any(map(_may_check, marks))
+        or (not any(check.is_real for check in checks) and helpers.may_assert(function)),
         runs_code=any(
             node.type in ("call", "attribute", "import_statement", "import_from_statement") for node in walk(body)
         ),
@@ -93,44 +94,6 @@ def _is_check(node: Node) -> bool:
 def _may_check(mark: Node) -> bool:
     name = chain(mark)[-1]
     return bool(re.search("raises|check|assert|compar|benchmark", name)) or '"error' in text(mark)
-
-
-class _Helpers:
-    """What a test file's tests can call to assert for them."""
-
-    def __init__(self, source: Source) -> None:
-        self.local: dict[str, list[Node]] = {}
-        for function in find(source.tree, "function_definition"):
-            self.local.setdefault(text(field(function, "name")), []).append(function)
-        self.imported = {
-            found.alias.partition(".")[0]
-            for found in imports_of(source.tree)
-            if _TEST_SUPPORT.search(found.module) and not found.module.startswith(("pytest", "unittest"))
-        }
-
-    def may_assert(self, test: Node) -> bool:
-        pending, seen = [test], set[str]()
-        while pending:
-            function = pending.pop()
-            fixtures = {
-                text(name) for part in parts(field(function, "parameters")) for name in find(part, "identifier")[:1]
-            }
-            used = set(fixtures)
-            for node in walk(field(function, "body")):
-                if node.type == "raise_statement" or (function != test and _is_check(node)):
-                    return True
-                if node.type == "identifier":
-                    used.add(text(node))
-                elif node.type == "call" and not _is_check(node) and self._is_opaque_helper(chain(node), fixtures):
-                    return True
-            pending += [helper for name in used - seen for helper in self.local.get(name, ())]
-            seen |= used
-        return False
-
-    def _is_opaque_helper(self, names: list[str], fixtures: set[str]) -> bool:
-        is_inherited = names[0] in ("self", "super") and len(names) == 2 and names[1] not in self.local
-        is_fixture = len(names) == 1 and names[0] in fixtures
-        return is_inherited or is_fixture or names[0] in self.imported or any(map(CHECKING_NAME.search, names))
 
 
 def _vacuous(check: Node) -> str:
@@ -200,10 +163,9 @@ def _skip(marks: list[Node], body: Node | None) -> Skip | None:
     skips = []
     for node in candidates:
         name, given = chain(node)[-1], arguments(node)
-        explained = bool(find(node, "string"))
         if name in _CONDITIONAL_SKIPS:
-            skips.append(Skip(node, not given or text(given[0]) != _CONDITIONAL_SKIPS[name], explained))
+            skips.append(Skip(node, not given or text(given[0]) != _CONDITIONAL_SKIPS[name]))
         elif name in _SKIPS:
             has_condition = name == "xfail" and "mark" in chain(node) and (bool(given) or "condition=" in text(node))
-            skips.append(Skip(node, has_condition, explained))
+            skips.append(Skip(node, has_condition, runs=name in ("xfail", "expectedFailure")))
     return min(skips, key=lambda skip: skip.conditional, default=None)
