@@ -22,6 +22,10 @@ class Conflict(Refusal):
     """The request is sound, but the ledger's present state rules it out."""
 
 
+class PersonNeeded(Conflict):
+    """Only a person's decision lets this go on."""
+
+
 class TooLarge(Refusal):
     def __init__(self, what: str, setting: str, limit: int) -> None:
         super().__init__("limit_exceeded", f"{what} is over the limit of {limit:,} (limits.{setting} in config.toml).")

@@ -57,6 +57,10 @@ class FileDiff:
     def added_lines(self) -> list[int]:
         return [line.new for hunk in self.hunks for line in hunk.lines if line.sign == "+" and line.new]
 
+    def shown_lines(self) -> dict[int, str]:
+        """The lines of the new side that the diff holds."""
+        return {line.new: line.text for hunk in self.hunks for line in hunk.lines if line.new}
+
     def deletions(self) -> list[int]:
         """For each run of lines that was deleted and not replaced, the line that now follows it."""
         places = {place for hunk in self.hunks for place, line in hunk.placed() if line.sign == "-"}

@@ -4,7 +4,7 @@ from pydantic import Field
 
 from reviews.rules.files import ChangedFile
 from reviews.rules.values import Value
-from reviews.rules.vocabulary import CiState, ResolutionKind, Route, Severity, Surface
+from reviews.rules.vocabulary import CiState, FindingClass, ResolutionKind, Route, Severity, Surface
 
 
 class Commit(Value):
@@ -41,6 +41,7 @@ class Comment(Value):
     body: str
     path: str | None = None
     line: int | None = None
+    commit: str = Field("", description="The head that it was made on.")
     resolved: bool = False
     follow_up: int | None = Field(None, description="The ticket that was opened for it.")
 
@@ -64,6 +65,7 @@ class FindingBrief(Value):
     end_line: int | None = None
     severity: Severity = Severity.MINOR
     category: str = ""
+    finding_class: FindingClass | None = Field(None, alias="class")
     in_scope: bool = True
     criterion: int | None = None
     disposition: Route | None = None

@@ -114,3 +114,4 @@ class Report(Value):
     coverage_plausible: bool | None = None
     scope_overflow: list[str] = Field([], description="Changed files that no criterion accounts for.")
     usage: Usage | None = Field(None, description="What its author says that it used.")
+    escalate: bool = Field(False, description="The gate asks for a person.")

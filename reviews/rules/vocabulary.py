@@ -42,6 +42,11 @@ class Route(StrEnum):
     DEFER = "defer"
     DROP = "drop"
 
+    @property
+    def audited(self) -> bool:
+        """Whether the author is to act on it, so that a later round asks what became of it."""
+        return self in (Route.FEATURE, Route.INLINE_FIX)
+
 
 class ResolutionKind(StrEnum):
     ADDRESSED = "addressed"
@@ -70,6 +75,17 @@ class RoundState(StrEnum):
     VOID = "void"
 
 
+class Status(StrEnum):
+    """Where a finding stands."""
+
+    UNTRIAGED = "untriaged"
+    OPEN = "open"  # a feature or inline fix that nobody has resolved
+    CLAIMED = "claimed"  # resolved, and waiting for the audit
+    ACCEPTED = "accepted"  # the audit accepted it
+    SETTLED = "settled"  # a person dropped, ticketed, deferred or withdrew it
+    ROUTED = "routed"  # the policy dropped, ticketed or deferred it
+
+
 class AssignmentState(StrEnum):
     OPEN = "open"
     REPORTED = "reported"
@@ -94,12 +110,18 @@ class Stage(StrEnum):
     REVIEW = "review"
     SIMPLIFY = "simplify"
     RETAG = "retag"
+    ADDENDUM = "addendum"
     SCORE = "score"
     ADJUDICATE = "adjudicate"
     GATE = "gate"
     FIX = "fix"
     POLISH = "polish"
     CONFIRM = "confirm"
+
+    @property
+    def sees_peers(self) -> bool:
+        """Whether a report of this stage may be written with the others' findings in view."""
+        return self in (Stage.ADDENDUM, Stage.GATE)
 
 
 class ReviewerKind(StrEnum):

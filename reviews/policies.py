@@ -1,0 +1,87 @@
+"""Finding and reading policy files. This is the only code that knows the presets by name."""
+
+from pathlib import Path
+from typing import Any
+
+from pydantic import ValidationError
+
+from reviews.config import home, read_toml
+from reviews.errors import Refusal
+from reviews.rules.policy import Policy
+from reviews.rules.values import explain, suggestion
+from reviews.rules.vocabulary import ReviewerKind, Role
+
+PRESETS = Path(__file__).parent / "presets"
+
+
+def policy_files() -> dict[str, Path]:
+    """Every policy that has a name. The operator's own file hides a preset of the same name."""
+    own = sorted(path for path in (home() / "policies").glob("*") if path.suffix.lower() == ".toml")
+    return {path.stem: path for path in [*sorted(PRESETS.glob("*.toml")), *own]}
+
+
+def named_policy(name: str) -> Policy:
+    """A policy by name alone, which is all that a page or a request may give."""
+    return _load(_file_named(name))
+
+
+def load_policy(name_or_file: str) -> Policy:
+    if name_or_file in policy_files() or not (_looks_like_file(name_or_file) or Path(name_or_file).is_file()):
+        return named_policy(name_or_file)
+    return _load(Path(name_or_file).expanduser())
+
+
+def _looks_like_file(name: str) -> bool:
+    return "/" in name or name.lower().endswith(".toml")
+
+
+def _file_named(name: str) -> Path:
+    files = policy_files()
+    found = files.get(name) or files.get(name.lower())
+    if not found:
+        raise Refusal("unknown_policy", f"There is no policy named '{name}'.{suggestion(name, list(files))}")
+    return found
+
+
+def _load(path: Path) -> Policy:
+    try:
+        policy = Policy.model_validate({"name": path.stem} | _read(path, ()))
+    except ValidationError as error:
+        raise Refusal("bad_policy", f"{path}: {explain(error)}") from None
+    for reviewer in policy.reviewers:
+        if reviewer.kind is ReviewerKind.FILE:
+            raise Refusal("bad_policy", f"{path}: '{reviewer.name}' has the key 'file'. Use --report for a file.")
+        if reviewer.role is Role.CHECK:
+            raise Refusal("bad_policy", f"{path}: name the check command with the key 'check', not as a reviewer.")
+    return policy
+
+
+def _read(path: Path, children: tuple[Path, ...]) -> dict[str, Any]:
+    if path.resolve() in children:
+        raise Refusal("bad_policy", f"{path}: the policy extends itself.")
+    own = read_toml(path, "bad_policy")
+    extends = own.get("extends", [])
+    merged: dict[str, Any] = {}
+    for parent in extends if isinstance(extends, list) else [extends]:
+        inherited = _read(_parent_file(str(parent), path), (*children, path.resolve()))
+        merged = _merge(merged, {key: value for key, value in inherited.items() if key not in ("name", "description")})
+    return _merge(merged, own)
+
+
+def _parent_file(name: str, child: Path) -> Path:
+    if _looks_like_file(name):
+        return child.parent / name
+    try:
+        parent = _file_named(name)
+    except Refusal as refusal:
+        raise Refusal("bad_policy", f"{child}: extends: {refusal}") from None
+    preset = PRESETS / parent.name
+    return preset if parent.resolve() == child.resolve() and preset.exists() else parent
+
+
+def _merge(base: dict[str, Any], over: dict[str, Any]) -> dict[str, Any]:
+    """Tables merge key by key; lists and values replace."""
+    return base | {
+        key: _merge(base[key], value) if isinstance(value, dict) and isinstance(base.get(key), dict) else value
+        for key, value in over.items()
+    }
