@@ -1,0 +1,92 @@
+"""The `review-ledger` command. Every refusal on the command line is translated here."""
+
+import os
+import pkgutil
+import signal
+import sys
+from importlib import import_module
+from typing import NoReturn
+
+from ledger import __version__
+from reviews.errors import PersonNeeded, Refusal
+from reviews.management import commands
+
+# These start faster without Django's set-up, or choose their own data folder.
+_WITHOUT_DATABASE = {"join", "demo"}
+BAD_INPUT, PERSON_NEEDED, INTERRUPTED = 2, 3, 130
+
+
+def main(*, with_django_commands: bool = False) -> NoReturn:
+    # Not setdefault: a developer's shell may point this at the project under review.
+    os.environ["DJANGO_SETTINGS_MODULE"] = "ledger.settings"
+    try:
+        _run(sys.argv[1:], with_django_commands)
+        sys.stdout.flush()
+    except PersonNeeded as refusal:
+        _fail(refusal.message, PERSON_NEEDED)
+    except Refusal as refusal:
+        _fail(refusal.message, BAD_INPUT)
+    except KeyboardInterrupt:
+        _fail("Interrupted.", INTERRUPTED)
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        sys.exit(128 + signal.SIGPIPE)
+    sys.exit(0)
+
+
+def _run(arguments: list[str], with_django_commands: bool) -> None:
+    names = sorted(module.name for module in pkgutil.iter_modules(commands.__path__) if not module.name.startswith("_"))
+    name = arguments[0].replace("-", "_") if arguments else "help"
+    if name == "__version":
+        print(f"review-ledger {__version__}")
+    elif name in names:
+        _run_own(name, arguments[1:])
+    elif with_django_commands:
+        from django.core.management import execute_from_command_line
+
+        execute_from_command_line()
+    elif name == "help" and arguments[1:] and arguments[1] in names:
+        _run_own(arguments[1], ["--help"])
+    elif name in ("help", "__help", "_h"):
+        _list_commands(names)
+    else:
+        from reviews.rules.values import suggestion
+
+        raise Refusal("unknown_command", f"There is no command '{arguments[0]}'.{suggestion(arguments[0], names)}")
+
+
+def _run_own(name: str, arguments: list[str]) -> None:
+    import django
+    from django.db import OperationalError
+
+    if name not in _WITHOUT_DATABASE:
+        django.setup()
+    command = import_module(f"{commands.__name__}.{name}").Command()
+    command._called_from_command_line = True
+    parser = command.create_parser("review-ledger", name.replace("_", "-"))
+    options = vars(parser.parse_args(arguments))
+    try:
+        if name not in _WITHOUT_DATABASE and getattr(command, "needs_database", lambda options: True)(options):
+            from ledger.home import prepare_database
+
+            prepare_database()
+        command.handle(**options)
+    except OperationalError as error:
+        raise Refusal("database", f"The database cannot be used: {str(error).strip()}") from None
+
+
+def _list_commands(names: list[str]) -> None:
+    import django
+
+    django.setup()
+    print("usage: review-ledger COMMAND [--help]\n")
+    for name in names:
+        summary = import_module(f"{commands.__name__}.{name}").Command.help.split("\n")[0]
+        print(f"  {name.replace('_', '-'):<11} {summary}")
+
+
+def _fail(message: str, status: int) -> NoReturn:
+    from reviews.formats.joined import inert
+
+    print("review-ledger:", "\n".join(map(inert, message.split("\n"))), file=sys.stderr)
+    sys.exit(status)

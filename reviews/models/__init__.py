@@ -1,0 +1,57 @@
+from reviews.models.assignments import Alert, Assignment, Observation, Report
+from reviews.models.base import Fact
+from reviews.models.decisions import Audit, DeferralDecision, Disposition, PersonalAnswer, Proposal, Resolution, Triage
+from reviews.models.findings import Appearance, Finding, Source, Supersession
+from reviews.models.journal import Chain, Entry, Event, RedactionPermit
+from reviews.models.repositories import Account, Membership, Repository
+from reviews.models.rounds import Cancellation, EscalationChoice, Fix, Override, Round, Seal, Verdict, Voiding
+from reviews.models.seats import Artifact, Generation, Grant, Replacement, Retirement, Revision, Seat, Snapshot, Vacancy
+from reviews.models.tickets import Blob, Ticket, TicketText, WorkItem, WorkItemMark
+
+__all__ = [
+    "Account",
+    "Alert",
+    "Appearance",
+    "Artifact",
+    "Assignment",
+    "Audit",
+    "Blob",
+    "Cancellation",
+    "Chain",
+    "DeferralDecision",
+    "Disposition",
+    "Entry",
+    "EscalationChoice",
+    "Event",
+    "Fact",
+    "Finding",
+    "Fix",
+    "Generation",
+    "Grant",
+    "Membership",
+    "Observation",
+    "Override",
+    "PersonalAnswer",
+    "Proposal",
+    "RedactionPermit",
+    "Replacement",
+    "Report",
+    "Repository",
+    "Resolution",
+    "Retirement",
+    "Revision",
+    "Round",
+    "Seal",
+    "Seat",
+    "Snapshot",
+    "Source",
+    "Supersession",
+    "Ticket",
+    "TicketText",
+    "Triage",
+    "Vacancy",
+    "Verdict",
+    "Voiding",
+    "WorkItem",
+    "WorkItemMark",
+]

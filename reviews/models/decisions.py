@@ -1,0 +1,66 @@
+from django.db import models
+
+from reviews.models.base import Act, Fact
+from reviews.models.findings import Appearance, Finding
+from reviews.models.rounds import Round
+
+
+class Proposal(Fact):
+    appearance = models.OneToOneField(Appearance, models.PROTECT, related_name="proposal")
+    route = models.CharField(max_length=10)
+    reason = models.TextField()
+    urgent = models.BooleanField(default=False)
+    contested = models.BooleanField(default=False)
+    kept = models.BooleanField(default=False)
+    rank = models.IntegerField()  # a batch is sorted by this, then by id
+
+
+class Triage(Act):
+    round = models.ForeignKey(Round, models.PROTECT, related_name="triages")
+    decision = models.CharField(max_length=10)  # accepted, amended or refused
+    by_person = models.BooleanField()
+    changed = models.JSONField(default=list)
+
+
+class Disposition(Act):
+    appearance = models.OneToOneField(Appearance, models.PROTECT, related_name="disposition")
+    route = models.CharField(max_length=10, db_index=True)
+    by_person = models.BooleanField()
+
+
+class Resolution(Act):
+    finding = models.ForeignKey(Finding, models.PROTECT, related_name="resolutions")
+    kind = models.CharField(max_length=10)
+    revision = models.CharField(max_length=64, blank=True)
+    by_person = models.BooleanField()
+    after_round = models.BigIntegerField()  # the id of the seat's newest round: order without trusting clocks
+
+
+class PersonalAnswer(Act):
+    """A person answers the audit where no reviewer did."""
+
+    round = models.ForeignKey(Round, models.PROTECT, related_name="personal_answers")
+    finding = models.ForeignKey(Finding, models.PROTECT, related_name="personal_answers")
+    accepted = models.BooleanField()
+
+
+class Audit(Fact):
+    """The newest for a round and a finding holds."""
+
+    round = models.ForeignKey(Round, models.PROTECT, related_name="audits")
+    finding = models.ForeignKey(Finding, models.PROTECT, related_name="audits")
+    accepted = models.BooleanField(null=True)
+    status = models.CharField(max_length=10)
+    note = models.TextField(blank=True)
+    answered_by = models.JSONField(default=list)
+
+
+class DeferralDecision(Act):
+    class Choice(models.TextChoices):
+        PROMOTE = "promote"
+        ACCEPT = "accept"
+        CARRY = "carry"
+
+    finding = models.ForeignKey(Finding, models.PROTECT, related_name="deferral_decisions")
+    choice = models.CharField(max_length=10, choices=Choice)
+    after_round = models.BigIntegerField()

@@ -1,0 +1,39 @@
+from django.conf import settings
+from django.db import models
+
+from reviews.models.base import Fact
+
+
+class Repository(Fact):
+    lifecycle = ("git_dir", "host", "policy", "forbid_self_override", "commands_on_forks")
+
+    name = models.CharField(max_length=100, unique=True)
+    git_dir = models.TextField(blank=True)  # empty where changes arrive only as diffs and documents
+    host = models.CharField(max_length=255, blank=True)  # the machine whose disk holds git_dir
+    policy = models.CharField(max_length=100, blank=True)  # empty for the default of config.toml
+    forbid_self_override = models.BooleanField(default=False)
+    commands_on_forks = models.BooleanField(default=False)
+    sample = models.BooleanField(default=False)
+
+    def __str__(self) -> str:
+        return self.name
+
+
+class Membership(Fact):
+    lifecycle = ("role",)
+
+    repository = models.ForeignKey(Repository, models.PROTECT, related_name="memberships")
+    user = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, related_name="memberships")
+    role = models.CharField(max_length=10, blank=True)  # empty once it is taken away
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["repository", "user"], name="one_role_per_repository")]
+
+
+class Account(models.Model):
+    """What the ledger knows of a user beyond Django's own columns."""
+
+    user = models.OneToOneField(settings.AUTH_USER_MODEL, models.CASCADE, related_name="account")
+    is_bot = models.BooleanField(default=False)
+    time_zone = models.CharField(max_length=64, blank=True)
+    aliases = models.JSONField(default=list, blank=True)  # the addresses and logins that they author changes under

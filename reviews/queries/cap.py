@@ -1,0 +1,25 @@
+"""The round cap."""
+
+from reviews.models import Artifact, Grant, Round
+from reviews.queries.history import counting
+from reviews.rules.vocabulary import Outcome
+
+
+def rounds_left(artifact: Artifact, cap: int) -> int:
+    """Rounds that requested changes since the last approval count against the cap, and a lead's grants for it."""
+    overridden = set(Round.objects.filter(artifact=artifact, overrides__isnull=False).values_list("id", flat=True))
+    used, approved_at, before = 0, 0, None
+    for round in counting(artifact.rounds.all()):
+        revision = round.revision
+        rebased = (
+            before
+            and before.outcome == round.outcome
+            and before.revision.fingerprint == revision.fingerprint
+            and before.revision.head != revision.head
+        )
+        if round.outcome == Outcome.APPROVED or round.pk in overridden:
+            used, approved_at = 0, round.pk
+        elif round.outcome == Outcome.CHANGES_REQUESTED and not rebased:
+            used += 1
+        before = round
+    return cap + artifact.grants.filter(kind=Grant.Kind.ROUND, after_round__gte=approved_at).count() - used

@@ -1,0 +1,56 @@
+"""Finding things by the names that people use, among those that the actor may see."""
+
+import re
+
+from reviews.access import Actor, visible_repositories
+from reviews.errors import NotFound, Refusal
+from reviews.models import Finding, Generation, Repository, Round, Seat, Ticket, TicketText
+from reviews.queries.record import rounds
+from reviews.rules.text import clean
+from reviews.rules.vocabulary import Surface
+
+_SEAT_KEY = re.compile(rf"({'|'.join(Surface)})/(\d{{1,10}})(?:#(\d{{1,9}}))?")
+_LARGEST_ID = 2**63 - 1
+
+
+def find_repository(actor: Actor, name: str) -> Repository:
+    if repository := visible_repositories(actor).filter(name=clean(name)).first():
+        return repository
+    raise NotFound("unknown_repository", f"There is no repository named '{name}'.")
+
+
+def find_round(actor: Actor, id: int) -> Round:
+    if round := rounds().filter(pk=min(id, _LARGEST_ID), repository__in=visible_repositories(actor)).first():
+        return round
+    raise NotFound("unknown_round", f"There is no round {id}.")
+
+
+def find_ticket(repository: Repository, number: int) -> Ticket:
+    if ticket := repository.tickets.filter(number=number).first():
+        return ticket
+    raise NotFound("unknown_ticket", f"{repository.name} has no ticket {number}.")
+
+
+def find_seat(repository: Repository, key: str) -> Seat:
+    """By `review/970`. The suffix of any generation that exists is allowed."""
+    parts = _SEAT_KEY.fullmatch(key.strip().lower())
+    if not parts:
+        raise Refusal("bad_seat", f"'{key}' is not a seat. Write the surface and the ticket, such as review/970.")
+    seats = Seat.objects.select_related("ticket__repository").filter(ticket__repository=repository)
+    if seat := seats.filter(surface=parts[1], ticket__number=parts[2], generations__number=parts[3] or 1).first():
+        return seat
+    raise NotFound("unknown_seat", f"{repository.name} has no seat {key}.")
+
+
+def find_finding(seat: Seat, key: str) -> Finding:
+    if finding := seat.findings.filter(key__iexact=clean(key.strip())).first():
+        return finding
+    raise NotFound("unknown_finding", f"The seat {seat.key} has no finding {key}.")
+
+
+def active_generation(seat: Seat) -> Generation:
+    return seat.generations.latest("number")
+
+
+def ticket_text(ticket: Ticket) -> TicketText:
+    return ticket.texts.order_by("id").last() or TicketText(ticket=ticket)

@@ -1,0 +1,195 @@
+"""The round record, from the rows or from its seal."""
+
+import json
+from collections import defaultdict
+from typing import Any
+
+from django.db.models import QuerySet
+
+from reviews import models
+from reviews.models import Round
+from reviews.queries.checkouts import is_stale
+from reviews.queries.findings import BATCH_ORDER, finding_records
+from reviews.rules import record as shapes
+from reviews.rules.assessment import judged_criteria, rulings_of, scores_of
+from reviews.rules.audit import audit
+from reviews.rules.coverage import telemetry, unread_files
+from reviews.rules.next_step import skipped_stages
+from reviews.rules.record import AssignmentRecord, RoundRecord
+from reviews.rules.report import Report, Usage
+from reviews.rules.text import digest
+from reviews.rules.verdict import summary
+from reviews.rules.vocabulary import AssignmentState, Stage
+
+
+def rounds() -> QuerySet[Round]:
+    """With what nearly every use of a round needs."""
+    return Round.objects.select_related("repository", "ticket", "generation__seat__ticket", "artifact", "revision")
+
+
+def round_record(round: Round) -> RoundRecord:
+    """What anyone with a role may see: no report until the review stage has closed."""
+    return RoundRecord.model_validate(record_document(round))
+
+
+def record_document(round: Round) -> dict[str, Any]:
+    """The record as JSON. A finished round's is its seal's, so it reads the same under every later release."""
+    seal = None if round.is_live else round.seals.select_related("record").order_by("id").last()
+    if seal is None:
+        document = build_record(round, with_reports=round.review_closed).model_dump(mode="json")
+    else:
+        entry = models.Entry.objects.get(repository=round.repository_id, sequence=seal.sequence)
+        proof = {"sequence": entry.sequence, "hash": entry.hash, "previous": entry.previous, "entry": entry.text}
+        # The seal's keys are sorted; people find the record's own order easier.
+        sealed = json.loads(seal.record.text)
+        document = {key: sealed[key] for key in RoundRecord.model_fields if key in sealed} | sealed
+        document["checkpoint"] = {"repository": round.repository.name, **proof}
+    raws = dict(round.assignments.values_list("id", "report__raw__text")) if round.review_closed else {}
+    for assignment in document["assignments"]:
+        assignment["raw"] = raws.get(assignment["id"])
+    return document | {"stale": is_stale(round)}
+
+
+def build_record(round: Round, *, with_reports: bool = True, with_digests: bool = False) -> RoundRecord:
+    """Every fact of a round, from its rows. Only actions may ask for reports while the review stage is open."""
+    policy, opening = round.policy, round.opening
+    findings = list(finding_records(round.appearances.order_by(*BATCH_ORDER)).values())
+    record = RoundRecord(
+        id=round.pk,
+        repository=round.repository.name,
+        ticket=round.ticket.number,
+        surface=round.generation.seat.surface,
+        seat=round.generation.key,
+        round=round.number,
+        retry_of=round.retry_of_id,
+        artifact=shapes.ArtifactRecord(id=round.artifact_id, kind=round.artifact.kind, name=round.artifact.name),
+        base=round.revision.base,
+        head=round.revision.head,
+        state=round.state,
+        tier=opening.roster.tier,
+        risk=opening.roster.risk,
+        assignments=assignment_records(round, with_reports=with_reports, with_digests=with_digests),
+        findings=[finding for finding in findings if not finding.superseded],
+        superseded=[finding for finding in findings if finding.superseded],
+        fixes=[shapes.FixRecord.model_validate_json(fix.body) for fix in round.fixes.order_by("id")],
+        opened=shapes.Act(by=round.opened_by, at=round.created_at),
+        policy=policy,
+        opening=opening,
+        packet_digest=models.Blob.objects.values_list("digest", flat=True).get(pk=round.packet_blob_id),
+        **_decisions(round),
+        **_verdicts(round),
+    )
+    return _derived(record, reviewed=with_reports and round.review_closed)
+
+
+def assignment_records(round: Round, *, with_reports: bool, with_digests: bool = False) -> list[AssignmentRecord]:
+    rows = list(round.assignments.select_related("report").order_by("id"))
+    observations = defaultdict(list)
+    if with_reports:
+        stored = models.Observation.objects.filter(report__in=[row.report_id for row in rows if row.report_id])
+        for report, body in stored.order_by("index").values_list("report", "body"):
+            observations[report].append(json.loads(body))
+    raws = dict(round.assignments.values_list("id", "report__raw__text")) if with_digests else {}
+    retagged = {row.reviewer for row in rows if row.stage == Stage.RETAG and row.state == AssignmentState.REPORTED}
+    records = []
+    for row in rows:
+        fields = {
+            name: getattr(row, name)
+            for name in AssignmentRecord.model_fields
+            if name != "report" and hasattr(row, name)
+        }
+        fields["void"] = row.reviewer in retagged and row.stage in (Stage.REVIEW, Stage.SIMPLIFY)
+        seconds = (row.ended_at - row.started_at).total_seconds() if row.ended_at and row.started_at else None
+        fields["usage"] = _usage(row.report, seconds)
+        if row.report and with_reports:
+            fields |= {"analyser": row.report.analyser, "read": row.report.read, "new_head": row.report.new_head}
+            fields["raw_digest"] = digest(raws[row.pk]) if with_digests else None
+            if row.report.body:
+                fields["report"] = Report.model_validate(
+                    json.loads(row.report.body) | {"findings": observations[row.report.pk]}
+                )
+        elif row.report:
+            # A cause may quote the reply.
+            fields["cause"] = row.cause and "The cause is shown when the review stage closes."
+        records.append(AssignmentRecord.model_validate(fields))
+    return records
+
+
+def _usage(report: models.Report | None, seconds: float | None) -> Usage:
+    if report is None:
+        return Usage(seconds=seconds)
+    counts = {"input_tokens": report.input_tokens, "output_tokens": report.output_tokens}
+    return Usage(seconds=seconds, model=report.model or None, family=report.family or None, cost=report.cost, **counts)
+
+
+def _act(row: models.base.Act) -> dict[str, Any]:
+    return {"by": row.actor, "at": row.created_at, "reason": row.reason}
+
+
+def _decisions(round: Round) -> dict[str, Any]:
+    answers = round.personal_answers.select_related("finding").order_by("id")
+    choice = round.escalation_choices.order_by("id").last()
+    cancellation = models.Cancellation.objects.filter(round=round).first()
+    voiding = models.Voiding.objects.filter(round=round).first()
+    return {
+        "triage": [
+            _act(row) | {"decision": row.decision, "changed": row.changed} for row in round.triages.order_by("id")
+        ],
+        "personal_answers": [_act(row) | {"finding": row.finding.key, "accepted": row.accepted} for row in answers],
+        "escalation": choice and _act(choice) | {"choice": choice.choice},
+        "cancelled": cancellation and _act(cancellation),
+        "void": voiding and _act(voiding),
+        "work_items": [
+            {
+                "number": item.number,
+                "title": item.title,
+                "finding": item.finding.key,
+                "round": round.number,
+                "parent": item.parent,
+            }
+            for item in round.work_items.select_related("finding").order_by("number")
+        ],
+    }
+
+
+def _verdicts(round: Round) -> dict[str, Any]:
+    rows = list(round.verdicts.select_related("override").order_by("id"))
+    issued = [shapes.IssuedVerdict.model_validate(json.loads(row.body) | {"at": row.created_at}) for row in rows]
+    if not issued or round.is_live:
+        return {"verdicts": issued}
+    fields = {name: value for name, value in issued[-1] if name != "at"}
+    if override := getattr(rows[-1], "override", None):
+        details = {"head": override.head, "computed": rows[-1].outcome, "waived": override.waived}
+        fields["override"] = _act(override) | details | {"by_author": override.by_author}
+    return fields | {"verdicts": issued, "summary": summary(issued[-1].reasons)}
+
+
+def _derived(record: RoundRecord, *, reviewed: bool) -> RoundRecord:
+    update: dict[str, Any] = {"telemetry": telemetry(record.assignments), "skipped": record.opening.roster.skipped}
+    if not reviewed:
+        return record.model_copy(update=update)
+    scores, rulings = scores_of(record), rulings_of(record)
+    joined: dict[int, int] = defaultdict(int)
+    for finding in record.findings:
+        for source in finding.sources:
+            joined[source.assignment] += 1
+    record = record.model_copy(
+        update={
+            "findings": [
+                f.model_copy(update={"score": scores.get(f.id), "ruling": rulings.get(f.id)})
+                if scores or rulings
+                else f
+                for f in record.findings
+            ],
+            "assignments": [
+                a.model_copy(update={"out_of_scope": len(a.report.findings) - joined[a.id]})
+                if a.joined and a.report and a.analyser
+                else a
+                for a in record.assignments
+            ],
+        }
+    )
+    if record.verdicts:
+        update["skipped"] = update["skipped"] + skipped_stages(record.policy, record)
+    update |= {"unread": [file.path for file in unread_files(record)], "criteria": judged_criteria(record)}
+    return record.model_copy(update=update | {"audit": audit(record.policy, record)})

@@ -1,0 +1,55 @@
+"""Work items and the deferred list: what findings leave to be done."""
+
+from dataclasses import dataclass
+
+from django.db.models import Exists, OuterRef, Q, QuerySet
+
+from reviews.models import Appearance, DeferralDecision, Repository, Resolution, Round, Ticket, WorkItem, WorkItemMark
+from reviews.queries.history import standings
+from reviews.rules.vocabulary import ResolutionKind, RoundState, Route, Status
+
+_STATES = {Status.CLAIMED: "resolved", Status.ACCEPTED: "done", Status.SETTLED: "withdrawn", Status.ROUTED: "withdrawn"}
+
+
+@dataclass(frozen=True)
+class Work:
+    item: WorkItem
+    state: str  # open, under_way, waived, resolved, done, withdrawn or void
+
+
+def work_of(ticket: Ticket) -> list[Work]:
+    return with_states(list(ticket.work_items.select_related("finding__seat__ticket", "round").order_by("number")))
+
+
+def with_states(items: list[WorkItem]) -> list[Work]:
+    if not items:
+        return []
+    finished = Round.objects.filter(
+        ticket__in={item.ticket_id for item in items}, state__in=[RoundState.CLOSED, RoundState.CANCELLED]
+    )
+    stands = standings(finished, Q(finding__work_item__isnull=False))
+    marks = dict(
+        WorkItemMark.objects.filter(work_item__ticket__in={item.ticket_id for item in items})
+        .order_by("id")
+        .values_list("work_item", "kind")
+    )
+    return [
+        Work(item, _STATES.get(stands[item.finding_id][0].status) or marks.get(item.pk, "open"))
+        if item.finding_id in stands
+        else Work(item, "void" if item.round.state == RoundState.VOID else "open")
+        for item in items
+    ]
+
+
+def deferred(repositories: QuerySet[Repository] | list[Repository]) -> QuerySet[Appearance]:
+    """The open entries: findings whose last disposition is defer, and that nobody promoted, accepted or withdrew."""
+    decided = Appearance.objects.current().filter(round__state=RoundState.CLOSED, disposition__isnull=False)
+    same = {"finding": OuterRef("finding")}
+    closing = [DeferralDecision.Choice.PROMOTE, DeferralDecision.Choice.ACCEPT]
+    return (
+        decided.filter(round__repository__in=repositories, disposition__route=Route.DEFER)
+        .exclude(Exists(decided.filter(id__gt=OuterRef("id"), **same)))
+        .exclude(Exists(DeferralDecision.objects.filter(choice__in=closing, **same)))
+        .exclude(Exists(Resolution.objects.filter(kind=ResolutionKind.WITHDRAWN, by_person=True, **same)))
+        .order_by("id")
+    )
