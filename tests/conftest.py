@@ -18,3 +18,35 @@ def home(tmp_path_factory, monkeypatch):
 @pytest.fixture
 def repo(tmp_path):
     return Repo(tmp_path / "shop")
+
+
+@pytest.fixture
+def desk(db, repo, home):
+    """A registered repository on the branch `change`, with people and reviewers to review it."""
+    from tests.desk import Desk
+
+    return Desk(repo, home)
+
+
+@pytest.fixture
+def cli(home, tmp_path_factory):
+    """The real command, in processes of its own, on a ledger of the test's own."""
+    from tests.cli import Cli
+
+    return Cli(home, tmp_path_factory.getbasetemp())
+
+
+@pytest.fixture(autouse=True)
+def _let_django_flush(request):
+    """A test with real transactions is cleaned up by deleting its rows, which the guards refuse."""
+    marker = request.node.get_closest_marker("django_db")
+    flushes = {"transactional_db", "live_server"} & set(request.fixturenames) or (
+        marker and marker.kwargs.get("transaction")
+    )
+    if flushes:
+        request.getfixturevalue("transactional_db")
+    yield
+    if flushes:
+        from reviews.models.guards import remove_guards
+
+        remove_guards()

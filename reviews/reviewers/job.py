@@ -24,6 +24,7 @@ class Job:
     documents: dict[str, str] = field(default_factory=dict)  # a document under review, by its path
     references_only: bool = False  # the brief names where things are, and the reviewer fetches them
     test_command: list[str] | None = None  # the operator's, for an adjudicator; None where commands may not run
+    trusted: bool = True  # False for a fork's change, on which commands may not run
     fix_ref: str = ""  # the ref that receives a fixer's commits
 
     @property

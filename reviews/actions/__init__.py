@@ -1,0 +1,1 @@
+"""The only code that writes. An action takes an actor, then locks, checks, writes, journals and enqueues."""

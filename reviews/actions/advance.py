@@ -1,0 +1,97 @@
+"""Carrying out whatever the rules say is due in a round, until it has to wait."""
+
+from reviews.access import LEDGER
+from reviews.actions.artifacts import move_head
+from reviews.actions.assignments import assign, end_overdue, start
+from reviews.actions.batch import current_appearances, write_proposals
+from reviews.actions.closing import close
+from reviews.actions.events import EventKind, announce
+from reviews.actions.fixes import take_fix
+from reviews.actions.joining import join_reports
+from reviews.actions.journal import Journal, on_round
+from reviews.actions.stage_packets import stage_packets
+from reviews.actions.waking import wake
+from reviews.models import Disposition, Round
+from reviews.queries.checkouts import present_head
+from reviews.queries.record import build_record
+from reviews.rules.next_step import Assign, Await, TakeFix, next_step
+from reviews.rules.record import RoundRecord
+from reviews.rules.vocabulary import AssignmentState, RoundState, Stage
+
+
+def advance_round(round: Round) -> None:
+    """Safe to call at any time, any number of times."""
+    with on_round(round, LEDGER, "advance_round") as journal:
+        if round.is_live:
+            follow_head(journal, round)
+        if round.state == RoundState.RUNNING:
+            end_overdue(journal, round)
+            advance(journal, round)
+
+
+def begin(journal: Journal, round: Round) -> Round:
+    journal.detail["round"] = round.pk
+    announce(journal, EventKind.ROUND_OPENED, round)
+    advance(journal, round)
+    return round
+
+
+def follow_head(journal: Journal, round: Round) -> None:
+    """Cancel the round if its branch has moved. A fixer's own commits are the one move that cancels nothing."""
+    round.artifact.refresh_from_db(fields=["head"])
+    head = present_head(round)
+    if head == round.revision.head:
+        return
+    fixers = round.assignments.filter(stage__in=[Stage.FIX, Stage.POLISH])
+    if (
+        fixers.filter(report__new_head=head).exists()
+        or fixers.filter(state=AssignmentState.OPEN).exclude(account="").exists()
+    ):
+        return
+    move_head(journal, round.artifact, head)
+    round.refresh_from_db(fields=Round.lifecycle)
+
+
+def advance(journal: Journal, round: Round) -> None:
+    """The caller holds the ticket's lock."""
+    while True:
+        record = build_record(round)
+        match step := next_step(round.policy, record):
+            case Assign(tasks):
+                assign(journal, round, tasks, stage_packets(journal, round, record, tasks))
+            case Await(stage):
+                return _await(journal, round, stage)
+            case TakeFix():
+                take_fix(journal, round, step)
+            case "join":
+                join_reports(journal, round, record)
+            case "propose":
+                write_proposals(journal, round, record)
+            case "take_proposals":
+                _take_proposals(journal, round, record)
+            case "triage":
+                journal.change(round, state=RoundState.TRIAGE)
+                announce(journal, EventKind.BATCH_WAITING, round, findings=len(record.findings))
+                return None
+            case "close":
+                return close(journal, round)
+
+
+def _await(journal: Journal, round: Round, stage: Stage) -> None:
+    round.stage = stage
+    round.save(update_fields=["stage"])
+    waiting = list(round.assignments.filter(stage=stage, state=AssignmentState.OPEN))
+    # The ledger's own reviewers start their clocks when a worker takes them up.
+    start(journal, round, [assignment for assignment in waiting if assignment.account])
+    if any(not assignment.account for assignment in waiting):
+        wake(round)
+
+
+def _take_proposals(journal: Journal, round: Round, record: RoundRecord) -> None:
+    appearances = current_appearances(round)
+    undecided = [finding for finding in record.findings if finding.disposition is None]
+    rows = [
+        Disposition(appearance_id=appearances[f.id], route=f.proposed or "", by_person=False, actor=LEDGER.name)
+        for f in undecided
+    ]
+    journal.add_all(rows)

@@ -1,0 +1,76 @@
+"""The verdict, and what follows from it."""
+
+from django.db.models import Max
+from django.utils import timezone
+
+from reviews.actions.assignments import end_open
+from reviews.actions.events import EventKind, announce
+from reviews.actions.journal import Journal
+from reviews.actions.seal import seal
+from reviews.models import Audit, Round, Verdict, WorkItem
+from reviews.queries.record import build_record
+from reviews.rules.record import FindingRecord, RoundRecord
+from reviews.rules.verdict import decide, is_contested, open_features
+from reviews.rules.vocabulary import BackInScope, RoundState
+
+
+def close(journal: Journal, round: Round) -> None:
+    """Issue the verdict, for the first time or again. The caller holds the ticket's lock."""
+    end_open(journal, round, "It never started: the round ended before its turn.")
+    round.review_closed = True
+    record = build_record(round)
+    verdict = decide(round.policy, record)
+    journal.add(Verdict(round=round, outcome=verdict.outcome, body=verdict.model_dump_json()))
+    pks = dict(round.seat.findings.values_list("key", "pk")) if record.audit or record.findings else {}
+    answers = {"accepted", "status", "note", "answered_by"}
+    journal.add_all(
+        [
+            Audit(round=round, finding_id=pks[entry.finding], **entry.model_dump(include=answers))
+            for entry in record.audit
+        ]
+    )
+    features = [f for f in open_features(record) if f.disposition and not is_contested(f, record)]
+    add_work_items(journal, round, [(pks[f.id], f.title, _remedied(record, f)) for f in features])
+    used = record.telemetry
+    journal.change(
+        round,
+        state=RoundState.CLOSED,
+        review_closed=True,
+        outcome=verdict.outcome,
+        integrity=verdict.integrity,
+        closed_at=timezone.now(),
+        seconds=float(used.seconds),
+        tokens=used.tokens,
+        cost=used.cost,
+    )
+    announce(journal, EventKind.VERDICT, round, outcome=verdict.outcome)
+    seal(journal, round)
+
+
+def add_work_items(journal: Journal, round: Round, features: list[tuple[int, str, str]]) -> None:
+    """For each finding's key in the database, its title, and the earlier finding whose remedy raised it, if any."""
+    if not features:
+        return
+    items = round.ticket.work_items
+    taken = set(items.values_list("finding", flat=True))
+    parents = dict(items.filter(finding__seat=round.seat_id).values_list("finding__key", "number"))
+    last = items.aggregate(last=Max("number"))["last"] or 0
+    rows = [
+        WorkItem(
+            ticket_id=round.ticket_id,
+            number=number,
+            title=title,
+            round=round,
+            finding_id=finding,
+            parent=f"work item {parents[remedied]}" if remedied in parents else f"ticket {round.ticket.number}",
+        )
+        for number, (finding, title, remedied) in enumerate((one for one in features if one[0] not in taken), last + 1)
+    ]
+    journal.add_all(rows)
+
+
+def _remedied(record: RoundRecord, finding: FindingRecord) -> str:
+    if not any(source.back_in_scope is BackInScope.REMEDY_TOUCHED for source in finding.sources):
+        return ""
+    nearby = [prior for prior in record.opening.profile.prior if prior.path == finding.path and prior.id != finding.id]
+    return min(nearby, key=lambda prior: abs((prior.line or 0) - (finding.line or 0))).id if nearby else ""

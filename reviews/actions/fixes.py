@@ -1,0 +1,72 @@
+"""Taking a fixer's commits as a round's new head."""
+
+from dataclasses import dataclass
+
+from reviews.actions.journal import Journal
+from reviews.actions.revisions import store_revision
+from reviews.config import load_config
+from reviews.models import Fix, Round
+from reviews.queries.checkouts import round_git
+from reviews.queries.jobs import fix_ref
+from reviews.rules.diff import parse_diff
+from reviews.rules.files import describe
+from reviews.rules.globs import matches
+from reviews.rules.next_step import TakeFix
+from reviews.rules.record import FixRecord
+from reviews.rules.roster import size_of
+from reviews.rules.text import listed
+from reviews.rules.vocabulary import ArtifactKind
+from reviews.sources.branches import fast_forward, is_checked_out
+from reviews.sources.change import Change
+from reviews.sources.checkout import branch_tip
+from reviews.sources.git import Git
+
+
+@dataclass(frozen=True)
+class Delivery:
+    on_branch: bool = False
+    objection: str = ""
+
+
+def take_fix(journal: Journal, round: Round, step: TakeFix) -> None:
+    old, new, git = round.revision.head, step.new_head, round_git(round)
+    objection = step.objection or ("" if git else "the repository is not on this host.")
+    delivery = Delivery(objection=objection) if objection or not git else _deliver(round, git, old, new)
+    fix = FixRecord(stage=step.stage, old_head=old, new_head=new, applied=False, ref=fix_ref(round))
+    if delivery.objection or not git:
+        fix = fix.model_copy(update={"note": f"The fixer's commits were not taken: {delivery.objection}"})
+    else:
+        config, base = load_config(), round.revision.base
+        change = Change(
+            ArtifactKind(round.artifact.kind), round.artifact.name, new, git.diff(base, new, config.limits), base, git
+        )
+        diffs = parse_diff(change.diff)
+        files = [describe(file, config.files) for file in diffs]
+        journal.change(round, revision=store_revision(journal, round.artifact, change, diffs, files))
+        journal.change(round.artifact, head=new)
+        left = f"This verdict is for the fixer's commits, which are not on the branch. Take them: git merge --ff-only {fix.ref}"
+        where = (
+            {"ref": "", "note": f"The fixer's commits are on {round.artifact.name}."}
+            if delivery.on_branch
+            else {"note": left}
+        )
+        fix = fix.model_copy(update={"applied": True, "files": size_of(files)[1]} | where)
+    journal.add(Fix(round=round, body=fix.model_dump_json()))
+
+
+def _deliver(round: Round, git: Git, old: str, new: str) -> Delivery:
+    touched = [file.path for file in parse_diff(git.diff(old, new, load_config().limits))]
+    if manuscripts := [path for path in touched if matches(path, [*round.policy.tiers.manuscript_paths, "*.tex"])]:
+        return Delivery(objection=f"they edit a manuscript ({listed(manuscripts)}).")
+    branch = round.artifact.name
+    if round.artifact.kind != ArtifactKind.BRANCH:
+        return Delivery()
+    tip = branch_tip(git, branch)
+    if tip == new:
+        return Delivery(on_branch=True)
+    if is_checked_out(git, branch) or not git.find_commit(f"refs/heads/{branch}"):
+        return Delivery()
+    if not fast_forward(git, branch, old, new):
+        return Delivery(objection=f"{branch} is no longer at {old[:10]}.")
+    git.maybe("update-ref", "-d", fix_ref(round))
+    return Delivery(on_branch=True)

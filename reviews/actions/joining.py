@@ -1,0 +1,115 @@
+"""Joining a round's new reports into its batch, and tying findings to those of earlier rounds."""
+
+from reviews.actions.batch import scopes_of, write_findings
+from reviews.actions.journal import Journal
+from reviews.models import Observation, Round
+from reviews.queries.checkouts import round_git
+from reviews.queries.history import Known, finished_rounds, known_findings, lineage
+from reviews.queries.places import as_earlier, present_places
+from reviews.rules.audit import analysers_let_go
+from reviews.rules.batch import Draft, as_group, attach, group_sources
+from reviews.rules.next_step import JOINED_STAGES
+from reviews.rules.record import AssignmentRecord, EarlierDecision, RoundRecord, Source
+from reviews.rules.scope import Scope, ScopeMap
+from reviews.rules.tracking import Place, match
+from reviews.rules.vocabulary import AssignmentState, Severity, Status
+
+_OWED = (Status.OPEN, Status.CLAIMED)
+
+
+def join_reports(journal: Journal, round: Round, record: RoundRecord) -> None:
+    """Findings that the batch has already keep their members; a person may have split or merged them."""
+    policy, scopes = record.policy, scopes_of(round)
+    arrived = [a for a in record.assignments if a.stage in JOINED_STAGES and a.reported and not a.joined]
+    sources, set_aside = _sources(round, [a for a in arrived if not a.void], scopes)
+    counting = [source for source in sources if not source.trial]
+    present = [Draft.of(finding, finding.sources) for finding in record.findings]
+    if present:
+        grown, new = attach(policy, present, counting)
+    else:
+        grown, new = [], [Draft(group) for group in group_sources(policy, counting)]
+
+    in_batch = {finding.id for finding in [*record.findings, *record.superseded]}
+    history = finished_rounds(round.seat_id).filter(artifact__in=lineage(round.artifact)).exclude(pk=round.pk)
+    known = [one for one in known_findings(history) if one.last.id not in in_batch]
+    known = [one for one in known if not one.last.trial or one.standing.status in _OWED]
+    places = present_places(known, round.revision, record.opening.profile.files, round_git(round))
+    new += _tie(new, set_aside, known, places)
+    carried = [] if any(a.joined for a in record.assignments) else _carry(record, known, {draft.id for draft in new})
+
+    on_trial = [source for source in sources if source.trial]
+    seconded, trial_only = attach(policy, present + new, on_trial)
+    changed = {id(draft): draft for draft in [*grown, *new, *carried, *seconded, *trial_only]}
+    moved = {draft.id: places[draft.id] for draft in carried}
+    write_findings(
+        journal, round, record, list(changed.values()), scopes, reason="A later report says the same.", places=moved
+    )
+    for assignment in round.assignments.filter(pk__in=[a.id for a in arrived], state=AssignmentState.REPORTED):
+        journal.change(assignment, joined=True)
+    journal.change(round, review_closed=True)
+
+
+def _sources(round: Round, assignments: list[AssignmentRecord], scopes: ScopeMap) -> tuple[list[Source], list[Source]]:
+    """The observations to join, and those of analysers that are out of scope and only counted."""
+    rows = Observation.objects.filter(report__assignments__in=[a.id for a in assignments])
+    pks = {(assignment, index): pk for assignment, index, pk in rows.values_list("report__assignments", "index", "pk")}
+    joined, set_aside = list[Source](), list[Source]()
+    for a in assignments:
+        for seen in a.report.findings if a.report else ():
+            own = {
+                "reviewer": a.reviewer,
+                "assignment": a.id,
+                "observation": pks[a.id, seen.index],
+                "trial": a.trial,
+                "why": "",
+            }
+            counts = not a.analyser or seen.severity is Severity.BLOCKER or scopes.in_change(seen, analyser=True).inside
+            (joined if counts else set_aside).append(Source.model_validate(dict(seen) | own))
+    return joined, set_aside
+
+
+def _tie(drafts: list[Draft], set_aside: list[Source], known: list[Known], places: dict[str, Place]) -> list[Draft]:
+    """Give drafts their earlier ids. An analyser that still sees an owed finding raises it again, in scope or not."""
+    owed_in = {places[one.last.id].path for one in known if one.standing.status in (*_OWED, Status.UNTRIAGED)}
+    extra = [Draft([source]) for source in set_aside if source.path in owed_in and not source.trial]
+    candidates, by_id = drafts + extra, {one.last.id: one for one in known}
+    ties = (
+        match([as_earlier(one) for one in known], places, [as_group(draft.sources) for draft in candidates])
+        if known
+        else {}
+    )
+    for position, key in ties.items():
+        _inherit(candidates[position], by_id[key], places[key])
+    return [draft for draft in extra if draft.id and by_id[draft.id].standing.status in (*_OWED, Status.UNTRIAGED)]
+
+
+def _inherit(draft: Draft, known: Known, place: Place) -> None:
+    last, now = known.last, known.standing
+    draft.id = last.id
+    draft.carried = now.status is Status.UNTRIAGED and not last.beyond_bound
+    newly_dangerous = not last.alert and any(source.is_security_blocker for source in draft.sources)
+    settled = now.status is Status.SETTLED
+    if now.disposition and not (settled and (place.changed or newly_dangerous)):
+        draft.earlier = EarlierDecision(
+            disposition=now.disposition, severity=last.severity, by_person=now.by_person, settled=settled
+        )
+    if last.in_scope and (draft.carried or (now.disposition and now.disposition.audited and not settled)):
+        draft.known_scope = Scope(True, "raised again")
+
+
+def _carry(record: RoundRecord, known: list[Known], raised: set[str]) -> list[Draft]:
+    """What an earlier batch held that nobody triaged, and that no reviewer raised again."""
+    waiting = [
+        prior for prior in record.opening.profile.prior if prior.status is Status.UNTRIAGED and prior.id not in raised
+    ]
+    keys = {prior.id for prior in waiting} - analysers_let_go(record, waiting)
+    return [
+        Draft(
+            one.last.sources,
+            one.last.id,
+            carried=True,
+            known_scope=Scope(one.last.in_scope, one.last.scope, one.last.beyond_bound),
+        )
+        for one in known
+        if one.last.id in keys
+    ]

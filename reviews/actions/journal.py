@@ -1,0 +1,129 @@
+"""Writing facts. Every write goes through a Journal, which appends to the chain in the same transaction."""
+
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from itertools import islice
+from typing import Any, TypeVar
+
+from django.db import transaction
+from django.utils import timezone
+
+from reviews.access import Actor
+from reviews.errors import Refusal
+from reviews.models import Blob, Chain, Entry, Fact, Repository, Round, Ticket
+from reviews.rules.sealing import link
+from reviews.rules.text import canonical, clean, digest
+
+Row = TypeVar("Row", bound=Fact)
+_BATCH = 2_000
+
+
+class Journal:
+    def __init__(self, repository: Repository, actor: Actor, action: str) -> None:
+        self.repository, self.actor, self.action = repository, actor, action
+        self.detail: dict[str, Any] = {}  # ids and digests only: an entry can never be redacted
+        self._rows: dict[str, dict[str, str]] = {}
+
+    def add(self, row: Row) -> Row:
+        row.save(force_insert=True)
+        self.note(row)
+        return row
+
+    def add_all(self, rows: list[Row]) -> list[Row]:
+        if rows:
+            type(rows[0])._default_manager.bulk_create(rows, batch_size=_BATCH)
+        for row in rows:
+            self.note(row)
+        return rows
+
+    def change(self, row: Fact, **lifecycle: Any) -> None:
+        """The caller holds the lock that covers the row, and read the row under it."""
+        for name, value in lifecycle.items():
+            setattr(row, name, value)
+        row.save(update_fields=list(lifecycle))
+        self.note(row)
+
+    def note(self, row: Fact) -> None:
+        self._rows.setdefault(row._meta.model_name or "", {})[str(row.pk)] = row.row_digest()
+
+    def store(self, ticket_id: int, text: str) -> int:
+        return self.store_all(ticket_id, [text])[0]
+
+    def store_all(self, ticket_id: int, texts: Iterable[str]) -> list[int]:
+        """The id of each text's blob. The caller holds the ticket's lock."""
+        keyed = [(digest(text), text) for text in texts]
+        wanted, ids = dict(keyed), dict[str, int]()
+        keys = iter(wanted)
+        while batch := list(islice(keys, _BATCH)):
+            ids.update(Blob.objects.filter(ticket=ticket_id, digest__in=batch).values_list("digest", "id"))
+        new = [Blob(ticket_id=ticket_id, digest=key, text=text) for key, text in wanted.items() if key not in ids]
+        ids.update((blob.digest, blob.pk) for blob in self.add_all(new))
+        return [ids[key] for key, _ in keyed]
+
+    def next_sequence(self) -> int:
+        """Locks the chain until the transaction ends."""
+        return self._chain().sequence + 1
+
+    def append(self) -> None:
+        """Write one entry for all that was noted since the last. Left to the end, it holds the chain least long."""
+        if not self._rows:
+            return
+        chain = self._chain()
+        chain.sequence += 1
+        text = canonical(
+            {
+                "repository": self.repository.name,
+                "sequence": chain.sequence,
+                "at": timezone.now().isoformat(),
+                "actor": self.actor.name,
+                "action": self.action,
+                "detail": self.detail,
+                "rows": self._rows,
+            }
+        )
+        previous, chain.hash = chain.hash, link(chain.hash, text)
+        Entry.objects.create(
+            repository=self.repository, sequence=chain.sequence, text=text, previous=previous, hash=chain.hash
+        )
+        chain.save(update_fields=["sequence", "hash"])
+        self._rows = {}
+
+    def _chain(self) -> Chain:
+        return Chain.objects.select_for_update().get(repository=self.repository)
+
+
+@contextmanager
+def journalled(repository: Repository, actor: Actor, action: str) -> Iterator[Journal]:
+    with transaction.atomic():
+        journal = Journal(repository, actor, action)
+        yield journal
+        journal.append()
+
+
+@contextmanager
+def on_ticket(ticket: Ticket, actor: Actor, action: str) -> Iterator[Journal]:
+    """Holds the ticket's lock, which covers its seats, rounds and findings."""
+    with journalled(ticket.repository, actor, action) as journal:
+        lock(ticket)
+        yield journal
+
+
+@contextmanager
+def on_round(round: Round, actor: Actor, action: str) -> Iterator[Journal]:
+    """Holds the ticket's lock, and brings `round` up to date under it."""
+    with journalled(round.repository, actor, action) as journal:
+        lock(round.ticket)
+        round.refresh_from_db(fields=[*Round.lifecycle, *Round.volatile])
+        journal.detail["round"] = round.pk
+        yield journal
+
+
+def lock(row: Fact) -> None:
+    # The weaker lock lets other transactions insert rows that refer to this one.
+    list(type(row)._default_manager.select_for_update(no_key=True).filter(pk=row.pk).values_list("pk"))
+
+
+def required_reason(reason: str, what: str) -> str:
+    if not reason.strip():
+        raise Refusal("reason_required", f"{what} needs a reason.")
+    return clean(reason.strip())

@@ -1,0 +1,72 @@
+from django.db.models import Max
+
+from reviews.access import Access, Actor, require
+from reviews.actions.journal import Journal, journalled, lock
+from reviews.errors import Refusal
+from reviews.models import Repository, Ticket, TicketText
+from reviews.models.tickets import FIRST_OWN_TICKET
+from reviews.queries.lookup import ticket_text
+from reviews.rules.criteria import read_criteria
+from reviews.rules.text import clean
+
+LARGEST_TICKET = 2**31 - 1
+
+
+def save_ticket(
+    actor: Actor,
+    repository: Repository,
+    number: int | None = None,
+    *,
+    title: str | None = None,
+    body: str | None = None,
+    reference: str | None = None,
+    criteria: list[str] | None = None,
+) -> Ticket:
+    """Create the ticket if need be, and record what is given of its text. A body's criteria are read from it."""
+    require(actor, repository, Access.REVIEWER)
+    with journalled(repository, actor, "save_ticket") as journal:
+        ticket = locked_ticket(journal, number)
+        revise_ticket(journal, ticket, title=title, body=body, reference=reference, criteria=criteria)
+    return ticket
+
+
+def locked_ticket(journal: Journal, number: int | None) -> Ticket:
+    """The ticket with this number, created if need be. Without a number, a new one of the ledger's own."""
+    repository = journal.repository
+    if number is not None and not 0 < number <= LARGEST_TICKET:
+        raise Refusal("bad_ticket", f"A ticket's number is between 1 and {LARGEST_TICKET:,}, which {number} is not.")
+    tickets = repository.tickets.select_related("repository")
+    if number is None or not tickets.filter(number=number).exists():
+        lock(repository)
+    if number is None:
+        own = tickets.filter(number__gte=FIRST_OWN_TICKET, number__lt=10 * FIRST_OWN_TICKET)
+        number = (own.aggregate(last=Max("number"))["last"] or FIRST_OWN_TICKET - 1) + 1
+    ticket = tickets.filter(number=number).first() or journal.add(Ticket(repository=repository, number=number))
+    lock(ticket)
+    return ticket
+
+
+def revise_ticket(
+    journal: Journal,
+    ticket: Ticket,
+    *,
+    title: str | None = None,
+    body: str | None = None,
+    reference: str | None = None,
+    criteria: list[str] | None = None,
+) -> TicketText:
+    old = ticket_text(ticket)
+    if reference and len(reference) > 100:
+        raise Refusal("bad_ticket", "A ticket's reference has at most 100 characters.")
+    if criteria is None and body is not None and body != old.body and (read_criteria(body) or read_criteria(old.body)):
+        criteria = read_criteria(body)
+    new = TicketText(
+        ticket=ticket,
+        actor=journal.actor.name,
+        title=old.title if title is None else clean(title),
+        body=old.body if body is None else clean(body),
+        reference=old.reference if reference is None else clean(reference).upper(),
+        criteria=old.criteria if criteria is None else [clean(text) for text in criteria],
+    )
+    unchanged = all(getattr(new, name) == getattr(old, name) for name in ("title", "body", "reference", "criteria"))
+    return old if unchanged else journal.add(new)

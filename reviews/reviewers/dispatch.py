@@ -1,0 +1,53 @@
+"""Running one job with whichever kind of reviewer it names."""
+
+import logging
+
+from reviews.errors import FailedReport, MalformedReport, Refusal
+from reviews.formats.reports import read_report
+from reviews.reviewers.job import Job, Reply
+from reviews.rules.limits import Limits
+from reviews.rules.vocabulary import AssignmentState, Role
+
+log = logging.getLogger(__name__)
+
+
+def run_job(job: Job) -> Reply:
+    """Never raises: whatever goes wrong with a reviewer is a fact of the round."""
+    try:
+        return _run(job)
+    except Refusal as refusal:
+        return Reply(AssignmentState.FAILED, cause=refusal.message)
+    except Exception as error:
+        log.exception("The reviewer %s crashed", job.reviewer.name)
+        return Reply(AssignmentState.FAILED, cause=f"It crashed: {type(error).__name__}: {error}")
+
+
+def read_reply(raw: str, limits: Limits, role: Role = Role.REVIEWER) -> Reply:
+    """A report that somebody hands in. One beyond the limits is refused, and not recorded."""
+    try:
+        return Reply(AssignmentState.REPORTED, raw, read_report(raw, limits, role))
+    except MalformedReport as refusal:
+        return Reply(AssignmentState.MALFORMED, raw, cause=refusal.message)
+    except FailedReport as refusal:
+        return Reply(AssignmentState.FAILED, raw, cause=refusal.message)
+
+
+def _run(job: Job) -> Reply:
+    # Each kind is imported when it is first needed, which keeps the command's start short.
+    if job.reviewer.builtin:
+        from reviews.reviewers.builtin import run_builtin
+
+        return run_builtin(job)
+    if job.reviewer.model:
+        from reviews.reviewers.model import run_model
+
+        return run_model(job)
+    if not job.reviewer.command:
+        raise Refusal("needs_pull_request", "It comments on pull requests, and this change is not one.")
+    if not job.trusted:
+        raise Refusal("fork_commands", "Commands do not run on a fork's change unless the repository opts in.")
+    from reviews.reviewers.briefs import write_brief
+    from reviews.reviewers.check import run_check
+    from reviews.reviewers.command import run_command
+
+    return run_check(job) if job.reviewer.role is Role.CHECK else run_command(job, write_brief(job))

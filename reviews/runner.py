@@ -1,0 +1,90 @@
+"""Running a round's reviewers: a thread for each, while only the calling thread uses the database."""
+
+import threading
+import time
+from collections.abc import Callable
+from queue import Empty, SimpleQueue
+
+from reviews.actions.advance import advance_round
+from reviews.actions.claims import claim_round, record_reply, release_claim, renew_claim, take_assignments
+from reviews.actions.replies import prepare_reply
+from reviews.config import load_config
+from reviews.models import Assignment, Round
+from reviews.queries.checkouts import is_stale
+from reviews.queries.jobs import jobs_for
+from reviews.reviewers.dispatch import run_job
+from reviews.reviewers.job import Job, Reply
+from reviews.rules.vocabulary import AssignmentState, RoundState
+
+Progress = Callable[[Round], None]
+
+_HEARTBEAT = 1.0
+_GRACE = 5.0  # for a reviewer to notice its deadline or a stop, and to clean up
+_POLL = 0.25
+
+
+def run_to_rest(round: Round, progress: Progress = lambda round: None) -> None:
+    """In the foreground, until the round is finished or waits for a person."""
+    claim = None
+    try:
+        while round.state == RoundState.RUNNING:
+            progress(round)
+            claim = claim if claim and renew_claim(round, claim) else claim_round(round)
+            if not (claim and run_stage(round, claim, progress)):
+                time.sleep(_POLL)
+                round.refresh_from_db(fields=Round.lifecycle)
+        progress(round)
+    finally:
+        if claim:
+            release_claim(round, claim)
+
+
+def run_stage(round: Round, claim: str, progress: Progress = lambda round: None) -> bool:
+    """Run what is due and move the round on. False if there was only waiting to do."""
+    now_due = round.assignments.filter(stage=round.stage, state=AssignmentState.OPEN)
+    if now_due.filter(started_at__isnull=False).exists():
+        # It is being resumed, so some deadlines may have passed.
+        advance_round(round)
+    assignments = take_assignments(round, claim)
+    if assignments:
+        _run_together(round, claim, assignments, progress)
+    if assignments or not now_due.exists():
+        advance_round(round)
+    return bool(assignments) or round.state != RoundState.RUNNING
+
+
+def _run_together(round: Round, claim: str, assignments: list[Assignment], progress: Progress) -> None:
+    jobs = dict(zip(assignments, jobs_for(round, assignments), strict=True))
+    replies: SimpleQueue[tuple[Assignment, Reply]] = SimpleQueue()
+    places = threading.Semaphore(load_config().limits.reviewers)
+
+    def work(assignment: Assignment, job: Job) -> None:
+        with places:
+            replies.put((assignment, run_job(job)))
+
+    # Daemon threads, so that a reviewer that ignores its deadline cannot keep the process alive.
+    threads = [threading.Thread(target=work, args=pair, daemon=True) for pair in jobs.items()]
+    pending, beat = dict(jobs), time.monotonic()
+    try:
+        for thread in threads:
+            thread.start()
+        while any(time.monotonic() < job.deadline + _GRACE for job in pending.values()):
+            progress(round)
+            try:
+                assignment, reply = replies.get(timeout=_POLL)
+            except Empty:
+                pass
+            else:
+                job = pending.pop(assignment)
+                record_reply(round, claim, assignment, prepare_reply(round, job.reviewer, job.stage, job.packet, reply))
+            if pending and time.monotonic() - beat > _HEARTBEAT:
+                beat = time.monotonic()
+                if not renew_claim(round, claim) or is_stale(round):
+                    return
+    finally:
+        for job in jobs.values():
+            job.stop.set()
+        until = time.monotonic() + _GRACE
+        for thread in threads:
+            if thread.is_alive():
+                thread.join(max(0, until - time.monotonic()))
