@@ -58,6 +58,7 @@ def read_native(top: Entry, limits: Limits, role: Role) -> Report:
         scores=_scores(list(top.children("scores"))),
         rulings=[_ruling(entry) for entry in top.children("rulings")],
         test_quality=_test_quality(top),
+        escalate=bool(top.flag("escalate")),
         coverage_plausible=top.flag("coverage_plausible"),
         scope_overflow=[as_text(path) for path in top.items("scope_overflow")],
         usage=read_usage(top.child("usage")) if isinstance(top.get("usage"), dict) else None,

@@ -57,7 +57,7 @@ def write_assignment(job: Job, *, partial: bool = False) -> str:
             _check(job),
             section("Your returned report", packet.returned_report),
             reviewer.brief and f"## From the operator\n\n{reviewer.brief}",
-            packet.request and f"## The ledger's instruction\n\n{packet.request}",
+            _request(job),
             describe_reply(job),
         ]
     )
@@ -101,6 +101,14 @@ def _audit(job: Job) -> str:
     own = [old.id for old in earlier if stands_in or not old.raised_by or job.reviewer.name in old.raised_by]
     duty = f"Answer for: {', '.join(own)}." if own else "You raised none of them, so your `audit` may be empty."
     return paragraphs([_read("shared/audit"), f"You are the reviewer `{job.reviewer.name}`. {duty}"])
+
+
+def _request(job: Job) -> str:
+    request = job.packet.request
+    # A fixer is told the verdict's reasons, which quote findings and criteria.
+    if job.reviewer.role is Role.FIXER:
+        return section("What the ledger needs mended", request)
+    return request and f"## The ledger's instruction\n\n{request}"
 
 
 def _check(job: Job) -> str:

@@ -67,6 +67,8 @@ def reply_schema(job: Job) -> Schema:
         fields["coverage_plausible"] = _or_null({"type": "boolean"})
     if lens == "grader" or role is Role.GATE:
         fields["scope_overflow"] = {"type": "array", "items": _text("a path")}
+    if role is Role.GATE:
+        fields["escalate"] = {"type": "boolean"}
     # Conclusions come last, so that a model writes them after its reasons.
     return _object(
         **fields,

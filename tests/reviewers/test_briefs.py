@@ -139,8 +139,9 @@ def test_a_bounded_round_sees_untouched_files_only_for_criteria(repo, packet, cr
 def test_a_stage_adds_its_instructions(packet, stage, role, words):
     packet = packet.model_copy(update={"request": "Tag every minor."})
     assert words not in brief(packet, reviewer={"role": role})
-    text = outside_fences(brief(packet, reviewer={"role": role}, stage=stage))
-    assert words in text and "Tag every minor." in text
+    text = brief(packet, reviewer={"role": role}, stage=stage)
+    assert words in outside_fences(text) and "Tag every minor." in text
+    assert ("Tag every minor." in outside_fences(text)) == (role != "fixer")
 
 
 def test_a_brief_of_references_has_no_word_from_the_author(repo, packet):

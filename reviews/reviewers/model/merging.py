@@ -37,6 +37,7 @@ def merge(reports: list[Report]) -> Report:
         coverage_plausible=min(
             (r.coverage_plausible for r in reports if r.coverage_plausible is not None), default=None
         ),
+        escalate=any(report.escalate for report in reports),
         scope_overflow=list(dict.fromkeys(path for report in reports for path in report.scope_overflow)),
     )
 

@@ -11,8 +11,9 @@ from reviews.rules.reviewer import Reviewer
 
 URL = os.environ.get("REVIEW_LEDGER_TEST_LLAMA_URL")
 pytestmark = pytest.mark.skipif(not URL, reason="REVIEW_LEDGER_TEST_LLAMA_URL names no llama.cpp server")
-# Without the penalty, a tiny model repeats one sentence until it is cut off.
-SETTINGS = {"base_url": URL, "max_output_tokens": 600, "request": {"temperature": 0, "repeat_penalty": 1.3}}
+# Left to itself, a tiny model repeats a sentence or lists invented findings until it is cut off.
+BRIEFLY = {"temperature": 0, "repeat_penalty": 1.3, "logit_bias": [[" [],", 6], ['",', 4]]}
+SETTINGS = {"base_url": URL, "max_output_tokens": 200, "request": BRIEFLY}
 
 
 def test_it_is_healthy(provider):

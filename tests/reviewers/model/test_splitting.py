@@ -125,6 +125,7 @@ def answers(key, subject, name, *values):
         ({"vote": "reject"}, {"vote": "revise"}),
         ({"vote": "revise"}, {"vote": "merge"}),
         ({}, {"vote": "merge"}),
+        ({"escalate": True}, {}),
         ({"confidence": 3}, {"confidence": 9}),
         ({"coverage_plausible": False}, {"coverage_plausible": True}),
         ({"test_quality": {"unit": "weak"}}, {"test_quality": {"unit": "good"}}),
