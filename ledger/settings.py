@@ -28,7 +28,10 @@ MIDDLEWARE = [
     "django.middleware.common.CommonMiddleware",
     "django.middleware.csrf.CsrfViewMiddleware",
     "django.contrib.auth.middleware.AuthenticationMiddleware",
+    "reviews.web.sign_in.SignInRequired",
+    "reviews.web.account.TimeZoneMiddleware",
     "django.contrib.messages.middleware.MessageMiddleware",
+    "reviews.web.refusals.RefusalMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
 ]
 ROOT_URLCONF = "ledger.urls"
@@ -45,12 +48,21 @@ TEMPLATES = [
                 "django.template.context_processors.request",
                 "django.contrib.auth.context_processors.auth",
                 "django.contrib.messages.context_processors.messages",
-            ]
+            ],
+            "builtins": ["django.templatetags.static", "reviews.templatetags.layout"],
         },
     }
 ]
 STATIC_URL = "/static/"
 WHITENOISE_USE_FINDERS = True
+
+LOGIN_URL = LOGOUT_REDIRECT_URL = "sign_in"
+LOGIN_REDIRECT_URL = "inbox"
+CSRF_FAILURE_VIEW = "reviews.web.refusals.stale_form"
+AUTH_PASSWORD_VALIDATORS = [
+    {"NAME": "django.contrib.auth.password_validation.MinimumLengthValidator", "OPTIONS": {"min_length": 10}},
+    {"NAME": "django.contrib.auth.password_validation.CommonPasswordValidator"},
+]
 
 DATABASES: dict[str, Any]
 if os.environ.get("DATABASE_URL"):

@@ -1,3 +1,10 @@
-from django.urls import URLPattern, URLResolver
+from django.urls import include, path
 
-urlpatterns: list[URLPattern | URLResolver] = []
+urlpatterns = [
+    path("", include("reviews.web.urls")),
+]
+
+handler400 = "reviews.web.refusals.bad_request"
+handler403 = "reviews.web.refusals.forbidden"
+handler404 = "reviews.web.refusals.not_found"
+handler500 = "reviews.web.refusals.server_error"
