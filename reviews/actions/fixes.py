@@ -44,7 +44,8 @@ def take_fix(journal: Journal, round: Round, step: TakeFix) -> None:
         files = [describe(file, config.files) for file in diffs]
         journal.change(round, revision=store_revision(journal, round.artifact, change, diffs, files))
         journal.change(round.artifact, head=new)
-        left = f"This verdict is for the fixer's commits, which are not on the branch. Take them: git merge --ff-only {fix.ref}"
+        how = f"git merge --ff-only {fix.ref}"
+        left = f"This verdict is for the fixer's commits, which are not on the branch yet. Take them with: {how}"
         where = (
             {"ref": "", "note": f"The fixer's commits are on {round.artifact.name}."}
             if delivery.on_branch

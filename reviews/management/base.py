@@ -17,6 +17,7 @@ from reviews.actions.repositories import known_checkout
 from reviews.actions.waking import foreground
 from reviews.errors import Conflict, NotFound, Refusal, TooLarge
 from reviews.models import Repository, Round
+from reviews.queries.cap import rounds_left
 from reviews.queries.lookup import find_repository, find_round
 from reviews.queries.record import record_document, round_record
 from reviews.rules.record import RoundRecord
@@ -82,7 +83,7 @@ def run_here(actor: Actor, action: Callable[[], Round]) -> Round:
 def show(round: Round, *, as_json: bool) -> RoundRecord:
     if not as_json:
         record = round_record(round)
-        print_round(record)
+        print_round(record, at_cap=rounds_left(round.artifact, record.policy.max_rounds) <= 0)
         return record
     document = record_document(round)
     print(json.dumps(document, indent=2))

@@ -171,7 +171,8 @@ def _features(policy: Policy, record: RoundRecord) -> Iterator[_Applied]:
             )
             yield _Applied(force, rule, f"{finding.id}: {finding.proposal_reason} A lead has to decide.")
     features = [finding for finding in features if not is_contested(finding, record)]
-    if not features:
+    # The audit has spoken for those that it refused.
+    if {finding.id for finding in features} <= {entry.finding for entry in owed_features(record, "refused")}:
         return
     majors = [f for f in features if f.severity is Severity.MAJOR and f.proposed is Route.FEATURE and not f.ruling]
     ids = listed([finding.id for finding in features])

@@ -25,7 +25,7 @@ _HEADINGS = {
 }
 
 
-def print_round(record: RoundRecord, *, with_next_steps: bool = True) -> None:
+def print_round(record: RoundRecord, *, with_next_steps: bool = True, at_cap: bool = False) -> None:
     with Screen() as screen:
         span = f"{record.base[:10]}..{record.head[:10]}" if record.base else record.head[:10]
         retry = f", a retry of {record.retry_of}" if record.retry_of else ""
@@ -37,7 +37,7 @@ def print_round(record: RoundRecord, *, with_next_steps: bool = True) -> None:
         for section in (_roster, _audit, _criteria, _batch, _verdict):
             section(screen, record)
         if with_next_steps:
-            _next(screen, record)
+            _next(screen, record, at_cap)
 
 
 def _roster(screen: Screen, record: RoundRecord) -> None:
@@ -161,7 +161,7 @@ def _verdict(screen: Screen, record: RoundRecord) -> None:
         )
 
 
-def _next(screen: Screen, record: RoundRecord) -> None:
+def _next(screen: Screen, record: RoundRecord, at_cap: bool) -> None:
     rules, steps = {reason.rule for reason in record.reasons}, []
     if record.state is RoundState.TRIAGE:
         steps = [
@@ -177,6 +177,8 @@ def _next(screen: Screen, record: RoundRecord) -> None:
             steps.append(("review --waive-size REASON", "review it all the same"))
         if record.revision_request:
             steps.append((f"resolve {record.seat} {record.revision_request[0]} addressed", "after committing a fix"))
+            if at_cap:
+                steps.append((f"grant {record.id} --reason TEXT", "as a lead, since the round cap is reached"))
             steps.append(("review", "start the next round"))
         elif record.outcome is Outcome.ESCALATED:
             steps.append((f"settle {record.id} merge|revise|hold --reason TEXT", "decide as a lead"))
