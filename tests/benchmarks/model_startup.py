@@ -1,52 +1,45 @@
-"""What one assignment of an instant local model costs a fresh process, beside importing the client alone.
+"""What a whole `review` with an instant local model costs, beside importing the model's client alone.
 
     python -m tests.benchmarks.model_startup
 
-Times are CPU seconds, the least of five runs. Memory is the peak resident size.
+Each figure is the least of five runs, in a data folder that is already set up. Memory is the peak resident size.
 """
 
 import os
 import subprocess
 import sys
 import tempfile
+import time
 
 from tests.model_servers import ModelServer
 from tests.repos import Repo
 
-ASSIGNMENT = """
-import pathlib, sys, time
-from reviews.reviewers.job import Job
-from reviews.reviewers.model import run_model
-from reviews.rules.reviewer import Reviewer
-from reviews.sources.git import Git
-from tests.repos import packet_for
-
-git = Git(pathlib.Path(sys.argv[2]))
-packet = packet_for(git, git.find_commit("HEAD^"), git.find_commit("HEAD"))
-reply = run_model(Job(Reviewer(name="local", model=sys.argv[1] + ":m"), packet, git, time.monotonic() + 60))
-sys.exit(reply.cause or 0)
-"""
+QUIET = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
 
 
 def measure(arguments, environment):
     runs = []
     for _ in range(5):
-        child = subprocess.Popen([sys.executable, "-c", *arguments], env=os.environ | environment)
+        started = time.monotonic()
+        child = subprocess.Popen([sys.executable, *arguments], env=os.environ | environment, **QUIET)
         _, status, used = os.wait4(child.pid, 0)
         assert status == 0
-        runs.append((used.ru_utime + used.ru_stime, used.ru_maxrss / 1024))
-    return min(runs)
+        runs.append((time.monotonic() - started, used.ru_utime + used.ru_stime, used.ru_maxrss / 1024))
+    return [min(figures) for figures in zip(*runs, strict=True)]
 
 
 def main():
     with tempfile.TemporaryDirectory() as folder, ModelServer() as server:
-        repo = Repo(folder)
+        repo = Repo(f"{folder}/shop")
         repo.commit({"pay.py": "total = 1\n"})
+        repo.branch("pay")
         repo.commit({"pay.py": "total = 2\n"})
+        environment = server.environment | {"REVIEW_LEDGER_HOME": f"{folder}/home"}
         for provider in ("openai", "anthropic"):
-            bare, _ = measure([f"import {provider}"], {})
-            seconds, megabytes = measure([ASSIGNMENT, provider, folder], server.environment)
-            print(f"{provider}: {seconds:.2f} s, {megabytes:.0f} MB; {seconds / bare:.2f} times its import alone")
+            _, bare, _ = measure(["-c", f"import {provider}"], {})
+            review = ["-m", "ledger", "review", str(repo.path), "--model", f"{provider}:m", "--again", "--json"]
+            wall, cpu, megabytes = measure(review, environment)
+            print(f"{provider}: {wall:.2f} s, {cpu:.2f} s of CPU ({cpu / bare:.1f} imports), {megabytes:.0f} MB")
 
 
 if __name__ == "__main__":

@@ -1,5 +1,6 @@
 """Against a real llama.cpp server. This proves the wiring, and says nothing of review quality."""
 
+import json
 import os
 
 import pytest
@@ -46,3 +47,17 @@ def test_its_overflow_error_is_understood(review, change):
     reply = review(packet, settings=SETTINGS | {"context_tokens": 1_000_000}, seconds=600)
     assert (reply.state, reply.read) == ("failed", [])
     assert "context_tokens" in reply.cause
+
+
+def test_a_whole_round(cli, repo, home):
+    (home / "config.toml").write_text(
+        f'model = "openai:m"\n[models."openai:m"]\nbase_url = "{URL}"\nmax_output_tokens = 200\n'
+        f'[models."openai:m".request]\n' + "".join(f"{key} = {json.dumps(value)}\n" for key, value in BRIEFLY.items())
+    )
+    repo.commit()
+    repo.branch("pay")
+    repo.commit({"pay.py": "charge(card)\n"})
+    record = cli.json("review", repo.path, "--accept", status=None)
+    assert [assignment["state"] for assignment in record["assignments"]] == ["reported"] * 4
+    assert (record["state"], record["integrity"]) == ("closed", "complete")
+    assert record["telemetry"]["tokens"] > 4000
