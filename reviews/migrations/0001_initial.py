@@ -866,6 +866,27 @@ class Migration(migrations.Migration):
             },
         ),
         migrations.CreateModel(
+            name="TriageDraft",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("route", models.CharField(max_length=10)),
+                ("reason", models.TextField(blank=True)),
+                ("saved_at", models.DateTimeField(auto_now=True)),
+                (
+                    "finding",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="drafts", to="reviews.finding"
+                    ),
+                ),
+                (
+                    "user",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="+", to=settings.AUTH_USER_MODEL
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
             name="Vacancy",
             fields=[
                 ("id", models.BigAutoField(primary_key=True, serialize=False)),
@@ -1092,6 +1113,10 @@ class Migration(migrations.Migration):
         migrations.AddConstraint(
             model_name="blob",
             constraint=models.UniqueConstraint(fields=("ticket", "digest"), name="one_blob_per_digest"),
+        ),
+        migrations.AddConstraint(
+            model_name="triagedraft",
+            constraint=models.UniqueConstraint(fields=("user", "finding"), name="one_draft_per_finding"),
         ),
         migrations.AddConstraint(
             model_name="workitem",

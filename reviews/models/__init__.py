@@ -1,6 +1,7 @@
 from reviews.models.assignments import Alert, Assignment, Observation, Report
 from reviews.models.base import Fact
 from reviews.models.decisions import Audit, DeferralDecision, Disposition, PersonalAnswer, Proposal, Resolution, Triage
+from reviews.models.drafts import TriageDraft
 from reviews.models.findings import Appearance, Finding, Source, Supersession
 from reviews.models.journal import Chain, Entry, Event, RedactionPermit
 from reviews.models.repositories import Account, Membership, Repository
@@ -49,6 +50,7 @@ __all__ = [
     "Ticket",
     "TicketText",
     "Triage",
+    "TriageDraft",
     "Vacancy",
     "Verdict",
     "Voiding",

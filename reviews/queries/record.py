@@ -4,7 +4,7 @@ import json
 from collections import defaultdict
 from typing import Any
 
-from django.db.models import QuerySet
+from django.db.models import Q, QuerySet
 
 from reviews import models
 from reviews.models import Round
@@ -50,10 +50,15 @@ def record_document(round: Round) -> dict[str, Any]:
     return document | {"stale": is_stale(round)}
 
 
-def build_record(round: Round, *, with_reports: bool = True, with_digests: bool = False) -> RoundRecord:
-    """Every fact of a round, from its rows. Only actions may ask for reports while the review stage is open."""
+def build_record(
+    round: Round, *, with_reports: bool = True, with_digests: bool = False, only: Q | None = None
+) -> RoundRecord:
+    """Every fact of a round, from its rows. Only actions may ask for reports while the review stage is open.
+
+    `only` makes it an outline for a page: just these findings, and no observations or work items.
+    """
     policy, opening = round.policy, round.opening
-    findings = list(finding_records(round.appearances.order_by(*BATCH_ORDER)).values())
+    findings = list(finding_records(round.appearances.filter(only or Q()).order_by(*BATCH_ORDER)).values())
     record = RoundRecord(
         id=round.pk,
         repository=round.repository.name,
@@ -68,7 +73,7 @@ def build_record(round: Round, *, with_reports: bool = True, with_digests: bool 
         state=round.state,
         tier=opening.roster.tier,
         risk=opening.roster.risk,
-        assignments=assignment_records(round, with_reports=with_reports, with_digests=with_digests),
+        assignments=assignment_records(round, with_reports=with_reports, with_digests=with_digests, whole=not only),
         findings=[finding for finding in findings if not finding.superseded],
         superseded=[finding for finding in findings if finding.superseded],
         fixes=[shapes.FixRecord.model_validate_json(fix.body) for fix in round.fixes.order_by("id")],
@@ -76,16 +81,18 @@ def build_record(round: Round, *, with_reports: bool = True, with_digests: bool 
         policy=policy,
         opening=opening,
         packet_digest=models.Blob.objects.values_list("digest", flat=True).get(pk=round.packet_blob_id),
-        **_decisions(round),
+        **_decisions(round, whole=not only),
         **_verdicts(round),
     )
     return _derived(record, reviewed=with_reports and round.review_closed)
 
 
-def assignment_records(round: Round, *, with_reports: bool, with_digests: bool = False) -> list[AssignmentRecord]:
+def assignment_records(
+    round: Round, *, with_reports: bool, with_digests: bool = False, whole: bool = True
+) -> list[AssignmentRecord]:
     rows = list(round.assignments.select_related("report").order_by("id"))
     observations = defaultdict(list)
-    if with_reports:
+    if with_reports and whole:
         stored = models.Observation.objects.filter(report__in=[row.report_id for row in rows if row.report_id])
         for report, body in stored.order_by("index").values_list("report", "body"):
             observations[report].append(json.loads(body))
@@ -126,7 +133,7 @@ def _act(row: models.base.Act) -> dict[str, Any]:
     return {"by": row.actor, "at": row.created_at, "reason": row.reason}
 
 
-def _decisions(round: Round) -> dict[str, Any]:
+def _decisions(round: Round, *, whole: bool) -> dict[str, Any]:
     answers = round.personal_answers.select_related("finding").order_by("id")
     choice = round.escalation_choices.order_by("id").last()
     cancellation = models.Cancellation.objects.filter(round=round).first()
@@ -147,7 +154,7 @@ def _decisions(round: Round) -> dict[str, Any]:
                 "round": round.number,
                 "parent": item.parent,
             }
-            for item in round.work_items.select_related("finding").order_by("number")
+            for item in (round.work_items.select_related("finding").order_by("number") if whole else ())
         ],
     }
 

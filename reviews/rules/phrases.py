@@ -36,8 +36,11 @@ def agreement(finding: FindingRecord, panel: int) -> str:
     )
 
 
-def what_it_did(assignment: AssignmentRecord) -> str:
-    """What an assignment came to, in a few words. A clean report and an absent one never read alike."""
+def what_it_did(assignment: AssignmentRecord, observations: int | None = None) -> str:
+    """What an assignment came to, in a few words. A clean report and an absent one never read alike.
+
+    Give the number of `observations` where the report was loaded without them.
+    """
     report = assignment.report
     if not assignment.reported or report is None:
         return assignment.cause
@@ -51,11 +54,10 @@ def what_it_did(assignment: AssignmentRecord) -> str:
             if assignment.stage is Stage.SCORE
             else counted(len(report.rulings), "ruling")
         )
+    raised = (len(report.findings) if observations is None else observations) - assignment.out_of_scope
     parts = [
         f"votes {report.vote}" if report.vote else "",
-        counted(len(report.findings) - assignment.out_of_scope, "observation")
-        if len(report.findings) > assignment.out_of_scope
-        else "nothing to raise",
+        counted(raised, "observation") if raised > 0 else "nothing to raise",
         f"{assignment.out_of_scope:,} out of scope" if assignment.out_of_scope else "",
         f"{len(report.skipped):,} skipped" if report.skipped else "",
         "" if assignment.read is None else f"read {counted(len(assignment.read), 'file')}",

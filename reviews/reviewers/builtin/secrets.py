@@ -44,6 +44,8 @@ _AS_DEFAULT = re.compile(
 )
 _IN_URL = re.compile(r"""://[^\s:/@"']*:(?P<value>[^\s/@"']{4,})@""")
 _BEARER = re.compile(r"\b(?:Bearer|Basic|Token) (?P<value>[\w.+/=-]{20,})")
+_OPAQUE = re.compile(r"""(["'`])(?=[\w+/=.-]*\d)(?=[\w+/=.-]*[A-Za-z])(?P<value>[\w+/=.-]{12,})\1""")
+_SUSPECT = (_QUOTED, _AS_DEFAULT, _IN_URL, _BEARER, _OPAQUE)
 _KEY_HEADER = re.compile(r"-----BEGIN [A-Z0-9 ]*PRIVATE KEY(?: BLOCK)?-----")
 _KEY_BODY = re.compile(r"[A-Za-z0-9+/]{40,}")
 _INSIDE_BASE64 = re.compile(r"[A-Za-z0-9+/]{11}[A-Za-z0-9+]$")
@@ -113,6 +115,16 @@ def masked(observation: Observation) -> Observation:
             text = text[: header.end()] + _MASK
         texts[name] = shorten(text, limit)
     return observation.model_copy(update={name: text for name, text in texts.items() if text})
+
+
+def masked_line(line: str, *, suspect: bool = False) -> str:
+    """A line to show to people. On a `suspect` one, which a security finding names, less is taken on trust."""
+    values = {secret.value for secret in _candidates(line) if _looks_real(secret) and "(" not in secret.value}
+    if suspect:
+        values |= {found["value"] for pattern in _SUSPECT for found in pattern.finditer(line[: 2 * _WINDOW])}
+    for value in sorted(values, key=len, reverse=True):
+        line = line.replace(value, value[:4] + _MASK if len(value) >= 20 else _MASK)
+    return _KEY_BODY.sub(lambda found: _MASK if _entropy(found[0]) > 4.4 else found[0], line)
 
 
 @cache
