@@ -22,6 +22,7 @@ INSTALLED_APPS = [
     "reviews",
 ]
 MIDDLEWARE = [
+    "ledger.probes.answer_probes",
     "django.middleware.security.SecurityMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
     "django.contrib.sessions.middleware.SessionMiddleware",
@@ -87,9 +88,7 @@ USE_I18N = False
 _DAY = 24 * 3600
 Q_CLUSTER: dict[str, Any] = {
     "name": "review-ledger",
-    "orm": "default",
-    "workers": 4,
-    "poll": 0.1,
+    "poll": 0.05,
     "bulk": 1,
     "queue_limit": 1,
     "timeout": _DAY,
@@ -101,3 +100,8 @@ Q_CLUSTER: dict[str, Any] = {
     "save_limit": -1,
     "log_level": "WARNING",
 }
+if redis_url := os.environ.get("REVIEW_LEDGER_REDIS_URL"):
+    # Of two values for one option, the first holds: the operator's.
+    Q_CLUSTER["redis"] = f"{redis_url}{'&' if '?' in redis_url else '?'}socket_timeout=5&socket_connect_timeout=2"
+else:
+    Q_CLUSTER["orm"] = "default"

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 import platformdirs
-from pydantic import Field, NonNegativeFloat, PositiveInt, ValidationError
+from pydantic import Field, NonNegativeFloat, PositiveFloat, PositiveInt, ValidationError
 
 from reviews.errors import Refusal
 from reviews.rules.files import FileTable
@@ -46,6 +46,7 @@ class Config(Setting):
     model: str | None = None
     rule_files: list[str] = ["AGENTS.md", "CLAUDE.md", "CONTRIBUTING.md"]
     deferred_warning: PositiveInt = 10
+    stranded_minutes: PositiveFloat = Field(10, description="How long a round waits for a host with its repository.")
     limits: Limits = Field(default_factory=Limits)
     files: FileTable = Field(default_factory=FileTable)
     models: dict[str, ModelSettings] = {}

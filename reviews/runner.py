@@ -3,15 +3,18 @@
 import threading
 import time
 from collections.abc import Callable
+from functools import partial
 from queue import Empty, SimpleQueue
 
 from reviews.actions.advance import advance_round
-from reviews.actions.claims import claim_round, record_reply, release_claim, renew_claim, take_assignments
+from reviews.actions.claims import claim_round, hand_back, record_reply, release_claim, renew_claim, take_assignments
 from reviews.actions.replies import prepare_reply
 from reviews.config import load_config
 from reviews.models import Assignment, Round
+from reviews.outages import patiently
 from reviews.queries.checkouts import is_stale
 from reviews.queries.jobs import jobs_for
+from reviews.queries.queues import can_run_here
 from reviews.reviewers.dispatch import run_job
 from reviews.reviewers.job import Job, Reply
 from reviews.rules.vocabulary import AssignmentState, RoundState
@@ -22,12 +25,15 @@ _HEARTBEAT = 1.0
 _GRACE = 5.0  # for a reviewer to notice its deadline or a stop, and to clean up
 _POLL = 0.25
 
+# Set when this process is about to end. Its running reviewers are stopped, and left to another worker.
+leaving = threading.Event()
+
 
 def run_to_rest(round: Round, progress: Progress = lambda round: None) -> None:
-    """In the foreground, until the round is finished or waits for a person."""
+    """In the foreground, until the round is finished, or waits for a person or for a host with its repository."""
     claim = None
     try:
-        while round.state == RoundState.RUNNING:
+        while round.state == RoundState.RUNNING and can_run_here(round):
             progress(round)
             claim = claim if claim and renew_claim(round, claim) else claim_round(round)
             if not (claim and run_stage(round, claim, progress)):
@@ -48,8 +54,10 @@ def run_stage(round: Round, claim: str, progress: Progress = lambda round: None)
     assignments = take_assignments(round, claim)
     if assignments:
         _run_together(round, claim, assignments, progress)
-    if assignments or not now_due.exists():
-        advance_round(round)
+    if leaving.is_set():
+        hand_back(round, claim, assignments)
+    elif assignments or not now_due.exists():
+        patiently(lambda: advance_round(round))
     return bool(assignments) or round.state != RoundState.RUNNING
 
 
@@ -62,24 +70,27 @@ def _run_together(round: Round, claim: str, assignments: list[Assignment], progr
         with places:
             replies.put((assignment, run_job(job)))
 
+    def record(assignment: Assignment, job: Job, reply: Reply) -> None:
+        record_reply(round, claim, assignment, prepare_reply(round, job.reviewer, job.stage, job.packet, reply))
+
     # Daemon threads, so that a reviewer that ignores its deadline cannot keep the process alive.
     threads = [threading.Thread(target=work, args=pair, daemon=True) for pair in jobs.items()]
     pending, beat = dict(jobs), time.monotonic()
     try:
         for thread in threads:
             thread.start()
-        while any(time.monotonic() < job.deadline + _GRACE for job in pending.values()):
+        while not replies.empty() or any(time.monotonic() < job.deadline + _GRACE for job in pending.values()):
             progress(round)
             try:
                 assignment, reply = replies.get(timeout=_POLL)
             except Empty:
-                pass
+                if leaving.is_set():
+                    return
             else:
-                job = pending.pop(assignment)
-                record_reply(round, claim, assignment, prepare_reply(round, job.reviewer, job.stage, job.packet, reply))
+                patiently(partial(record, assignment, pending.pop(assignment), reply))
             if pending and time.monotonic() - beat > _HEARTBEAT:
                 beat = time.monotonic()
-                if not renew_claim(round, claim) or is_stale(round):
+                if not patiently(lambda: renew_claim(round, claim)) or is_stale(round):
                     return
     finally:
         for job in jobs.values():

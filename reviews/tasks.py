@@ -1,15 +1,29 @@
 """What the queue's workers run. A task may arrive twice, late or never, and none of that matters."""
 
+import logging
+import time
+
 from reviews.actions.claims import claim_round, release_claim
+from reviews.outages import patiently
 from reviews.queries.record import rounds
 from reviews.runner import run_stage
+
+log = logging.getLogger(__name__)
 
 
 def work_on_round(round_id: int) -> None:
     """One stage of one round."""
-    round = rounds().filter(pk=round_id).first()
-    claim = round and claim_round(round)
-    if round and claim:
+    try:
+        round = rounds().filter(pk=round_id).first()
+        claim = round and claim_round(round)
+        if not (round and claim):
+            return
+        stage, start = round.stage, time.monotonic()
         run_stage(round, claim)
-        # After a crash the lease runs out and the sweeper wakes the round, so a fault cannot spin.
-        release_claim(round, claim)
+        patiently(lambda: release_claim(round, claim))
+    except Exception:
+        # The lease runs out before the sweeper wakes the round again, so a fault cannot spin.
+        log.exception("Work on a round failed", extra={"round": round_id})
+    else:
+        facts = {"round": round_id, "stage": stage, "state": round.state, "outcome": round.outcome}
+        log.info("Worked on a round", extra=facts | {"seconds": time.monotonic() - start})

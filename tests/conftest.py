@@ -50,3 +50,13 @@ def _let_django_flush(request):
         from reviews.models.guards import remove_guards
 
         remove_guards()
+
+
+@pytest.fixture
+def server(cli):
+    """A real `serve`, with its workers, on the ledger of `cli`."""
+    from tests.serving import Server
+
+    with Server(cli, "--workers", 2) as server:
+        yield server
+    assert "Traceback" not in server.log, server.log

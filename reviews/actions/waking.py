@@ -4,9 +4,12 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 
+from django.conf import settings
+from django.db import transaction
 from django.utils import timezone
 
 from reviews.models import Round
+from reviews.queries.queues import queue_of
 
 TASK = "reviews.tasks.work_on_round"
 _in_foreground: ContextVar[bool] = ContextVar("in_foreground", default=False)
@@ -23,7 +26,7 @@ def foreground() -> Iterator[None]:
 
 
 def wake(round: Round) -> None:
-    """Runs in the action's transaction, so the task exists exactly when its cause does."""
+    """Runs in the action's transaction, so no task comes before its cause."""
     now = timezone.now()
     round.woken_at = now
     round.save(update_fields=["woken_at"])
@@ -32,4 +35,11 @@ def wake(round: Round) -> None:
         return
     from django_q.tasks import async_task
 
-    async_task(TASK, round.pk)
+    def enqueue() -> None:
+        async_task(TASK, round.pk, cluster=queue_of(round), save=False)
+
+    if "orm" in settings.Q_CLUSTER:
+        enqueue()
+    else:
+        # With Redis away the action still stands, and the sweeper wakes the round later.
+        transaction.on_commit(enqueue, robust=True)

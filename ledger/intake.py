@@ -1,0 +1,84 @@
+"""How a cluster takes tasks from django-q2's queues: only those that this host can run, only for an idle worker."""
+
+import logging
+import multiprocessing
+import random
+import time
+from typing import Any
+
+from django.db import connection
+from django_q.brokers import Broker, get_broker
+from django_q.conf import Conf
+from django_q.models import OrmQ
+
+from reviews.queries.queues import queues_here
+
+log = logging.getLogger(__name__)
+_LOOK_FOR_REPOSITORIES_EVERY = 0.5
+
+
+class Intake(Broker):  # type: ignore[misc]
+    """A task leaves its queue for good when it is taken. If it is lost after that, the sweeper sends another."""
+
+    def __init__(self, workers: int) -> None:
+        super().__init__()
+        self.idle = multiprocessing.Semaphore(workers)
+        # Without locks, which a killed process would keep. Each has one writer.
+        self.taken = multiprocessing.RawValue("q", 0)
+        self.polled_at = multiprocessing.RawValue("d", 0.0)
+        self.reaches_queue = multiprocessing.RawValue("b", False)
+        self.closed = multiprocessing.RawValue("b", False)
+        self._redis = None if Conf.ORM else get_broker().connection
+        self._queues: list[str] = []
+        self._queues_at = -_LOOK_FOR_REPOSITORIES_EVERY
+        self._fault = ""
+
+    def dequeue(self) -> list[tuple[None, Any]]:
+        payload = None
+        if self.closed.value:
+            time.sleep(1)
+        elif self.idle.acquire(timeout=1):
+            payload = self._take_or_wait()
+            if payload is None:
+                self.idle.release()
+        self.polled_at.value = time.monotonic()
+        if payload is None:
+            return []
+        self.taken.value += 1
+        return [(None, payload)]
+
+    def fail(self, task_id: None) -> None:
+        """Called for a task that was signed with another secret key."""
+        log.error("A task was dropped. Give every host the same REVIEW_LEDGER_SECRET_KEY.")
+        self.taken.value -= 1
+        self.idle.release()
+
+    def _take_or_wait(self) -> Any:
+        try:
+            if time.monotonic() - self._queues_at > _LOOK_FOR_REPOSITORIES_EVERY:
+                self._queues, self._queues_at = queues_here(), time.monotonic()
+            payload = self._from_redis(self._redis) if self._redis else self._from_database()
+        except Exception as error:
+            if self._fault != type(error).__name__:
+                log.warning("The queue cannot be read: %s", str(error).strip().split("\n")[0])
+            self._fault, self.reaches_queue.value = type(error).__name__, False
+            connection.close()
+            time.sleep(0.5)
+            return None
+        self._fault, self.reaches_queue.value = "", True
+        return payload
+
+    def _from_database(self) -> str | None:
+        mine = OrmQ.objects.filter(key__in=self._queues).order_by("id")
+        tasks = list(mine.values_list("id", "payload")[:8]) if OrmQ.objects.exists() else []
+        for pk, payload in tasks:
+            if OrmQ.objects.filter(pk=pk).delete()[0]:
+                return str(payload)
+        time.sleep(Conf.POLL)
+        return None
+
+    def _from_redis(self, redis: Any) -> bytes | None:
+        # Redis serves the first list that has anything, so a fixed order would starve the last.
+        keys = [f"django_q:{queue}:q" for queue in random.sample(self._queues, len(self._queues))]
+        popped = redis.blpop(keys, _LOOK_FOR_REPOSITORIES_EVERY)
+        return popped[1] if popped else None

@@ -1,0 +1,13 @@
+"""What every process that has workers does periodically, each in a thread of its own.
+
+Several hosts run the same chore at the same moment, so a chore claims a row before it acts on it.
+"""
+
+from collections.abc import Callable
+
+from reviews.actions.claims import sweep
+
+# A function, and the seconds between the end of one run and the start of the next.
+CHORES: list[tuple[Callable[[], object], float]] = [
+    (sweep, 2),
+]
