@@ -1,4 +1,4 @@
-"""`/healthz`. It answers ahead of the host check and the redirect to HTTPS, which a load balancer's probe would fail."""
+"""`/healthz`. It answers ahead of the host check and the redirect to HTTPS, which a probe would fail."""
 
 from collections.abc import Callable
 
@@ -28,6 +28,8 @@ def answer_probes(get_response: Handler) -> Handler:
             return get_response(request)
         checks = {name: check() for name, check in READINESS.items()}
         ready = all(checks.values())
-        return JsonResponse({"ready": ready, **checks}, status=200 if ready else 503, headers={"Cache-Control": "no-store"})
+        return JsonResponse(
+            {"ready": ready, **checks}, status=200 if ready else 503, headers={"Cache-Control": "no-store"}
+        )
 
     return middleware

@@ -13,6 +13,7 @@ from reviews.actions.local_user import local_user
 from reviews.chores import CHORES
 from reviews.management.base import LedgerCommand
 from reviews.management.service import Service, add_workers_option, whole_number
+from reviews.web.sign_in import one_time_link_path
 
 
 class Command(LedgerCommand):
@@ -54,6 +55,4 @@ class Command(LedgerCommand):
 def _sign_in_path() -> str:
     if any(user.has_usable_password() for user in User.objects.filter(is_superuser=True, is_active=True)):
         return ""
-    from reviews.web.sign_in import one_time_link_path
-
     return one_time_link_path(local_user())

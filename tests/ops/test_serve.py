@@ -1,0 +1,39 @@
+import signal
+import socket
+
+import pytest
+
+from tests.serving import Server, descendants, eventually, is_alive
+
+
+def test_it_is_ready_when_it_says_so_and_its_link_signs_in_once(server):
+    assert server.url.startswith("http://127.0.0.1:")
+    assert server.get("/healthz").json() == {"ready": True, "database": True, "workers": True}
+    assert server.get("/healthz", headers={"Host": "10.1.2.3"}).status_code == 200
+    link = server.sign_in_link.removeprefix(server.url)
+    assert "sessionid" in server.get(link, allow_redirects=False).cookies
+    assert server.get(link, allow_redirects=False).status_code == 403
+
+
+@pytest.mark.parametrize(("number", "status"), [(signal.SIGINT, 0), (signal.SIGKILL, -signal.SIGKILL)])
+def test_no_process_outlives_it(cli, number, status):
+    with Server(cli) as server:
+        family = descendants(server.process.pid)
+        assert len(family) >= 7
+        assert server.stop(number) == status
+    eventually(lambda: not any(map(is_alive, family)), 10)
+    assert "Traceback" not in server.log
+
+
+def test_a_busy_port_is_named(cli):
+    with socket.create_server(("127.0.0.1", 0)) as taken:
+        port = taken.getsockname()[1]
+        assert f"port {port}. Something else is listening" in cli("serve", "--port", port, status=2).stderr
+    assert "from 0 to 65535" in cli("serve", "--port", 70000, status=2).stderr
+
+
+def test_it_answers_to_the_address_that_it_was_given_and_to_no_other_name(cli):
+    with Server(cli, "--host", "127.0.0.2", "--workers", 0) as server:
+        assert server.url.startswith("http://127.0.0.2:")
+        assert server.get("/").status_code == 200
+        assert server.get("/", headers={"Host": "elsewhere.example"}).status_code == 400
