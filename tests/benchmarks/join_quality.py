@@ -21,6 +21,7 @@ from reviews.rules.join import Claim, join
 from reviews.rules.report import Observation
 
 QUORUM = 4
+GOALS = {"pairs": 0.90, "kept": 0.92, "panel": 0.55}
 FIGURES = ("pairs", "kept", "panel", "best", "rows")
 
 
@@ -106,15 +107,15 @@ def show(name, counted):
 
 
 def leave_out(pulls):
-    """Choose the settings on the other projects, and score each project with those."""
+    """Choose the settings that best meet the goals on the other projects, and score each project with those."""
     runs = {}
-    for threshold, penalty in itertools.product((0.13, 0.145, 0.16, 0.175, 0.19, 0.205, 0.22), (0.0, 0.15, 0.3, 0.6)):
+    for threshold, penalty in itertools.product((0.14, 0.15, 0.16, 0.17, 0.18, 0.19, 0.20), (0.0, 0.15, 0.3, 0.6)):
         with patch.multiple(clusters, THRESHOLD=threshold, REPEAT_PENALTY=penalty):
             runs[threshold, penalty] = [(pull, count(pull)) for pull in pulls]
     unseen = []
     for project in sorted({pull.project for pull in pulls}):
         others = {key: figures([row for row in run if row[0].project != project]) for key, run in runs.items()}
-        chosen = max(others, key=lambda key: sum(others[key][name] for name in FIGURES[:3]))
+        chosen = max(others, key=lambda key: min(others[key][name] - goal for name, goal in GOALS.items()))
         rows = [row for row in runs[chosen] if row[0].project == project]
         show(f"{project}: threshold {chosen[0]}, penalty {chosen[1]}", rows)
         unseen += rows
