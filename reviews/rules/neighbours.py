@@ -1,7 +1,7 @@
 """Which observations are worth comparing, so that the work grows with their number and not with its square."""
 
 from bisect import bisect_left
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
@@ -12,6 +12,7 @@ _STRETCH = 16
 _LONG_RANGE = 200
 _FEWEST_COMPARISONS = 24
 _ALL_COMPARISONS = 100_000
+_GLANCES = 6  # Counting a shared term is far cheaper than a comparison, so more of that is allowed.
 
 
 class Span(NamedTuple):
@@ -54,7 +55,7 @@ def neighbours(spans: Sequence[Span], vectors: Sequence[Vector]) -> Iterator[tup
 def _pairs(
     seekers: list[int], pool: Sequence[int], vectors: Sequence[Vector], budget: int
 ) -> Iterator[tuple[int, int]]:
-    """Each seeker with the whole of a small pool, or with those in a large one that share its rarest terms."""
+    """Each seeker with the whole of a small pool, or with those in a large one that share most of its rarest terms."""
     if len(pool) <= budget:
         seeking = set(seekers)
         for one in seekers:
@@ -65,11 +66,12 @@ def _pairs(
         for term in vectors[at]:
             holders[term].append(at)
     for one in seekers:
-        found = {one}
+        found: list[int] = []
         for sharing in sorted((holders[term] for term in vectors[one]), key=len):
-            room = budget + 1 - len(found)
+            room = _GLANCES * budget - len(found)
             if room <= 0:
                 break
-            start = max(0, min(bisect_left(sharing, one) - room // 2, len(sharing) - room - 1))
-            found.update(sharing[start : start + room + 1])
-        yield from ((one, n) if one < n else (n, one) for n in found if n != one)
+            start = max(0, min(bisect_left(sharing, one) - room // 2, len(sharing) - room))
+            found += sharing[start : start + room]
+        likeliest = Counter(found).most_common()[: budget // 3 + 1]
+        yield from ((one, n) if one < n else (n, one) for n, _ in likeliest if n != one)

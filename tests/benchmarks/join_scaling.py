@@ -78,7 +78,9 @@ def main():
     tracking("no place", lambda number: f"call({number})", LAYOUTS["no place"])
     for name, layout in LAYOUTS.items():
         small, large = claims(SMALL, layout), claims(LARGE, layout)
-        (short, _), (long, groups) = seconds(join, small), seconds(join, large)
+        # The small batch runs on both sides of the large one, to even out a machine's changing load.
+        before, (long, groups), after = seconds(join, small)[0], seconds(join, large), seconds(join, small)[0]
+        short = (before + after) / 2
         print(f"join, {name:<18} {short:.2f} s to {long:.2f} s (x{long / short:.1f}), {len(groups):,} findings", end="")
         if options.memory:
             little, much = megabytes(small), megabytes(large)
