@@ -7,7 +7,7 @@ import secrets
 import tempfile
 from pathlib import Path
 
-from reviews.config import home
+from reviews.config import home, load_config
 from reviews.errors import Refusal
 
 
@@ -37,6 +37,14 @@ def secret_key() -> str:
     except OSError as error:
         raise _unusable(path.parent, error) from None
     return path.read_text().strip()
+
+
+def public_url() -> str:
+    """Unsound settings are left for the commands that read them to report, so that `doctor` still starts."""
+    try:
+        return load_config().public_url
+    except Refusal:
+        return ""
 
 
 def prepare_database() -> None:

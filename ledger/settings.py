@@ -1,16 +1,24 @@
 import os
+import re
 from pathlib import Path
 from typing import Any
+from urllib.parse import urlsplit
 
 import dj_database_url
 
-from ledger.home import data_folder, secret_key
+from ledger.home import data_folder, public_url, secret_key
 
 PACKAGE = Path(__file__).resolve().parent
 
 SECRET_KEY = secret_key()
 DEBUG = False
 ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]"]
+if _public := public_url():
+    ALLOWED_HOSTS.append(re.sub(r":\d+$", "", urlsplit(_public).netloc))
+    CSRF_TRUSTED_ORIGINS = [_public]
+SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = _public.startswith("https:")
+# Cookies are shared by all ports of a host, so Django's own names would clash with a developer's other projects.
+SESSION_COOKIE_NAME = "review_ledger_session"
 
 INSTALLED_APPS = [
     "django.contrib.auth",
@@ -24,6 +32,7 @@ INSTALLED_APPS = [
 MIDDLEWARE = [
     "ledger.probes.answer_probes",
     "django.middleware.security.SecurityMiddleware",
+    "reviews.web.security.SecurityHeaders",
     "whitenoise.middleware.WhiteNoiseMiddleware",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.common.CommonMiddleware",
@@ -64,6 +73,15 @@ AUTH_PASSWORD_VALIDATORS = [
     {"NAME": "django.contrib.auth.password_validation.MinimumLengthValidator", "OPTIONS": {"min_length": 10}},
     {"NAME": "django.contrib.auth.password_validation.CommonPasswordValidator"},
 ]
+
+REST_FRAMEWORK = {"DEFAULT_SCHEMA_CLASS": "drf_spectacular.openapi.AutoSchema"}
+SPECTACULAR_SETTINGS = {
+    "TITLE": "Review Ledger",
+    "VERSION": "1",
+    "OAS_VERSION": "3.1.0",
+    "DESCRIPTION": "Open rounds, review, and follow findings. Every error is an RFC 9457 problem document.",
+    "POSTPROCESSING_HOOKS": [],
+}
 
 DATABASES: dict[str, Any]
 if os.environ.get("DATABASE_URL"):

@@ -1,6 +1,7 @@
 from django.urls import include, path
 
 urlpatterns = [
+    path("api/", include("reviews.api.urls")),
     path("", include("reviews.web.urls")),
 ]
 

@@ -77,5 +77,5 @@ def require(actor: Actor, repository: Repository, needed: Access, *, person: boo
 
 
 def require_admin(actor: Actor) -> None:
-    if not actor.is_admin:
+    if not actor.is_admin or actor.only_repository is not None or actor.at_most is not Access.LEAD:
         raise Forbidden("admin_required", "Only an administrator may do that.")

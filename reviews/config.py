@@ -1,13 +1,14 @@
 """The data folder, and the operator's settings in its config.toml."""
 
 import os
+import re
 import tomllib
 from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
 import platformdirs
-from pydantic import Field, NonNegativeFloat, PositiveFloat, PositiveInt, ValidationError
+from pydantic import Field, NonNegativeFloat, PositiveFloat, PositiveInt, ValidationError, field_validator
 
 from reviews.errors import Refusal
 from reviews.rules.files import FileTable
@@ -42,6 +43,11 @@ class RepositorySettings(Setting):
 
 
 class Config(Setting):
+    public_url: str = Field(
+        default_factory=lambda: os.environ.get("REVIEW_LEDGER_PUBLIC_URL", ""),
+        validate_default=True,
+        description="Where people reach the server, such as https://reviews.example.com. Empty if that is not known.",
+    )
     policy: str = "panel"
     model: str | None = None
     rule_files: list[str] = ["AGENTS.md", "CLAUDE.md", "CONTRIBUTING.md"]
@@ -51,6 +57,14 @@ class Config(Setting):
     files: FileTable = Field(default_factory=FileTable)
     models: dict[str, ModelSettings] = {}
     repositories: dict[str, RepositorySettings] = {}
+
+    @field_validator("public_url")
+    @classmethod
+    def _is_origin(cls, url: str) -> str:
+        url = url.strip().rstrip("/").lower()
+        if url and not re.fullmatch(r"https?://([a-z0-9.-]+|\[[0-9a-f:]+\])(:\d{1,5})?", url):
+            raise ValueError("write a scheme and a host, with no path, such as https://reviews.example.com")
+        return re.sub(r"^(https://.*):443$|^(http://.*):80$", r"\1\2", url)
 
     def repository(self, name: str) -> RepositorySettings:
         return self.repositories.get(name) or RepositorySettings()
@@ -67,16 +81,20 @@ def load_config() -> Config:
     try:
         status = path.stat()
     except (FileNotFoundError, NotADirectoryError):
-        return Config()
+        return _validated({}, "REVIEW_LEDGER_PUBLIC_URL")
     return _read_config(path, status.st_mtime_ns, status.st_size)
 
 
 @lru_cache(maxsize=1)
 def _read_config(path: Path, *version: int) -> Config:
+    return _validated(read_toml(path, "bad_config"), str(path))
+
+
+def _validated(settings: dict[str, Any], source: str) -> Config:
     try:
-        return Config.model_validate(read_toml(path, "bad_config"))
+        return Config.model_validate(settings)
     except ValidationError as error:
-        raise Refusal("bad_config", f"{path}: {explain(error)}") from None
+        raise Refusal("bad_config", f"{source}: {explain(error)}") from None
 
 
 def read_toml(path: Path, code: str) -> dict[str, Any]:

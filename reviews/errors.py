@@ -14,6 +14,10 @@ class NotFound(Refusal):
     """It does not exist, or the caller may not know that it does."""
 
 
+class Unauthenticated(Refusal):
+    """The caller has not shown who they are."""
+
+
 class Forbidden(Refusal):
     """The caller's role does not allow it."""
 
@@ -29,6 +33,13 @@ class PersonNeeded(Conflict):
 class TooLarge(Refusal):
     def __init__(self, what: str, setting: str, limit: int) -> None:
         super().__init__("limit_exceeded", f"{what} is over the limit of {limit:,} (limits.{setting} in config.toml).")
+
+
+class Throttled(Refusal):
+    def __init__(self, what: str, setting: str, limit: int, seconds: int) -> None:
+        where = f"limits.{setting} in config.toml"
+        super().__init__("throttled", f"Too many {what}: the limit is {limit:,} ({where}). Try again in {seconds} s.")
+        self.seconds = seconds
 
 
 class MalformedReport(Refusal):

@@ -15,6 +15,14 @@ def home(tmp_path_factory, monkeypatch):
     return folder
 
 
+@pytest.fixture(autouse=True)
+def _no_throttle_from_earlier_tests():
+    from reviews import throttle
+
+    throttle.requests.forget()
+    throttle.sign_ins.forget()
+
+
 @pytest.fixture
 def repo(tmp_path):
     return Repo(tmp_path / "shop")

@@ -8,6 +8,7 @@ from reviews.models.repositories import Account, Membership, Repository
 from reviews.models.rounds import Cancellation, EscalationChoice, Fix, Override, Round, Seal, Verdict, Voiding
 from reviews.models.seats import Artifact, Generation, Grant, Replacement, Retirement, Revision, Seat, Snapshot, Vacancy
 from reviews.models.tickets import Blob, Ticket, TicketText, WorkItem, WorkItemMark
+from reviews.models.tokens import Receipt, Token
 
 __all__ = [
     "Account",
@@ -34,6 +35,7 @@ __all__ = [
     "Override",
     "PersonalAnswer",
     "Proposal",
+    "Receipt",
     "RedactionPermit",
     "Replacement",
     "Report",
@@ -49,6 +51,7 @@ __all__ = [
     "Supersession",
     "Ticket",
     "TicketText",
+    "Token",
     "Triage",
     "TriageDraft",
     "Vacancy",

@@ -10,5 +10,7 @@ class Limits(Setting):
     report_observations: PositiveInt = 50_000
     report_depth: PositiveInt = 100
     reviewers: PositiveInt = 25
+    request_bytes: PositiveInt = 2_000_000
+    waiting_requests: PositiveInt = 200
     requests_per_minute: PositiveInt = 1_200
     sign_ins_per_minute: PositiveInt = 10

@@ -20,6 +20,8 @@ class RefusalMiddleware:
         self.get_response = get_response
 
     def __call__(self, request: HttpRequest) -> HttpResponse:
+        if request.path.startswith("/api/"):  # it refuses in its own form
+            return self.get_response(request)
         if "\0" in request.path or any("\0" in value for _, values in request.GET.lists() for value in values):
             return error_page(request, 400, "The address holds a NUL character.")
         return self.get_response(request)

@@ -1,0 +1,155 @@
+from datetime import datetime
+from typing import Any
+
+from django.db.models import Exists, OuterRef
+from django.urls import reverse
+from pydantic import Field
+
+from reviews.actions.cancel import cancel_round
+from reviews.actions.opening import open_round
+from reviews.actions.request import Request
+from reviews.actions.retry import retry_round
+from reviews.api.changes import RoundRequest, read_request
+from reviews.api.description import examples
+from reviews.api.endpoint import Endpoint, Located, operation
+from reviews.api.inputs import Input, Name, Prose, TicketNumber
+from reviews.api.paging import RepositoryQuery, given, list_of, page
+from reviews.api.waiting import Wait, Watch
+from reviews.models import Override, Repository, Round
+from reviews.queries.lookup import find_round
+from reviews.queries.record import record_document, rounds
+from reviews.rules.record import RoundRecord
+from reviews.rules.values import Value
+from reviews.rules.vocabulary import Integrity, Outcome, RoundState, Surface
+from reviews.sources.change import Change
+
+_DIFF = "--- a/app.py\n+++ b/app.py\n@@ -1 +1 @@\n-price = 1\n+price = fetch()\n"
+_stopped: Watch[int] = Watch(
+    lambda ids: Round.objects.filter(pk__in=ids).exclude(state=RoundState.RUNNING).values_list("pk", flat=True)
+)
+
+
+class RoundSummary(Value):
+    id: int
+    repository: str
+    ticket: int
+    seat: str
+    round: int
+    title: str
+    artifact: str
+    head: str
+    policy: str
+    state: RoundState
+    outcome: Outcome | None = Field(description="For `head`. The record says whether that is stale.")
+    integrity: Integrity | None
+    overridden: bool
+    opened_by: str
+    opened_at: datetime
+    closed_at: datetime | None
+
+
+class RoundFilter(RepositoryQuery):
+    ticket: TicketNumber | None = None
+    surface: Surface | None = None
+    state: RoundState | None = None
+    outcome: Outcome | None = None
+    head: Name | None = Field(None, description="A whole commit id or digest.")
+    policy: Name | None = None
+    author: Name | None = None
+
+
+class WaitQuery(Input):
+    wait: Wait = Field(0, description="Hold the request for up to this many seconds, until the round stops running.")
+
+
+class CancelRequest(Input):
+    reason: Prose = ""
+
+
+class RetryRequest(Input):
+    reviewer: Name | None = Field(None, description="By default, all that did not report.")
+
+
+class Rounds(Endpoint):
+    @operation("list_rounds", list_of(RoundSummary))
+    def get(self, query: RoundFilter) -> dict[str, Any]:
+        """List rounds, newest first"""
+        columns = {"ticket": "ticket__number", "surface": "seat__surface", "head": "revision__head"}
+        filters = given(query, state="state", outcome="outcome", policy="policy_name", author="author", **columns)
+        found = rounds().filter(repository__in=query.repositories(self.actor), **filters)
+        found = found.annotate(overridden=Exists(Override.objects.filter(round=OuterRef("pk"))))
+        return page(self.request, query, found, lambda rows: map(_summary, rows))
+
+    @operation(
+        "open_round",
+        RoundRecord,
+        status=202,
+        prepare=read_request,
+        examples=examples(
+            commits={"repository": "shop", "ticket": 970, "base": "main", "head": "discounts"},
+            diff={"repository": "shop", "ticket": 970, "policy": "bots", "diff": _DIFF, "criteria": ["Prices load"]},
+            document={"repository": "shop", "ticket": 970, "surface": "plan", "document": "# Plan\n\nCache prices.\n"},
+        ),
+    )
+    def post(self, body: RoundRequest, prepared: tuple[Repository, Change, Request]) -> Located:
+        """Open a round
+
+        Asking again with the same inputs gives the same round, or a retry of it if a required reviewer did not report.
+        """
+        return _located(open_round(self.actor, *prepared))
+
+
+class OneRound(Endpoint):
+    @operation("read_round", RoundRecord)
+    def get(self, id: int, query: WaitQuery) -> dict[str, Any]:
+        """Read a round's record
+
+        It holds no report until the review stage has closed. If `wait` runs out, `state` is still `running`.
+        """
+        round = find_round(self.actor, id)
+        with _stopped.waited_for(self.request, id, query.wait):
+            return record_document(find_round(self.actor, id) if query.wait else round)
+
+
+class Cancel(Endpoint):
+    @operation("cancel_round", RoundRecord)
+    def post(self, id: int, body: CancelRequest) -> dict[str, Any]:
+        """Cancel a round that is running or waiting for triage"""
+        round = find_round(self.actor, id)
+        cancel_round(self.actor, round, body.reason)
+        return record_document(round)
+
+
+class Retry(Endpoint):
+    @operation("retry_round", RoundRecord, status=202)
+    def post(self, id: int, body: RetryRequest) -> Located:
+        """Ask again the reviewers that did not report
+
+        Answers with a new, linked round that reuses the finished reports.
+        """
+        return _located(retry_round(self.actor, find_round(self.actor, id), body.reviewer or ""))
+
+
+def _located(round: Round) -> Located:
+    return Located(record_document(round), reverse("api:round", args=[round.pk]))
+
+
+def _summary(round: Any) -> RoundSummary:
+    return RoundSummary(
+        id=round.pk,
+        repository=round.repository.name,
+        ticket=round.ticket.number,
+        seat=round.generation.key,
+        round=round.number,
+        title=round.title,
+        artifact=round.artifact.name,
+        head=round.revision.head,
+        policy=round.policy_name,
+        state=round.state,
+        outcome=round.outcome or None,
+        integrity=round.integrity or None,
+        overridden=round.overridden,
+        opened_by=round.opened_by,
+        opened_at=round.created_at,
+        closed_at=round.closed_at,
+    )

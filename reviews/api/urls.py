@@ -1,0 +1,18 @@
+from django.urls import path, re_path
+
+from reviews.api import assignments, problems, reference, rounds
+
+app_name = "api"
+urlpatterns = [
+    path("v1/schema/", reference.schema, name="schema"),
+    path("v1/rounds/", rounds.Rounds.as_view(), name="rounds"),
+    path("v1/rounds/<int:id>/", rounds.OneRound.as_view(), name="round"),
+    path("v1/rounds/<int:id>/cancel/", rounds.Cancel.as_view(), name="cancel"),
+    path("v1/rounds/<int:id>/retry/", rounds.Retry.as_view(), name="retry"),
+    path("v1/assignments/", assignments.Assignments.as_view(), name="assignments"),
+    path("v1/assignments/<int:id>/", assignments.OneAssignment.as_view(), name="assignment"),
+    path("v1/assignments/<int:id>/packet/", assignments.ItsPacket.as_view(), name="packet"),
+    path("v1/assignments/<int:id>/report/", assignments.ItsReport.as_view(), name="report"),
+    path("v1/assignments/<int:id>/addendum/", assignments.ItsAddendum.as_view(), name="addendum"),
+    re_path("", problems.no_route, name="no_route"),
+]
