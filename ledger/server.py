@@ -3,7 +3,9 @@
 import errno
 import ipaddress
 import socket
-from contextlib import suppress
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from typing import Any
 
 from django.conf import settings
@@ -11,6 +13,7 @@ from django.core.handlers.wsgi import WSGIHandler
 from django.urls import get_resolver
 from waitress.server import create_server
 
+from reviews.api.waiting import LEND_THREAD
 from reviews.config import load_config
 from reviews.errors import Refusal
 
@@ -46,15 +49,40 @@ def answer_to(host: str, listener: socket.socket) -> str:
 
 
 def web_server(listener: socket.socket, threads: int) -> Any:
-    limits = load_config().limits
+    config, handler = load_config(), WSGIHandler()
+    limits = config.limits
+    lent, lending = 0, threading.Lock()
+
+    def lend(more: int) -> None:
+        nonlocal lent
+        with lending:
+            lent += more
+            server.task_dispatcher.set_thread_count(threads + lent)
+
+    @contextmanager
+    def another_thread() -> Iterator[None]:
+        """For as long as a request only waits, so that any number of those leave `threads` to serve the rest."""
+        lend(1)
+        try:
+            yield
+        finally:
+            lend(-1)
+
+    def application(environ: dict[str, Any], start_response: Any) -> Any:
+        return handler(environ | {LEND_THREAD: another_thread}, start_response)
+
+    proxy = {"trusted_proxy": config.trusted_proxy, "trusted_proxy_headers": "x-forwarded-for x-forwarded-proto"}
     get_resolver().reverse_dict  # noqa: B018 - imports every page now, and not in the first request
-    return create_server(
-        WSGIHandler(),
+    server: Any = create_server(
+        application,
         sockets=[listener],
         threads=threads,
-        connection_limit=max(500, 2 * threads),
+        connection_limit=max(500, 2 * (threads + limits.waiting_requests)),
+        channel_request_lookahead=1,  # so that a waiting request learns that its caller has gone
         asyncore_use_poll=True,
         # JSON's escapes lengthen a diff. Below this, the ledger refuses in its own words, naming the limit.
         max_request_body_size=3 * max(limits.diff_bytes, limits.report_bytes) + 10_000_000,
         ident="review-ledger",
+        **(proxy if config.trusted_proxy else {}),
     )
+    return server

@@ -6,8 +6,10 @@ Several hosts run the same chore at the same moment, so a chore claims a row bef
 from collections.abc import Callable
 
 from reviews.actions.claims import sweep
+from reviews.actions.receipts import forget_old_receipts
 
 # A function, and the seconds between the end of one run and the start of the next.
 CHORES: list[tuple[Callable[[], object], float]] = [
     (sweep, 2),
+    (forget_old_receipts, 600),
 ]

@@ -48,6 +48,7 @@ class Config(Setting):
         validate_default=True,
         description="Where people reach the server, such as https://reviews.example.com. Empty if that is not known.",
     )
+    trusted_proxy: str = Field("", description="The address of a proxy whose X-Forwarded-For and -Proto are believed.")
     policy: str = "panel"
     model: str | None = None
     rule_files: list[str] = ["AGENTS.md", "CLAUDE.md", "CONTRIBUTING.md"]

@@ -28,9 +28,9 @@ class Command(LedgerCommand):
         parser.add_argument(
             "--threads",
             type=whole_number(1, 1000),
-            default=64,
+            default=16,
             metavar="N",
-            help="requests answered at once, those that wait for a round included (default: 64)",
+            help="requests answered at once, beside those that only wait for a round (default: 16)",
         )
 
     def handle(self, *args: str, **options: Any) -> None:
