@@ -14,6 +14,7 @@ from reviews.rules.text import clean, shorten
 from reviews.rules.vocabulary import SECURITY, Severity
 
 _LEVELS = {"error": Severity.MAJOR, "warning": Severity.MINOR, "note": Severity.NIT, "none": Severity.NIT}
+_SEVERITIES = {severity.value: severity for severity in Severity}
 _NO_CLAIM = {"pass": "the check passed", "not_applicable": "the check does not apply", "informational": "informational"}
 _PLACEHOLDER = re.compile(r"\{\{|\}\}|\{(\d{1,4})\}", re.ASCII)
 _LINK = re.compile(r"\[([^\[\]]{1,200})\]\(\d+\)")
@@ -108,12 +109,15 @@ class _Run:
         region = location.child("region")
         line, end_line = line_range(region.line("start_line"), region.line("end_line"))
         path = self._path(location.child("artifact_location"))
+        own = properties.child("review_ledger")  # what this product's export knows beyond SARIF's three levels
+        severity = own.choice(_SEVERITIES, "severity") or severity
+        category = own.text("category")[:100].lower() or category
         return Observation(
             index=index,
             title=title.strip(),
             detail=rest.strip() or (description if description != title else ""),
-            evidence=region.child("snippet").text("text"),
-            fix=next(result.children("fixes"), _NOTHING).child("description").text("text"),
+            evidence=region.child("snippet").text("text") or own.text("evidence"),
+            fix=next(result.children("fixes"), _NOTHING).child("description").text("text") or own.text("fix"),
             path=path,
             line=line if path else None,
             end_line=end_line if path else None,

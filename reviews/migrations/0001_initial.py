@@ -475,6 +475,71 @@ class Migration(migrations.Migration):
             },
         ),
         migrations.CreateModel(
+            name="Override",
+            fields=[
+                ("id", models.BigAutoField(primary_key=True, serialize=False)),
+                ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
+                ("actor", models.CharField(max_length=150)),
+                ("reason", models.TextField(blank=True)),
+                ("head", models.CharField(max_length=64)),
+                ("waived", models.JSONField(default=list)),
+                ("by_author", models.BooleanField(default=False)),
+                (
+                    "round",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT, related_name="overrides", to="reviews.round"
+                    ),
+                ),
+            ],
+            options={
+                "abstract": False,
+            },
+        ),
+        migrations.CreateModel(
+            name="Merge",
+            fields=[
+                ("id", models.BigAutoField(primary_key=True, serialize=False)),
+                ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
+                ("kind", models.CharField(max_length=15)),
+                ("name", models.CharField(max_length=500)),
+                ("head", models.CharField(max_length=64)),
+                ("commit", models.CharField(blank=True, max_length=64)),
+                ("title", models.TextField(blank=True)),
+                ("url", models.TextField(blank=True)),
+                ("author", models.CharField(blank=True, max_length=255)),
+                ("merged_by", models.CharField(blank=True, max_length=255)),
+                ("merged_at", models.DateTimeField()),
+                ("recorded_by", models.CharField(max_length=150)),
+                ("outcome", models.CharField(blank=True, max_length=20)),
+                ("stale", models.BooleanField(default=False)),
+                ("open_blockers", models.JSONField(default=list)),
+                (
+                    "override",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="merges",
+                        to="reviews.override",
+                    ),
+                ),
+                (
+                    "repository",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT, related_name="merges", to="reviews.repository"
+                    ),
+                ),
+                (
+                    "round",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="merges",
+                        to="reviews.round",
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
             name="Fix",
             fields=[
                 ("id", models.BigAutoField(primary_key=True, serialize=False)),
@@ -970,32 +1035,12 @@ class Migration(migrations.Migration):
                 "abstract": False,
             },
         ),
-        migrations.CreateModel(
-            name="Override",
-            fields=[
-                ("id", models.BigAutoField(primary_key=True, serialize=False)),
-                ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
-                ("actor", models.CharField(max_length=150)),
-                ("reason", models.TextField(blank=True)),
-                ("head", models.CharField(max_length=64)),
-                ("waived", models.JSONField(default=list)),
-                ("by_author", models.BooleanField(default=False)),
-                (
-                    "round",
-                    models.ForeignKey(
-                        on_delete=django.db.models.deletion.PROTECT, related_name="overrides", to="reviews.round"
-                    ),
-                ),
-                (
-                    "verdict",
-                    models.OneToOneField(
-                        on_delete=django.db.models.deletion.PROTECT, related_name="override", to="reviews.verdict"
-                    ),
-                ),
-            ],
-            options={
-                "abstract": False,
-            },
+        migrations.AddField(
+            model_name="override",
+            name="verdict",
+            field=models.OneToOneField(
+                on_delete=django.db.models.deletion.PROTECT, related_name="override", to="reviews.verdict"
+            ),
         ),
         migrations.CreateModel(
             name="Voiding",
@@ -1116,6 +1161,16 @@ class Migration(migrations.Migration):
         migrations.AddConstraint(
             model_name="revision",
             constraint=models.UniqueConstraint(fields=("artifact", "head", "base"), name="one_revision_per_head"),
+        ),
+        migrations.AddIndex(
+            model_name="merge",
+            index=models.Index(fields=["repository", "merged_at"], name="reviews_mer_reposit_9638e9_idx"),
+        ),
+        migrations.AddConstraint(
+            model_name="merge",
+            constraint=models.UniqueConstraint(
+                fields=("repository", "kind", "name", "head"), name="one_merge_per_head"
+            ),
         ),
         migrations.AddIndex(
             model_name="assignment",

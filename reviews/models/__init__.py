@@ -4,6 +4,7 @@ from reviews.models.decisions import Audit, DeferralDecision, Disposition, Perso
 from reviews.models.drafts import TriageDraft
 from reviews.models.findings import Appearance, Finding, Source, Supersession
 from reviews.models.journal import Chain, Entry, Event, RedactionPermit
+from reviews.models.merges import Merge
 from reviews.models.repositories import Account, Membership, Repository
 from reviews.models.rounds import Cancellation, EscalationChoice, Fix, Override, Round, Seal, Verdict, Voiding
 from reviews.models.seats import Artifact, Generation, Grant, Replacement, Retirement, Revision, Seat, Snapshot, Vacancy
@@ -31,6 +32,7 @@ __all__ = [
     "Generation",
     "Grant",
     "Membership",
+    "Merge",
     "Observation",
     "Override",
     "PersonalAnswer",

@@ -17,6 +17,7 @@ from reviews.rules.coverage import telemetry, unread_files
 from reviews.rules.next_step import skipped_stages
 from reviews.rules.record import AssignmentRecord, RoundRecord
 from reviews.rules.report import Report, Usage
+from reviews.rules.sealing import content_digest
 from reviews.rules.text import digest
 from reviews.rules.verdict import summary
 from reviews.rules.vocabulary import AssignmentState, Stage
@@ -29,11 +30,17 @@ def rounds() -> QuerySet[Round]:
 
 def round_record(round: Round) -> RoundRecord:
     """What anyone with a role may see: no report until the review stage has closed."""
-    return RoundRecord.model_validate(record_document(round))
+    return RoundRecord.model_validate(_document(round))
 
 
 def record_document(round: Round) -> dict[str, Any]:
-    """The record as JSON. A finished round's is its seal's, so it reads the same under every later release."""
+    """The record as JSON, which `verify` can check offline."""
+    document = _document(round)
+    return document | {"digest": content_digest(document)}
+
+
+def _document(round: Round) -> dict[str, Any]:
+    """A finished round's is its seal's, so it reads the same under every later release."""
     seal = None if round.is_live else round.seals.select_related("record").order_by("id").last()
     if seal is None:
         document = build_record(round, with_reports=round.review_closed).model_dump(mode="json")

@@ -283,6 +283,7 @@ class RoundRecord(Value):
     opening: Opening = Field(default_factory=Opening)
     packet_digest: str = ""
     checkpoint: Checkpoint | None = None
+    digest: str | None = Field(None, description="Of everything else in an exported record. It shows an edit.")
 
     @property
     def passes(self) -> bool:

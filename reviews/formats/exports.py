@@ -1,0 +1,85 @@
+"""Records on their way out. Each export is a stream that holds one record at a time."""
+
+import json
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from typing import Any
+
+from reviews.errors import Refusal
+from reviews.formats.markdown import verdict_markdown
+from reviews.formats.sarif_export import SARIF_HEADER, sarif_run
+from reviews.formats.spreadsheet import FINDING_COLUMNS, csv_lines, finding_rows
+from reviews.rules.record import RoundRecord
+from reviews.rules.sealing import content_digest, link
+from reviews.rules.values import suggestion
+
+Document = dict[str, Any]
+MEDIA_TYPES = {
+    "md": "text/markdown; charset=utf-8",
+    "json": "application/json",
+    "sarif": "application/sarif+json",
+    "csv": "text/csv; charset=utf-8",
+}
+
+
+@dataclass(frozen=True)
+class Download:
+    stem: str
+    format: str
+    chunks: Iterable[str]
+
+    @property
+    def file_name(self) -> str:
+        return f"{self.stem}.{self.format}"
+
+    @property
+    def media_type(self) -> str:
+        return MEDIA_TYPES[self.format]
+
+
+def known_format(format: str) -> str:
+    if format not in MEDIA_TYPES:
+        raise Refusal("unknown_format", f"There is no format '{format}'.{suggestion(format, list(MEDIA_TYPES))}")
+    return format
+
+
+def one_record(document: Document, format: str) -> Iterator[str]:
+    if format == "json":
+        return iter([json.dumps(document, indent=2) + "\n"])
+    return many_records([document], format)
+
+
+def many_records(documents: Iterable[Document], format: str, about: Document | None = None) -> Iterator[str]:
+    """In JSON, the records stand under `rounds`, after the keys of `about`."""
+    records = map(RoundRecord.model_validate, documents)
+    if format == "json":
+        yield from _json(about or {}, documents)
+    elif format == "csv":
+        yield from csv_lines(FINDING_COLUMNS, (row for record in records for row in finding_rows(record)))
+    elif format == "sarif":
+        yield from _opened(SARIF_HEADER, "runs", map(sarif_run, records))
+        yield "}\n"
+    else:
+        for position, record in enumerate(records):
+            yield ("\n---\n\n" if position else "") + verdict_markdown(record)
+
+
+def _json(about: Document, documents: Iterable[Document]) -> Iterator[str]:
+    running = content_digest(about)
+
+    def covered() -> Iterator[Document]:
+        nonlocal running
+        for document in documents:
+            running = link(running, document["digest"])
+            yield document
+
+    yield from _opened(about, "rounds", covered())
+    yield f', "digest": "{running}"}}\n'
+
+
+def _opened(header: Document, key: str, items: Iterable[Document]) -> Iterator[str]:
+    """An object up to the end of its list `key`, an item a line."""
+    yield json.dumps(header | {key: []}).removesuffix("]}")
+    for position, item in enumerate(items):
+        yield (",\n" if position else "\n") + json.dumps(item)
+    yield "\n]"

@@ -1,0 +1,82 @@
+"""Round records as SARIF 2.1.0, a run for each."""
+
+import re
+from typing import Any
+from urllib.parse import quote
+
+from reviews.rules.coverage import integrity, required_gaps
+from reviews.rules.record import FindingRecord, RoundRecord
+from reviews.rules.vocabulary import SECURITY, Integrity, RoundState, Route, Severity
+
+SARIF_HEADER = {"$schema": "https://json.schemastore.org/sarif-2.1.0.json", "version": "2.1.0"}
+_LEVELS = {Severity.BLOCKER: "error", Severity.MAJOR: "error", Severity.MINOR: "warning", Severity.NIT: "note"}
+_SECURITY_SCORES = {Severity.BLOCKER: "9.5", Severity.MAJOR: "7.5", Severity.MINOR: "5.0", Severity.NIT: "2.0"}
+
+
+def sarif_run(record: RoundRecord) -> dict[str, Any]:
+    rules = {_rule_id(finding): finding for finding in record.findings}
+    facts = {"id", "seat", "round", "head", "state", "outcome", "integrity", "stale", "override", "reasons", "unread"}
+    return {
+        "tool": {"driver": {"name": "review-ledger", "rules": [{"id": rule} for rule in sorted(rules)]}},
+        "automationDetails": {"id": f"{record.repository}/{record.seat}/{record.id}"},
+        "invocations": [_invocation(record)],
+        "results": [_result(finding, record) for finding in record.findings],
+        "properties": {"reviewLedger": record.model_dump(mode="json", include=facts)},
+    }
+
+
+def _invocation(record: RoundRecord) -> dict[str, Any]:
+    """A review that did not happen in full must not read as a clean run."""
+    faults = [f"{a.reviewer} did not report ({a.state}). {a.cause}".strip() for a in required_gaps(record)]
+    if record.state not in (RoundState.CLOSED, RoundState.TRIAGE):
+        faults.append(f"The round is {record.state}.")
+    elif integrity(record) is Integrity.NOT_RUN:
+        faults.append("No reviewer reported.")
+    notes = [("error", fault) for fault in dict.fromkeys(faults)]
+    notes += [("warning", f"No required reviewer read {path}.") for path in record.unread]
+    return {
+        "executionSuccessful": not faults,
+        "toolExecutionNotifications": [{"level": level, "message": {"text": note}} for level, note in notes],
+    }
+
+
+def _rule_id(finding: FindingRecord) -> str:
+    fired = next((source.rule for source in finding.sources if source.rule), "")
+    return fired or re.sub(r"\s+", "-", finding.category) or "review"
+
+
+def _result(finding: FindingRecord, record: RoundRecord) -> dict[str, Any]:
+    kept = {
+        "id",
+        "severity",
+        "category",
+        "in_scope",
+        "agreement",
+        "proposed",
+        "disposition",
+        "alert",
+        "evidence",
+        "fix",
+    }
+    own = finding.model_dump(mode="json", include=kept) | {"reviewers": finding.reviewers}
+    result: dict[str, Any] = {
+        "ruleId": _rule_id(finding),
+        "level": _LEVELS[finding.severity],
+        "message": {"text": f"{finding.title}\n\n{finding.detail}".strip()},
+        "locations": [{"physicalLocation": _location(finding, finding.path)}] if finding.path else [],
+        "partialFingerprints": {"reviewLedgerFinding/v1": f"{record.surface}/{record.ticket}/{finding.id}"},
+        "properties": {"reviewLedger": own},
+    }
+    if finding.category == SECURITY:
+        result["properties"] |= {"tags": [SECURITY], "security-severity": _SECURITY_SCORES[finding.severity]}
+    if finding.disposition is Route.DROP:
+        why = finding.decision_reason or finding.proposal_reason
+        result["suppressions"] = [{"kind": "external", "status": "accepted", "justification": why}]
+    return result
+
+
+def _location(finding: FindingRecord, path: str) -> dict[str, Any]:
+    location: dict[str, Any] = {"artifactLocation": {"uri": quote(path)}}
+    if finding.line:
+        location["region"] = {"startLine": finding.line, "endLine": max(finding.line, finding.end_line or 0)}
+    return location
