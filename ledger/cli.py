@@ -1,5 +1,7 @@
 """The `review-ledger` command. Every refusal on the command line is translated here."""
 
+import atexit
+import gc
 import os
 import pkgutil
 import signal
@@ -19,6 +21,8 @@ BAD_INPUT, PERSON_NEEDED, INTERRUPTED = 2, 3, 130
 def main(*, with_django_commands: bool = False) -> NoReturn:
     # Not setdefault: a developer's shell may point this at the project under review.
     os.environ["DJANGO_SETTINGS_MODULE"] = "ledger.settings"
+    # Collecting Django's and a model client's classes on the way out takes a quarter of a short review's time.
+    atexit.register(gc.freeze)
     try:
         _run(sys.argv[1:], with_django_commands)
         sys.stdout.flush()

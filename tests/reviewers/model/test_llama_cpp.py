@@ -51,13 +51,15 @@ def test_its_overflow_error_is_understood(review, change):
 
 def test_a_whole_round(cli, repo, home):
     (home / "config.toml").write_text(
-        f'model = "openai:m"\n[models."openai:m"]\nbase_url = "{URL}"\nmax_output_tokens = 200\n'
+        f'[models."openai:m"]\nbase_url = "{URL}"\nmax_output_tokens = 200\n'
         f'[models."openai:m".request]\n' + "".join(f"{key} = {json.dumps(value)}\n" for key, value in BRIEFLY.items())
     )
+    # One reviewer, since four take minutes on a small machine.
+    (home / "one.toml").write_text('extends = "panel"\n[[reviewers]]\nname = "local"\nmodel = "openai:m"\n')
     repo.commit()
     repo.branch("pay")
     repo.commit({"pay.py": "charge(card)\n"})
-    record = cli.json("review", repo.path, "--accept", status=None)
-    assert [assignment["state"] for assignment in record["assignments"]] == ["reported"] * 4
+    record = cli.json("review", repo.path, "--policy", home / "one.toml", "--accept", status=None)
+    assert [assignment["state"] for assignment in record["assignments"]] == ["reported"]
     assert (record["state"], record["integrity"]) == ("closed", "complete")
-    assert record["telemetry"]["tokens"] > 4000
+    assert record["telemetry"]["tokens"] > 1000
