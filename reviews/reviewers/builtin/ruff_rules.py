@@ -56,8 +56,18 @@ SECURITY_RULES = _table(
         "S304 S305 S502 S503 S505": Rule(
             MAJOR, "This cipher, protocol or key size can be broken.", "Use the library's current default."
         ),
-        "S201": Rule(MAJOR, "The debugger lets any visitor run code.", "Take `debug` from the configuration."),
-        "S202": Rule(MAJOR, "A crafted archive writes outside the target folder.", 'Pass `filter="data"`.'),
+        "S201": Rule(
+            MAJOR,
+            "The debugger lets any visitor run code.",
+            "Take `debug` from the configuration.",
+            "The Flask debugger is switched on",
+        ),
+        "S202": Rule(
+            MAJOR,
+            "A crafted archive writes outside the target folder.",
+            'Pass `filter="data"`.',
+            "Path traversal: an archive is extracted without a filter",
+        ),
         "S701": Rule(MAJOR, "Values reach HTML unescaped, which allows cross-site scripting.", "Set `autoescape`."),
         "PLE2502": Rule(MAJOR, "They make code look different from how it runs.", "Write them as escapes."),
         "S103": Rule(MINOR, "Other users of the machine can change the file.", "Grant only what the owner needs."),
