@@ -274,7 +274,10 @@ def with_vacuous_assertions(site, test):
     form = site.pick(
         ["assert True", "assert {0} or True", "assert ({0}, 'failed')", "value = {0}\nassert value == value"]
     )
-    condition = lambda node: ast.unparse(node.test if isinstance(node, ast.Assert) else node.value)  # noqa: E731
+
+    def condition(node):
+        return ast.unparse(node.test if isinstance(node, ast.Assert) else [*node.value.args, ast.Name("result")][0])
+
     return ast.unparse(Replacing(lambda node: form.format(f"({condition(node)})")).visit(test))
 
 

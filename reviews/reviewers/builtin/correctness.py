@@ -26,7 +26,7 @@ def review(change: Change) -> Review:
     markers = list(conflicts.scan(change))
     conflicted = {marker.path for marker in markers if marker.severity.serious}
     kept = [seen for seen in result.observations if seen.rule != ruff.SYNTAX_ERROR or seen.path not in conflicted]
-    observations = [*_once_per_name(kept), *markers, *imports.broken(change)]
+    observations = _once_per_name([*kept, *markers, *imports.broken(change)])
     return Review(observations, result.read | change.gone_python())
 
 
@@ -36,12 +36,11 @@ def _is_new_syntax_error(observation: Observation) -> bool:
 
 
 def _once_per_name(observations: list[Observation]) -> list[Observation]:
-    """A missing import is one fault, however often the name is used."""
+    """A missing import or a new parameter is one fault in a file, however often the name is used."""
     groups: dict[object, list[Observation]] = {}
     for seen in observations:
-        groups.setdefault((seen.path, seen.title, seen.absent_on_base) if seen.rule == "F821" else id(seen), []).append(
-            seen
-        )
+        key = (seen.path, seen.title, seen.absent_on_base) if seen.rule in ("F821", "broken-call") else id(seen)
+        groups.setdefault(key, []).append(seen)
     kept = []
     for group in groups.values():
         lead, *rest = sorted(group, key=lambda seen: (seen.severity.rank, seen.line or 0))

@@ -195,7 +195,8 @@ def _severity(node: Node, is_certain: bool) -> Severity | None:
         if parent.type == "try_statement" and contains(field(parent, "body"), node):
             handlers = [text(part).partition("\n")[0] for part in parts(parent) if part.type == "except_clause"]
             if any(caught in handler for handler in handlers for caught in _CATCHES):
-                return None
+                # An import may be optional; a call that always ends in the handler hardly is.
+                return Severity.MAJOR if node.type == "call" else None
         elif parent.type == "with_statement" and any(caught in text(parts(parent)[0]) for caught in _CATCHES):
             return None
         elif parent.type == "if_statement" and "TYPE_CHECKING" in text(field(parent, "condition")):

@@ -123,12 +123,13 @@ def _diagnose(change: Change, lint: Lint, texts: dict[str, str]) -> dict[str, li
     lines = {path: _git_lines(text) for path, text in texts.items()}
     for entry in entries:
         path = Path(entry["filename"]).relative_to(tree).as_posix()
-        if entry["code"] in _TOOL_FAULTS:
+        code = entry["code"] or entry.get("name")  # some rules have only a name
+        if code in _TOOL_FAULTS:
             raise RuffFailed(f"{path}: {entry['message']}")
         start, end = (min(entry[place]["row"], len(lines[path])) for place in ("location", "end_location"))
         found[path].append(
             Diagnostic(
-                code=entry["code"],
+                code=code,
                 message=clean(entry["message"]),
                 line=lines[path][start - 1],
                 column=entry["location"]["column"],

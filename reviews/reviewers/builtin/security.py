@@ -33,7 +33,8 @@ def review(change: Change) -> Review:
 
 def _judge(source: Source, diagnostic: ruff.Diagnostic) -> Observation | None:
     rule = SECURITY_RULES.get(diagnostic.code)
-    if rule:
+    # After a lone carriage return, ruff's column no longer points into git's line.
+    if rule and "\r" not in source.line(diagnostic.line):
         rule = _weigh(rule, diagnostic.code, node_at(source, diagnostic.line, diagnostic.column))
     if rule and source.is_test and diagnostic.code != "PLE2502":
         # Tests do unsafe things on purpose, to input of their own.

@@ -89,3 +89,9 @@ def test_a_copy_in_the_same_file_is_reported_once(found):
 
 def test_moved_code_is_no_copy(found):
     assert found("clean_code", {"a.py": "from b import load\nload('')\n", "b.py": STEPS}, {"a.py": STEPS}) == []
+
+
+def test_a_rule_that_has_a_name_but_no_code(review):
+    head = {"test_a.py": "import pytest\n@pytest.fixture(autouse=True)\ndef db(): ...\n"}
+    findings = review("clean_code", head, {"ruff.toml": "preview = true\nlint.select = ['ALL']\n"}).report.findings
+    assert any("autouse" in seen.rule for seen in findings)

@@ -132,3 +132,8 @@ def test_new_parameters_break_an_unchanged_call(review, parameters, use, why):
 def test_a_call_in_the_same_file_breaks_unless_a_decorator_may_mend_it(found, decorator, expected):
     old = f"{decorator}def total(items): ...\ntotal([])\n"
     assert found("correctness", {"a.py": old.replace("items", "items, tax")}, {"a.py": old}) == expected
+
+
+def test_broken_calls_are_one_fault_in_a_file_even_where_a_handler_hides_them(found):
+    old = "def total(items): ...\ntry:\n    total([])\n    total([1])\nexcept Exception:\n    pass\n"
+    assert found("correctness", {"a.py": old.replace("items", "items, tax")}, {"a.py": old}) == ["broken-call major"]

@@ -131,6 +131,7 @@ SUPPORT = {
         ("def test_a():\n    total(make())", NO_ASSERTION),
         ("def test_a(quiet):\n    total([])", []),
         ("def test_a(db):\n    total(db)", NO_ASSERTION),
+        ("from library.testing import alike\ndef test_a():\n    alike(total([]), 0)", []),
         ("def test_a(benchmark):\n    total([])", []),
         ("class test_shop:\n    def test_a(self):\n        total([])", NO_ASSERTION),
         ("class Shop(LibraryTestCase):\n    def test_a(self):\n        self.render()", []),

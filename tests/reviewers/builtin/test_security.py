@@ -65,6 +65,7 @@ def test_unsafe_calls_in_tests_are_nits(found):
         {"app.py": "# ruff: disable[S307]\neval(input())\n# ruff: enable[S307]\n"},
         {"app.py": "eval(input())  # ruff: ignore[S307]\n"},
         {"app.py": "eval(input())\n", "ruff.toml": "exclude = ['*']\n"},
+        {"app.py": b"print('a')\reval(input())\n"},
         {"venv/app.py": "eval(input())\n", ".ignore": "*\n"},
         {"-x [1] *.py": "eval(input())\n"},
         {"bin/tool": "#!/usr/bin/env python3\neval(input())\n"},

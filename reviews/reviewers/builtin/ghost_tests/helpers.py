@@ -52,7 +52,13 @@ class Helpers:
             return True
         is_method = names[0] == "self" and len(names) == 2 and names[1] not in _UNITTEST_METHODS
         is_fixture = len(names) == 1 and names[0] in fixtures
-        return (is_method or is_fixture) and names[-1] not in self._functions
+        is_imported = len(names) == 1 and names[0] in self._from_test_libraries
+        return (is_method or is_fixture or is_imported) and names[-1] not in self._functions
+
+    @cached_property
+    def _from_test_libraries(self) -> set[str]:
+        imports = (found for found in imports_of(self.source.tree) if found.name.islower() and "test" in found.module)
+        return {found.alias for found in imports if not found.module.startswith(("pytest", "unittest", "django"))}
 
     def _asserts_afterwards(self, fixture: str) -> bool:
         for function in self._functions.get(fixture, ()):

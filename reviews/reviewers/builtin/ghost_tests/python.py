@@ -28,7 +28,7 @@ from reviews.rules.globs import matches
 
 _TEST_FILES = ["test*.py", "*_test.py", "*_tests.py"]
 _CHECKS = re.compile(
-    r"_?assert\w*|fail(If|Unless)?\w*|raises\w*|warns|deprecated_call|RaisesGroup|expect|\w*match_line\w*"
+    r"_?assert\w*|fail(If|Unless)?\w*|raises\w*|warns|deprecated_call|RaisesGroup|expect|(eq|ne|ok|is|in|not_in)_|\w*match_line\w*"
 )
 _SKIPS = {"skip", "skipTest", "SkipTest", "xfail", "expectedFailure"}
 _CONDITIONAL_SKIPS = {"skipif": "True", "skipIf": "True", "skipUnless": "False"}
