@@ -65,7 +65,7 @@ def _audit(record: RoundRecord, level: str) -> Iterator[Block]:
         claim = entry.resolution
         resolved = claim and " ".join(filter(None, [claim.kind, claim.revision and f"in {code(claim.revision[:12])}"]))
         said = [
-            claim and f"Resolved by {text(claim.by)} as {resolved}. {text(claim.reason)}".strip(),
+            f"Resolved by {text(claim.by)} as {resolved}. {text(claim.reason)}".strip() if claim else "",
             entry.note and text(f"{', '.join(entry.answered_by)}: {entry.note}".removeprefix(": ")),
         ]
         whole = "\n  - ".join([line, *filter(None, said)])

@@ -76,7 +76,7 @@ def _checkpoint(number: int, line: str) -> ChainMark:
 
 def _problems(document: dict[str, Any], record: RoundRecord) -> Iterator[Problem]:
     name = f"Round {record.id}"
-    found = []
+    found: list[Problem] = []
     if record.checkpoint:
         found += _seal(name, document, record, record.checkpoint)
     elif record.state not in _UNSEALED_STATES or record.outcome:

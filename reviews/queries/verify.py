@@ -67,7 +67,7 @@ def path_to_repository(model: type[Model]) -> str:
         if one is Repository:
             return f"{path}pk"
         keys = [key for key in one._meta.concrete_fields if isinstance(key, ForeignKey) and not key.null]
-        reached += [(key.related_model, f"{path}{key.name}__") for key in keys]  # type: ignore[misc]
+        reached += [(key.related_model, f"{path}{key.name}__") for key in keys]
     raise TypeError(f"{model.__name__} belongs to no repository, so no chain can cover it.")
 
 
