@@ -134,7 +134,8 @@ class _Admission:
 
     def _inputs(self) -> str:
         change = self.change
-        asked = [change.head, change.base, [criterion.text for criterion in self.criteria], self.size_waiver]
+        # The head is compared apart from these, since a fixer may move it.
+        asked = [change.base, [criterion.text for criterion in self.criteria], self.size_waiver]
         if self.policy.tiers.enabled:
             asked.append(packets.profile_of(self.policy, change, self.files, self.texts).labels)
         if self.policy.gate.enabled:

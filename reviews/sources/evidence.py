@@ -82,8 +82,8 @@ class EvidenceChecker:
             found = not rest or _defines(name, lines)
         elif self.git and not ("/" in first and rest):
             name = name if " " in name else name.rpartition(".")[2]
-            grep = self.git.maybe("grep", "-l", "-z", "-F", "-e", name, self.packet.head) if name else ""
-            paths = [hit.partition(":")[2] for hit in (grep or "").split("\0")]
+            grep = self.git.attempt("grep", "-l", "-z", "-F", "-e", name, self.packet.head).stdout if name else b""
+            paths = [hit.partition(":")[2] for hit in grep.decode(errors="replace").split("\0")]
             found = any(_defines(name, self._lines(path)) for path in [p for p in paths if self._is_test_file(p)][:50])
         else:
             found = False

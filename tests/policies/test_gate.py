@@ -1,0 +1,124 @@
+import pytest
+
+from tests.desk import report, routes, rules, seen
+
+SCORER = {"name": "scorer", "role": "scorer"}
+TITLES = ["The call has no timeout", "The result is never checked", "Loop never ends"]
+
+
+def scores(*values):
+    return {
+        "scores": [
+            {"finding": f"i1-F{n}", "confidence": value, "reason": "weighed"} for n, value in enumerate(values, 1)
+        ]
+    }
+
+
+def raise_these(desk, *severities, **more):
+    desk.say(
+        "a",
+        report(
+            *(
+                seen(title, line, severity, **more)
+                for title, line, severity in zip(TITLES, (10, 30, 50), severities, strict=False)
+            )
+        ),
+    )
+
+
+@pytest.mark.parametrize(
+    ("severities", "given", "outcome"),
+    [
+        (["blocker"], [8], "changes_requested"),
+        (["blocker"], [7], "approved"),
+        (["blocker"], [75], "changes_requested"),
+        (["blocker"], [74], "approved"),
+        (["blocker"], ["high"], "changes_requested"),
+        (["blocker"], ["medium"], "approved"),
+        (["major"], [8], "commented"),
+        (["major", "major"], [8, 8], "commented"),
+        (["major", "major", "major"], [8, 8, 8], "changes_requested"),
+        (["major", "major", "major"], [8, 8, 7], "commented"),
+        (["minor", "nit"], [10, 10], "approved"),
+    ],
+)
+def test_threshold_and_verdict(desk, severities, given, outcome):
+    desk.use("gate", "a", SCORER)
+    raise_these(desk, *severities, confidence=2)
+    desk.say("scorer", scores(*given))
+    record = desk.review(accept=False)
+    assert (record.state, record.outcome, len(record.findings)) == ("closed", outcome, len(severities))
+
+
+@pytest.mark.parametrize(
+    ("own", "route"), [({"confidence": 7}, "drop"), ({"confidence": 8}, "feature"), ({}, "feature")]
+)
+def test_an_unscored_finding_keeps_its_reviewers_confidence(desk, own, route):
+    desk.use("gate", "a", SCORER)
+    raise_these(desk, "blocker", **own)
+    desk.say("scorer", scores())
+    assert routes(desk.review()) == {"i1-F1": route}
+
+
+def test_the_scorer_gets_the_findings_but_not_the_diff(desk):
+    desk.use("gate", "a", SCORER)
+    raise_these(desk, "major", evidence="see the call")
+    desk.say("scorer", scores(9))
+    desk.review()
+    packet, brief = desk.packet("scorer"), (desk.home / "replies/scorer/brief").read_text()
+    assert [(f["id"], f["evidence"], f["in_scope"]) for f in packet["findings"]] == [("i1-F1", "see the call", True)]
+    assert packet["diff"] == "" and "fetch(30)" not in brief and "Fetch the values" in brief
+
+
+@pytest.mark.parametrize("reply", [None, "Nothing matters", scores(1, 1)])
+def test_a_scorer_that_fails_or_invents_a_finding_never_approves(desk, reply):
+    desk.use("gate", "a", SCORER | {"required": False})
+    raise_these(desk, "nit")
+    desk.say("scorer", reply, scores(1))
+    assert desk.review().outcome == "escalated"
+    assert (desk.review().outcome, desk.runs("a")) == ("approved", 1)
+
+
+def test_a_score_cannot_dismiss_a_security_blocker(desk):
+    desk.use("gate", "a", SCORER)
+    raise_these(desk, "blocker", category="security")
+    desk.say("scorer", scores(1))
+    record = desk.review()
+    assert (record.outcome, rules(record), routes(record)) == (
+        "escalated",
+        ["security_dismissed"],
+        {"i1-F1": "feature"},
+    )
+
+
+def test_serious_findings_can_be_scored_again_on_their_own(desk):
+    desk.use("gate", "a", SCORER, scoring={"individually": True})
+    raise_these(desk, "blocker", "minor")
+    desk.say("scorer", scores(9, 9), scores(3, 3))
+    record = desk.review()
+    assert [a.subjects for a in record.assignments[1:]] == [["i1-F1", "i1-F2"], ["i1-F1"]]
+    assert routes(record) == {"i1-F1": "drop", "i1-F2": "inline_fix"}
+
+
+def test_exact_duplicates_are_one_finding_led_by_confidence(desk):
+    desk.use("gate", "a", "b")
+    desk.say("a", report(seen("Wrong constant", severity="blocker", category="bug", confidence=8)))
+    desk.say("b", report(seen("Off by one", severity="minor", category="bug", confidence=9)))
+    record = desk.review()
+    assert [(f.title, f.severity, f.agreement) for f in record.findings] == [("Off by one", "blocker", 2)]
+    assert [skip.name for skip in record.skipped] == ["scorer"]
+
+
+def test_a_dropped_finding_blocks_once_it_scores_higher(desk):
+    desk.use("gate", "a", SCORER)
+    raise_these(desk, "blocker")
+    desk.say("scorer", scores(3), scores(9))
+    desk.review()
+    assert routes(desk.review(again=True)) == {"i1-F1": "feature"}
+
+
+def test_the_summary_has_at_most_500_characters(desk):
+    desk.use("gate", *(f"reviewer-{n}" for n in range(8)))
+    for n in range(8):
+        desk.say(f"reviewer-{n}", None)
+    assert len(desk.review().summary) in (499, 500)
