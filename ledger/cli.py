@@ -90,7 +90,7 @@ def _list_commands(names: list[str]) -> None:
 
 
 def _fail(message: str, status: int) -> NoReturn:
-    from reviews.formats.joined import inert
+    from reviews.rules.text import inert
 
     print("review-ledger:", "\n".join(map(inert, message.split("\n"))), file=sys.stderr)
     sys.exit(status)

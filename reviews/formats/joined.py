@@ -7,7 +7,7 @@ from typing import Any
 
 from reviews.rules.join import Group, Member
 from reviews.rules.report import Observation, Report
-from reviews.rules.text import counted, shorten
+from reviews.rules.text import counted, inert, shorten
 from reviews.rules.vocabulary import Severity
 
 _INDENT = "    "
@@ -78,13 +78,6 @@ def as_lines(batch: Batch) -> Iterator[str]:
         yield inert(f"Nothing from {', '.join(silent)}.")
     if skipped := sum(len(report.skipped) for _, report in batch.reports):
         yield f"{counted(skipped, 'result')} skipped as suppressed or passing; --json lists each."
-
-
-def inert(text: str) -> str:
-    """Spell out what a terminal would act on: escapes, line breaks and changes of writing direction."""
-    if text.isprintable():
-        return text
-    return "".join(c if c.isprintable() else " " if c in "\t\n\xa0" else ascii(c)[1:-1] for c in text)
 
 
 def _total(batch: Batch) -> str:

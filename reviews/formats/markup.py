@@ -2,8 +2,7 @@
 
 import re
 
-from reviews.formats.joined import inert
-from reviews.rules.text import shorten
+from reviews.rules.text import inert, shorten
 
 _BREAK = "\u200b"  # has no width, and parts what a forge or a script would act on
 _OURS = re.compile(r"(?<=<!)(?=--)|(?<=seat)(?=:\s*(?:specs|plan|review)/)|(?<=# Verdict)(?=:)", re.IGNORECASE)

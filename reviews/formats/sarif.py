@@ -159,11 +159,13 @@ class _Run:
         if rule.place not in self.traits:
             properties = rule.child("properties")
             override = self.overrides.get(rule.place, _NOTHING) if rule.place else _NOTHING
+            description = shorten(rule.child("short_description").text("text"), _SHARED_TEXT)
             self.traits[rule.place] = (
                 override.choice(_LEVELS, "level") or rule.child("default_configuration").choice(_LEVELS, "level"),
                 SECURITY if _tagged_security(properties) else "",
                 as_number(properties.get("security_severity")),
-                shorten(rule.child("short_description").text("text"), _SHARED_TEXT),
+                # ruff describes a rule by its message's template, which says nothing more.
+                "" if re.search(r"\{\w+\}", description) else description,
             )
         return self.traits[rule.place]
 

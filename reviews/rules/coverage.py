@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from datetime import datetime
 
+from reviews.rules.families import same_family
 from reviews.rules.files import ChangedFile, FileKind
 from reviews.rules.policy import Policy
 from reviews.rules.record import REVIEW_STAGES, AssignmentRecord, RoundRecord, Telemetry
@@ -24,11 +25,11 @@ def failed_check(record: RoundRecord, attempt: int) -> str:
 
 
 def lacks_other_family(record: RoundRecord) -> bool:
-    author = record.opening.profile.author_family.lower()
+    author = record.opening.profile.author_family
     if record.opening.roster.risk is not Risk.HIGH or not author:
         return False
     reports = record.reports(*REVIEW_STAGES)
-    return not any(a.person or (a.usage.family or author).lower() != author for a, _ in reports)
+    return not any(a.person or not same_family(a.usage.family or author, author) for a, _ in reports)
 
 
 def integrity(record: RoundRecord) -> Integrity:
@@ -45,7 +46,8 @@ def unread_files(record: RoundRecord) -> list[ChangedFile]:
     return [
         file
         for file in record.opening.profile.files
-        if file.binary or (file.content_changed and not everything and file.path not in read)
+        # A diff does not show a binary file, so only a reviewer that names it has read it.
+        if file.content_changed and file.path not in read and (file.binary or not everything)
     ]
 
 

@@ -44,7 +44,8 @@ def files_read(reviewer: Reviewer, report: Report, claimed: list[str] | None, pa
     if globs is None:
         return claimed
     earlier = [finding.path for finding in packet.prior_findings if finding.path]
-    paths = claimed if claimed is not None else dict.fromkeys([*(file.path for file in packet.files), *earlier])
+    shown = [file.path for file in packet.files if not file.binary]
+    paths = claimed if claimed is not None else dict.fromkeys([*shown, *earlier])
     return [path for path in paths if matches(path, globs)]
 
 

@@ -3,17 +3,10 @@
 import re
 from collections.abc import Iterable
 
+from reviews.rules.families import family_of
 from reviews.rules.policy import Tiers
 
 _DOCUMENT_CLASS = re.compile(r"^\s*\\documentclass\s*(?:\[[^\]]*\])?\s*\{([\w-]+)\}", re.MULTILINE)
-_FAMILIES = {
-    "claude": "claude",
-    "anthropic": "claude",
-    "codex": "gpt",
-    "gpt": "gpt",
-    "openai": "gpt",
-    "gemini": "gemini",
-}
 _CO_AUTHOR = re.compile(r"^co-authored-by:(.*)$", re.IGNORECASE | re.MULTILINE)
 
 
@@ -29,5 +22,4 @@ def document_class(texts: Iterable[str]) -> str:
 
 def author_family(description: str) -> str:
     """The model family that a Co-authored-by trailer gives away."""
-    trailers = " ".join(_CO_AUTHOR.findall(description)).lower()
-    return next((family for word, family in _FAMILIES.items() if word in trailers), "")
+    return next(filter(None, map(family_of, _CO_AUTHOR.findall(description))), "")

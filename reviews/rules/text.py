@@ -43,6 +43,13 @@ def without_colour(text: str) -> str:
     return _COLOUR.sub("", text) if "\x1b" in text else text
 
 
+def inert(text: str) -> str:
+    """Spell out what a terminal would act on: escapes, line breaks and changes of writing direction."""
+    if text.isprintable():
+        return text
+    return "".join(c if c.isprintable() else " " if c in "\t\n\xa0" else ascii(c)[1:-1] for c in text)
+
+
 def split_lines(text: str) -> list[str]:
     """Lines as git numbers them. `str.splitlines` also breaks at form feeds and lone carriage returns."""
     lines = text.split("\n")

@@ -6,8 +6,8 @@ from contextlib import contextmanager
 
 from django.utils import timezone
 
-from reviews.formats.joined import inert
 from reviews.models import Assignment, Round
+from reviews.rules.text import inert
 from reviews.rules.vocabulary import AssignmentState
 
 

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 from rich.console import Console
 from rich.text import Text
 
-from reviews.formats.joined import inert
+from reviews.rules.text import inert
 
 Piece = str | tuple[str, str]  # text, or text and its style
 

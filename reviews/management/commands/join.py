@@ -8,13 +8,13 @@ from django.core.management.base import BaseCommand
 
 from reviews.config import load_config
 from reviews.errors import TooLarge
-from reviews.formats.joined import Batch, as_json, as_lines, inert
+from reviews.formats.joined import Batch, as_json, as_lines
 from reviews.formats.reports import read_report_file
 from reviews.rules.join import Claim, join
 from reviews.rules.limits import Limits
 from reviews.rules.paths import PathMapper, plain_path
 from reviews.rules.report import Report
-from reviews.rules.text import clean, listed
+from reviews.rules.text import clean, inert, listed
 
 
 class Command(BaseCommand):

@@ -7,12 +7,12 @@ from reviews.access import Actor
 from reviews.actions.regroup import merge_findings, split_finding
 from reviews.actions.triage import Amendment, batch_version, refuse_batch, triage_batch
 from reviews.errors import Refusal
-from reviews.formats.joined import inert
 from reviews.management.base import RoundCommand, add_reason_option
 from reviews.models import Round
 from reviews.queries.record import round_record
 from reviews.rules import phrases
 from reviews.rules.record import FindingRecord
+from reviews.rules.text import inert
 from reviews.rules.vocabulary import RoundState, Route, Severity
 from reviews.terminal.round import print_round
 

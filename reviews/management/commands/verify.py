@@ -5,13 +5,12 @@ from typing import Any
 
 from reviews.actions.local_user import local_actor
 from reviews.errors import Refusal
-from reviews.formats.joined import inert
 from reviews.formats.proof import read_checkpoints
 from reviews.management.base import LedgerCommand, chosen_repository
 from reviews.management.exported import read_export, read_named
 from reviews.queries.verify import examine_ledger
 from reviews.rules.sealing import ChainMark, Problem
-from reviews.rules.text import counted, listed
+from reviews.rules.text import counted, inert, listed
 
 _LISTED = 100
 

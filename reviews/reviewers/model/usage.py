@@ -1,32 +1,9 @@
 """What an assignment's requests used, and which model answered them."""
 
-import re
-
 from reviews.config import ModelSettings
 from reviews.reviewers.model.conversation import Tokens, Turn
+from reviews.rules.families import family_of
 from reviews.rules.report import Usage
-
-# The first match wins, since a derived model is often named after its base too.
-_FAMILIES = {
-    "claude": r"claude",
-    "deepseek": r"deepseek",
-    "gpt": r"gpt|codex|^o\d\b",
-    "gemini": r"gemini|gemma",
-    "qwen": r"qwen|qwq",
-    "mistral": r"(mi[sx]|code|dev|magi|mini)s?tral",
-    "llama": r"(?<!o)llama",
-    "grok": r"grok",
-    "kimi": r"kimi",
-    "glm": r"\bglm",
-    "phi": r"\bphi-?\d",
-    "granite": r"granite",
-    "smollm": r"smollm",
-}
-
-
-def family_of(model: str) -> str | None:
-    name = model.lower().rpartition("/")[2]
-    return next((family for family, pattern in _FAMILIES.items() if re.search(pattern, name)), None)
 
 
 def add_up(turns: list[Turn], settings: ModelSettings, seconds: float) -> Usage:

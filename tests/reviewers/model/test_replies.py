@@ -9,7 +9,7 @@ import jsonschema
 import pytest
 
 from reviews.reviewers.briefs import known_lenses
-from reviews.reviewers.model.usage import family_of
+from reviews.rules.families import family_of
 from reviews.rules.packet import Bound, Criterion, FindingBrief
 from tests.model_servers import Drops, Error, Hangs, Raw, Says
 
