@@ -16,7 +16,8 @@ def test_the_wheel_holds_every_file_and_reviews_outside_the_checkout(cli, repo, 
     cli.env["PYTHONPATH"] = str(tmp_path / "installed")
     repo.commit({"app.py": "print(undefined)\n"})
     assert cli.json("review", repo.path, "--accept", status=1)["findings"][0]["severity"] == "blocker"
-    probe = "import django; django.setup(); from django.template.loader import get_template as t; print(t('base.html').origin)"
+    probe = "import django.template.loader; django.setup()"
+    probe += "; print(django.template.loader.get_template('base.html').origin)"
     env = cli.env | {"DJANGO_SETTINGS_MODULE": "ledger.settings"}
     found = subprocess.run([sys.executable, "-c", probe], env=env, cwd=tmp_path, capture_output=True, text=True)
     assert found.stdout.startswith(str(tmp_path / "installed")), found.stderr

@@ -13,7 +13,7 @@ from reviews.queries.findings import BATCH_ORDER, finding_records
 from reviews.rules import record as shapes
 from reviews.rules.assessment import judged_criteria, rulings_of, scores_of
 from reviews.rules.audit import audit
-from reviews.rules.coverage import telemetry, unread_files
+from reviews.rules.coverage import integrity, telemetry, unread_files
 from reviews.rules.next_step import skipped_stages
 from reviews.rules.record import AssignmentRecord, RoundRecord
 from reviews.rules.report import Report, Usage
@@ -206,4 +206,5 @@ def _derived(record: RoundRecord, *, reviewed: bool) -> RoundRecord:
     if record.verdicts:
         update["skipped"] = update["skipped"] + skipped_stages(record.policy, record)
     update |= {"unread": [file.path for file in unread_files(record)], "criteria": judged_criteria(record)}
+    update["integrity"] = record.integrity or integrity(record)
     return record.model_copy(update=update | {"audit": audit(record.policy, record)})
