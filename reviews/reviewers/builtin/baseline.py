@@ -26,7 +26,8 @@ def against_base(source: Source, now: list[Observation], before: list[Observatio
 
 
 def _identity(observation: Observation) -> tuple[str, str, str]:
-    return observation.rule, re.sub(r"\d+", "", observation.title), "".join(observation.evidence.split())
+    code = observation.evidence.partition("  #")[0]
+    return observation.rule, re.sub(r"\d+", "", observation.title), "".join(code.split())
 
 
 def _inherited(source: Source, observation: Observation) -> Observation:

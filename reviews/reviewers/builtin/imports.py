@@ -2,6 +2,7 @@
 
 import posixpath
 import re
+from collections import Counter
 from collections.abc import Iterator
 from functools import cached_property
 
@@ -29,6 +30,7 @@ from reviews.rules.vocabulary import Severity
 _Fault = tuple[Node, str, bool]  # the place, what is wrong, and whether that is certain
 
 _CATCHES = ("TypeError", "ImportError", "ModuleNotFoundError", "AttributeError", "Exception", "except:")
+_QUOTED_NAME = re.compile(r"""["'](\w+)["']""")
 _BUILT_MODULE = re.compile(r"^_|version|local|_pb2")
 # These are often named after the library that they show or wrap.
 _SHADOWS_LIBRARIES = ["examples/", "docs/", "scripts/", "tools/", "benchmarks/"]
@@ -48,7 +50,7 @@ class _Imports:
         self.gone = {file.old_path for file in moved if file.old_path.endswith(".py")}
         self.altered = {source.path: altered_signatures(source) for source in change.python}
         self.removed = {
-            source.path: top_level_names(source.before) - names
+            source.path: top_level_names(source.before) - names - _newly_quoted(source.before, source)
             for source in change.python
             if source.before and source.file.deleted and (names := self._names(source.path)) is not None
         }
@@ -146,6 +148,11 @@ class _Imports:
             self.change.keep_going()
             self.names[path] = None if is_open_ended(source) else top_level_names(source)
         return self.names.get(path)
+
+
+def _newly_quoted(before: Source, now: Source) -> set[str]:
+    """A name that turns up in a string as its definition goes is probably kept as a lazy or deprecated alias."""
+    return set(Counter(_QUOTED_NAME.findall(now.text)) - Counter(_QUOTED_NAME.findall(before.text)))
 
 
 def _observations(source: Source, rule: str, faults: Iterator[_Fault]) -> Iterator[Observation]:

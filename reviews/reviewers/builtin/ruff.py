@@ -4,7 +4,7 @@ import json
 import os
 import re
 import tempfile
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
@@ -63,9 +63,11 @@ def only(codes: list[str]) -> dict[str, Any]:
 
 def run_lint(change: Change, sources: list[Source], lint: Lint) -> Review:
     """A file with a syntax error is not read, since ruff applies no rule to it."""
-    now = _diagnose(change, lint, {source.path: _disarmed(source, lint.disobeyed) for source in sources})
+    heads = {source.path: _disarmed(source, source.before, lint.disobeyed) for source in sources}
+    now = _diagnose(change, lint, heads)
     flagged = [source for source in sources if now[source.path]]
-    then = _diagnose(change, lint, {source.path: source.before.text for source in flagged if source.before})
+    bases = {source.path: _disarmed(source.before, source, lint.disobeyed) for source in flagged if source.before}
+    then = _diagnose(change, lint, bases)
     observations = []
     for source in flagged:
         change.keep_going()
@@ -93,15 +95,17 @@ def _judged(change: Change, source: Source, diagnostics: list[Diagnostic], lint:
     return observations
 
 
-def _disarmed(source: Source, comments: re.Pattern[str]) -> str:
+def _disarmed(source: Source, other_side: Source | None, comments: re.Pattern[str]) -> str:
+    """Suppressions hold only on lines that both sides have, so that rewording one brings nothing new to light."""
     if not comments.search(source.text):
         return source.text
-    old = {line.strip() for line in source.before.lines} if source.before else set()
-    lines = source.text.split("\n")
-    return "\n".join(
-        line if line.strip() in old else comments.sub(lambda found: "#".ljust(len(found[0]), "-"), line)
-        for line in lines
-    )
+    shared = Counter(line.strip() for line in (other_side.lines if other_side else ()))
+    lines = []
+    for line in source.text.split("\n"):
+        shared[line.strip()] -= 1
+        is_shared = shared[line.strip()] >= 0
+        lines.append(line if is_shared else comments.sub(lambda found: "#".ljust(len(found[0]), "-"), line))
+    return "\n".join(lines)
 
 
 def _diagnose(change: Change, lint: Lint, texts: dict[str, str]) -> dict[str, list[Diagnostic]]:

@@ -86,6 +86,7 @@ def test_a_renamed_function_breaks_an_unchanged_module(review, root, use, line):
         ("from sums import *\n", "from shop.prices import total", []),
         ("def __getattr__(name): ...\n", "from shop.prices import total", []),
         (RENAMED + "import sys\nsys.modules.get('a')\n", "from shop.prices import total", ["broken-import blocker"]),
+        ("import lazy\nlazy.alias({'total': 'sums.total'})\n", "from shop.prices import total", []),
         (RENAMED, "from other.prices import total", []),
         (RENAMED, "try:\n    from shop.prices import total\nexcept ImportError:\n    total = sum", []),
         (RENAMED, "from shop import prices\ndef f(prices):\n    return prices.total", []),

@@ -144,3 +144,9 @@ def test_a_secret_in_a_file_too_large_to_read_is_still_found(review):
     assert [(seen.rule, seen.line) for seen in reply.report.findings] == [("secret", 1002)]
     assert reply.read == []
     assert "Too large to read: big.py" in reply.report.summary
+
+
+def test_rewording_a_suppression_is_no_new_fault_but_copying_its_line_is(found):
+    old = "eval(input())  # noqa: S307\n"
+    assert found("security", {"a.py": old.replace("noqa: S307", "ruff: ignore[S307]")}, {"a.py": old}) == ["S307 minor"]
+    assert found("security", {"a.py": old + old}, {"a.py": old}) == ["S307 major"]
