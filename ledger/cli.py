@@ -2,6 +2,7 @@
 
 import atexit
 import gc
+import errno
 import os
 import pkgutil
 import signal
@@ -35,6 +36,11 @@ def main(*, with_django_commands: bool = False) -> NoReturn:
     except BrokenPipeError:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         sys.exit(128 + signal.SIGPIPE)
+    except OSError as error:
+        if error.errno not in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
+            raise
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        _fail(f"{error.filename or 'A file'} cannot be written: {error.strerror}. Free some space.", BAD_INPUT)
     sys.exit(0)
 
 
@@ -61,7 +67,7 @@ def _run(arguments: list[str], with_django_commands: bool) -> None:
 
 def _run_own(name: str, arguments: list[str]) -> None:
     import django
-    from django.db import OperationalError
+    from django.db import InterfaceError, OperationalError
 
     if name not in _WITHOUT_DATABASE:
         django.setup()
@@ -71,12 +77,14 @@ def _run_own(name: str, arguments: list[str]) -> None:
     options = vars(parser.parse_args(arguments))
     try:
         if name not in _WITHOUT_DATABASE and getattr(command, "needs_database", lambda options: True)(options):
-            from ledger.home import prepare_database
+            from ledger.database import prepare_database
 
             prepare_database()
         command.handle(**options)
-    except OperationalError as error:
-        raise Refusal("database", f"The database cannot be used: {str(error).strip()}") from None
+    except (OperationalError, InterfaceError) as error:
+        from reviews.outages import explain_outage
+
+        raise Refusal("database", explain_outage(error)) from None
 
 
 def _list_commands(names: list[str]) -> None:

@@ -39,7 +39,7 @@ _BEAT = 0.2
 _STALLED_AFTER = 20.0
 
 
-class Cluster(Sentinel):  # type: ignore[misc]
+class Cluster(Sentinel):
     def __init__(self, workers: int, line: socket.socket) -> None:
         self.intake, self.line, self.stopping = Intake(workers), line, False
         self.begun = multiprocessing.Value("q", 0)

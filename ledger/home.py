@@ -1,8 +1,6 @@
 """The data folder, made ready on first use."""
 
-import fcntl
 import os
-import pkgutil
 import secrets
 import tempfile
 from pathlib import Path
@@ -45,40 +43,6 @@ def public_url() -> str:
         return load_config().public_url
     except Refusal:
         return ""
-
-
-def prepare_database() -> None:
-    from django.core.management import call_command
-
-    from reviews.models.guards import install_guards, unguarded_tables
-
-    if not _unapplied_migrations() and not unguarded_tables():
-        return
-    with (data_folder() / "migrate.lock").open("w") as lock:
-        fcntl.flock(lock, fcntl.LOCK_EX)
-        if _unapplied_migrations():
-            call_command("migrate", verbosity=0, interactive=False, skip_checks=True)
-        else:
-            install_guards()
-
-
-def _unapplied_migrations() -> bool:
-    """Compares names only: loading the migrations themselves would slow every command."""
-    from django.apps import apps
-    from django.db import connection
-    from django.db.migrations.recorder import MigrationRecorder
-
-    shipped = {
-        (app.label, module.name)
-        for app in apps.get_app_configs()
-        for module in pkgutil.iter_modules([os.path.join(app.path, "migrations")])
-    }
-    applied = set(MigrationRecorder(connection).applied_migrations())
-    if any(app == "reviews" for app, _ in applied - shipped):
-        raise Refusal(
-            "newer_ledger", "This ledger was written by a newer release of Review Ledger. Upgrade to open it."
-        )
-    return bool(shipped - applied)
 
 
 def _unusable(folder: Path, error: OSError) -> Refusal:

@@ -17,7 +17,7 @@ log = logging.getLogger(__name__)
 _LOOK_FOR_REPOSITORIES_EVERY = 0.5
 
 
-class Intake(Broker):  # type: ignore[misc]
+class Intake(Broker):
     """A task leaves its queue for good when it is taken. If it is lost after that, the sweeper sends another."""
 
     def __init__(self, workers: int) -> None:

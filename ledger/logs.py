@@ -30,7 +30,7 @@ class JsonLines(logging.Formatter):
 
 def start_logging() -> None:
     formatter = _chosen("REVIEW_LEDGER_LOG_FORMAT", {"text": TextLines, "json": JsonLines})
-    levels = {"info": logging.INFO, "debug": logging.DEBUG, "warning": logging.WARNING, "error": logging.ERROR}
+    levels = {"warning": logging.WARNING, "info": logging.INFO, "error": logging.ERROR}
     level = _chosen("REVIEW_LEDGER_LOG_LEVEL", levels)
     handler = logging.StreamHandler()
     handler.setFormatter(formatter())
@@ -38,7 +38,7 @@ def start_logging() -> None:
     logging.basicConfig(level=max(level, logging.WARNING), handlers=[handler], force=True)
     for name in ("ledger", "reviews"):
         logging.getLogger(name).setLevel(level)
-    for name in ("django", "django-q"):
+    for name in ("django", "django-q", "waitress"):
         logger = logging.getLogger(name)
         logger.handlers, logger.propagate = [], True
         logger.setLevel(logging.ERROR)

@@ -2,6 +2,7 @@
 
 import errno
 import ipaddress
+import resource
 import socket
 import threading
 from collections.abc import Iterator
@@ -17,6 +18,7 @@ from reviews.api.waiting import LEND_THREAD
 from reviews.config import load_config
 from reviews.errors import Refusal
 
+_OPEN_FILES = 8192
 _HINTS = {
     errno.EADDRINUSE: "Something else is listening there. Stop it, or choose another port with --port (0 for any).",
     errno.EADDRNOTAVAIL: "That is not an address of this machine.",
@@ -48,41 +50,58 @@ def answer_to(host: str, listener: socket.socket) -> str:
     return f"http://{names[0]}:{port}"
 
 
-def web_server(listener: socket.socket, threads: int) -> Any:
-    config, handler = load_config(), WSGIHandler()
-    limits = config.limits
-    lent, lending = 0, threading.Lock()
+class WebServer:
+    """Waitress, in a thread. A request that only waits has another thread take its place meanwhile."""
 
-    def lend(more: int) -> None:
-        nonlocal lent
-        with lending:
-            lent += more
-            server.task_dispatcher.set_thread_count(threads + lent)
+    def __init__(self, listener: socket.socket, threads: int) -> None:
+        limits, proxy = load_config().limits, load_config().trusted_proxy
+        get_resolver().reverse_dict  # noqa: B018 - imports every page now, and not in the first request
+        self._django, self._threads, self._lock = WSGIHandler(), threads, threading.Lock()
+        forwarded = {"trusted_proxy": proxy, "trusted_proxy_headers": "x-forwarded-for x-forwarded-proto"}
+        self._waitress: Any = create_server(
+            self._application,
+            sockets=[listener],
+            threads=threads,
+            connection_limit=_open_files() // 2,
+            asyncore_use_poll=True,
+            channel_request_lookahead=1,  # so that a waiting request sees its caller leave
+            # JSON's escapes lengthen a diff. Below this, the ledger refuses in its own words, naming the limit.
+            max_request_body_size=3 * max(limits.diff_bytes, limits.report_bytes) + 10_000_000,
+            recv_bytes=1 << 18,
+            ident="review-ledger",
+            **(forwarded if proxy else {}),
+        )
+
+    def __enter__(self) -> None:
+        threading.Thread(target=self._waitress.run, name="web", daemon=True).start()
+
+    def __exit__(self, *_: object) -> None:
+        """Requests that are at work get a moment to finish."""
+        self._waitress.accepting = False
+        self._waitress.task_dispatcher.shutdown(timeout=2)
+
+    def _application(self, environ: dict[str, Any], start_response: Any) -> Any:
+        environ[LEND_THREAD] = self._lend_thread
+        return self._django(environ, start_response)
 
     @contextmanager
-    def another_thread() -> Iterator[None]:
-        """For as long as a request only waits, so that any number of those leave `threads` to serve the rest."""
-        lend(1)
+    def _lend_thread(self) -> Iterator[None]:
+        self._add_threads(1)
         try:
             yield
         finally:
-            lend(-1)
+            self._add_threads(-1)
 
-    def application(environ: dict[str, Any], start_response: Any) -> Any:
-        return handler(environ | {LEND_THREAD: another_thread}, start_response)
+    def _add_threads(self, count: int) -> None:
+        with self._lock:
+            self._threads += count
+            self._waitress.task_dispatcher.set_thread_count(self._threads)
 
-    proxy = {"trusted_proxy": config.trusted_proxy, "trusted_proxy_headers": "x-forwarded-for x-forwarded-proto"}
-    get_resolver().reverse_dict  # noqa: B018 - imports every page now, and not in the first request
-    server: Any = create_server(
-        application,
-        sockets=[listener],
-        threads=threads,
-        connection_limit=max(500, 2 * (threads + limits.waiting_requests)),
-        channel_request_lookahead=1,  # so that a waiting request learns that its caller has gone
-        asyncore_use_poll=True,
-        # JSON's escapes lengthen a diff. Below this, the ledger refuses in its own words, naming the limit.
-        max_request_body_size=3 * max(limits.diff_bytes, limits.report_bytes) + 10_000_000,
-        ident="review-ledger",
-        **(proxy if config.trusted_proxy else {}),
-    )
-    return server
+
+def _open_files() -> int:
+    """Raises the limit where it may: the usual 256 or 1,024 is less than the callers that can be waiting."""
+    soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+    wanted = _OPEN_FILES if hard == resource.RLIM_INFINITY else min(_OPEN_FILES, hard)
+    if soft != resource.RLIM_INFINITY and soft < wanted:
+        resource.setrlimit(resource.RLIMIT_NOFILE, (wanted, hard))
+    return wanted

@@ -4,9 +4,8 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
 
-import dj_database_url
-
-from ledger.home import data_folder, public_url, secret_key
+from ledger.database import database_settings
+from ledger.home import public_url, secret_key
 
 PACKAGE = Path(__file__).resolve().parent
 
@@ -17,6 +16,9 @@ if _public := public_url():
     ALLOWED_HOSTS.append(re.sub(r":\d+$", "", urlsplit(_public).netloc))
     CSRF_TRUSTED_ORIGINS = [_public]
 SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = _public.startswith("https:")
+if SESSION_COOKIE_SECURE:
+    # The proxy that ends TLS redirects to it, and `SecurityHeaders` sends Strict-Transport-Security.
+    SILENCED_SYSTEM_CHECKS = ["security.W004", "security.W008"]
 # Cookies are shared by all ports of a host, so Django's own names would clash with a developer's other projects.
 SESSION_COOKIE_NAME = "review_ledger_session"
 
@@ -31,6 +33,7 @@ INSTALLED_APPS = [
 ]
 MIDDLEWARE = [
     "ledger.probes.answer_probes",
+    "ledger.probes.observe_requests",
     "django.middleware.security.SecurityMiddleware",
     "reviews.web.security.SecurityHeaders",
     "whitenoise.middleware.WhiteNoiseMiddleware",
@@ -83,19 +86,7 @@ SPECTACULAR_SETTINGS = {
     "POSTPROCESSING_HOOKS": [],
 }
 
-DATABASES: dict[str, Any]
-if os.environ.get("DATABASE_URL"):
-    DATABASES = {"default": dj_database_url.config(conn_max_age=60, conn_health_checks=True)}
-else:
-    DATABASES = {"default": {"ENGINE": "django.db.backends.sqlite3", "NAME": data_folder() / "ledger.sqlite3"}}
-if DATABASES["default"]["ENGINE"].endswith("sqlite3"):
-    DATABASES["default"]["CONN_MAX_AGE"] = 60
-    # Without IMMEDIATE, a transaction that reads and then writes fails at once when another has written.
-    DATABASES["default"]["OPTIONS"] = {
-        "transaction_mode": "IMMEDIATE",
-        "timeout": 60,
-        "init_command": "PRAGMA journal_mode=WAL",
-    }
+DATABASES = {"default": database_settings(os.environ.get("DATABASE_URL", ""))}
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 
 USE_TZ = True

@@ -1,4 +1,4 @@
-"""Waiting out a restart of the database, so that a reviewer's finished work is not thrown away."""
+"""When the database is away or full. A restart is waited out, so that finished work is not thrown away."""
 
 import logging
 import time
@@ -27,3 +27,18 @@ def patiently(step: Callable[[], Result]) -> Result:
             told = True
             connection.close()
             time.sleep(_PAUSE)
+
+
+def explain_outage(error: Exception) -> str:
+    """For an operator: the driver's words may name hosts and files."""
+    said = " ".join(str(error).split())
+    if is_disk_full(error):
+        return f"The database cannot be written ({said}). Its disk may be full. Nothing is damaged: free some space."
+    return f"The database cannot be used: {said}"
+
+
+def is_disk_full(error: BaseException) -> bool:
+    # SQLite reports a quota, and a disk too full for its shared-memory file, as an I/O error.
+    cause = error.__cause__
+    by_sqlite = getattr(cause, "sqlite_errorname", "").startswith(("SQLITE_FULL", "SQLITE_IOERR"))
+    return by_sqlite or getattr(cause, "sqlstate", "") == "53100"

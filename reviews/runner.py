@@ -57,7 +57,7 @@ def run_stage(round: Round, claim: str, progress: Progress = lambda round: None)
     if leaving.is_set():
         hand_back(round, claim, assignments)
     elif assignments or not now_due.exists():
-        patiently(lambda: advance_round(round))
+        advance_round(round)
     return bool(assignments) or round.state != RoundState.RUNNING
 
 

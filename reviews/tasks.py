@@ -14,12 +14,12 @@ log = logging.getLogger(__name__)
 def work_on_round(round_id: int) -> None:
     """One stage of one round."""
     try:
-        round = rounds().filter(pk=round_id).first()
+        round = patiently(lambda: rounds().filter(pk=round_id).first())
         claim = round and claim_round(round)
         if not (round and claim):
             return
         stage, start = round.stage, time.monotonic()
-        run_stage(round, claim)
+        patiently(lambda: run_stage(round, claim))
         patiently(lambda: release_claim(round, claim))
     except Exception:
         # The lease runs out before the sweeper wakes the round again, so a fault cannot spin.

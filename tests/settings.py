@@ -9,6 +9,7 @@ _folder = tempfile.mkdtemp(prefix="review-ledger-tests-")
 atexit.register(shutil.rmtree, _folder, ignore_errors=True)
 os.environ["REVIEW_LEDGER_HOME"] = _folder
 os.environ.pop("DATABASE_URL", None)
+os.environ.pop("REVIEW_LEDGER_REDIS_URL", None)
 
 import dj_database_url  # noqa: E402
 
@@ -20,5 +21,5 @@ if url := os.environ.get("TEST_DATABASE_URL"):
 else:
     # A file, so that threads meet the real locking.
     DATABASES["default"]["TEST"] = {"NAME": os.path.join(_folder, "test.sqlite3")}
-    DATABASES["default"]["OPTIONS"]["init_command"] += "; PRAGMA synchronous=OFF"
+    DATABASES["default"]["OPTIONS"]["init_command"] = "PRAGMA journal_mode=WAL; PRAGMA synchronous=OFF"
 PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]

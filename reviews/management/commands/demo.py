@@ -43,7 +43,8 @@ class Command(BaseCommand):
 
 
 def _build(marker: Path) -> None:
-    from ledger.home import data_folder, prepare_database
+    from ledger.database import prepare_database
+    from ledger.home import data_folder
 
     data_folder()
     marker.touch()

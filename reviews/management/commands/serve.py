@@ -1,4 +1,3 @@
-import threading
 from argparse import ArgumentParser
 from contextlib import ExitStack
 from typing import Any
@@ -7,7 +6,7 @@ from django.contrib.auth.models import User
 from django.db import connection
 
 from ledger.probes import READINESS
-from ledger.server import answer_to, listen, web_server
+from ledger.server import WebServer, answer_to, listen
 from ledger.supervisor import Supervisor
 from reviews.actions.local_user import local_user
 from reviews.chores import CHORES
@@ -28,9 +27,9 @@ class Command(LedgerCommand):
         parser.add_argument(
             "--threads",
             type=whole_number(1, 1000),
-            default=16,
+            default=8,
             metavar="N",
-            help="requests answered at once, beside those that only wait for a round (default: 16)",
+            help="requests worked on at once; one that waits for a round does not count (default: 8)",
         )
 
     def handle(self, *args: str, **options: Any) -> None:
@@ -40,11 +39,9 @@ class Command(LedgerCommand):
             address = answer_to(options["host"], listener)
             if options["workers"]:
                 READINESS["workers"] = stack.enter_context(Supervisor(options["workers"], CHORES)).is_ready
-            server = web_server(listener, options["threads"])
+            stack.enter_context(WebServer(listener, options["threads"]))
             link = _sign_in_path()
             connection.close()
-            threading.Thread(target=server.run, name="web", daemon=True).start()
-            stack.callback(server.task_dispatcher.shutdown, timeout=3)
             if service.wait(until=READINESS.get("workers", lambda: True)):
                 lines = [f"Review Ledger is at {address}/ (Ctrl-C stops it)"]
                 lines += [f"Sign in once with {address}{link}"] if link else []

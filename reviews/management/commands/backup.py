@@ -1,0 +1,30 @@
+from argparse import ArgumentParser
+from pathlib import Path
+from typing import Any
+
+from django.utils import timezone
+
+from ledger.backups.writing import write_backup
+from reviews.errors import Conflict
+from reviews.management.base import LedgerCommand
+from reviews.rules.text import counted
+
+
+class Command(LedgerCommand):
+    help = "Write the ledger, its accounts and its settings to one file, also while it is being served."
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument(
+            "path", nargs="?", type=Path, default=Path(), metavar="FILE", help="or a folder, to name it by the time"
+        )
+        parser.add_argument("--force", action="store_true", help="replace the file if it exists")
+
+    def handle(self, *args: str, **options: Any) -> None:
+        path = options["path"].expanduser()
+        if path.is_dir():
+            path /= f"review-ledger-{timezone.now():%Y%m%dT%H%M%SZ}.zip"
+        if path.exists() and not (options["force"] and path.is_file()):
+            raise Conflict("file_exists", f"{path} exists. Name another file, or replace a plain file with --force.")
+        tables = write_backup(path).tables
+        rounds, rows = tables["reviews_round"].rows, sum(table.rows for table in tables.values())
+        print(f"Wrote {path}: {counted(rounds, 'round')}, {counted(rows, 'row')}, {path.stat().st_size:,} bytes.")
