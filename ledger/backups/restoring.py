@@ -37,9 +37,7 @@ def restore_backup(path: Path) -> tuple[Manifest, list[str]]:
         cause = str(error).strip().split("\n")[0]
         raise Refusal("bad_backup", f"{path} is not a backup, or is damaged: {cause}. Nothing was restored.") from None
     except DataError as error:
-        raise Refusal(
-            "bad_backup", f"The database refuses a value in {path}: {error}. Nothing was restored."
-        ) from None
+        raise Refusal("bad_backup", f"The database refuses a value in {path}: {error}. Nothing was restored.") from None
     return manifest, [name for name, content in settings.items() if not _put_back(home() / name, content)]
 
 

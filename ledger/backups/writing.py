@@ -8,12 +8,12 @@ from zipfile import ZIP_DEFLATED, ZipFile
 
 from django.db.models import Model
 from django.utils import timezone
-from reviews.queries.snapshot import snapshot
 
 from ledger import __version__
 from ledger.backups import MANIFEST, SETTINGS, Manifest, Table, backed_up_models, member_of, own_migrations
 from reviews.config import home
 from reviews.errors import Refusal
+from reviews.queries.snapshot import snapshot
 
 _CHUNK = 200  # a row can be megabytes
 
