@@ -1,8 +1,8 @@
 """The `review-ledger` command. Every refusal on the command line is translated here."""
 
 import atexit
-import gc
 import errno
+import gc
 import os
 import pkgutil
 import signal

@@ -32,12 +32,20 @@ def patiently(step: Callable[[], Result]) -> Result:
 def explain_outage(error: Exception) -> str:
     """For an operator: the driver's words may name hosts and files."""
     said = " ".join(str(error).split())
-    if is_disk_full(error):
+    if _is_disk_full(error):
         return f"The database cannot be written ({said}). Its disk may be full. Nothing is damaged: free some space."
     return f"The database cannot be used: {said}"
 
 
-def is_disk_full(error: BaseException) -> bool:
+def report_outage(error: Exception) -> str:
+    """Logs the cause, and gives what a caller of the server may be told."""
+    log.error("%s", explain_outage(error))
+    if _is_disk_full(error):
+        return "The database cannot be written: its disk may be full. Tell whoever runs the server."
+    return "The database cannot be used just now. Try again."
+
+
+def _is_disk_full(error: BaseException) -> bool:
     # SQLite reports a quota, and a disk too full for its shared-memory file, as an I/O error.
     cause = error.__cause__
     by_sqlite = getattr(cause, "sqlite_errorname", "").startswith(("SQLITE_FULL", "SQLITE_IOERR"))

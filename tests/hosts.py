@@ -62,9 +62,9 @@ class Site:
 
 
 @contextmanager
-def temporary_site(setup="sqlite"):
+def temporary_site(setup="sqlite", *, fsync=False):
     with ExitStack() as stack:
         folder = Path(tempfile.mkdtemp(prefix="review-ledger-site-")).resolve()
         stack.callback(shutil.rmtree, folder, ignore_errors=True)
-        postgresql = stack.enter_context(PostgreSQL()) if "postgresql" in setup else None
+        postgresql = stack.enter_context(PostgreSQL(fsync=fsync)) if "postgresql" in setup else None
         yield Site(folder, postgresql, stack.enter_context(Redis()) if "redis" in setup else None)

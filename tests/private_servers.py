@@ -57,6 +57,10 @@ class PostgreSQL(_PrivateServer):
     program, abrupt_end = "initdb", signal.SIGQUIT
     _user = "nobody" if os.geteuid() == 0 else None  # it refuses to run as root
 
+    def __init__(self, *, fsync=False):
+        """A crash of the server alone loses nothing without fsync, and recovery is far quicker."""
+        self._fsync = [] if fsync else ["-F"]
+
     def set_up(self):
         if self._user:
             shutil.chown(self.folder, self._user)
@@ -67,7 +71,7 @@ class PostgreSQL(_PrivateServer):
 
     def spawn(self, **options):
         postgres = Path(_program("initdb")).resolve().with_name("postgres")
-        command = [postgres, "-D", "data", "-h", "127.0.0.1", "-p", str(self.port), "-k", ""]
+        command = [postgres, "-D", "data", "-h", "127.0.0.1", "-p", str(self.port), "-k", "", *self._fsync]
         return subprocess.Popen(command, user=self._user, **options)
 
     def answers(self):

@@ -5,13 +5,14 @@ from http import HTTPStatus
 
 from django.contrib.auth.decorators import login_not_required
 from django.core.exceptions import SuspiciousOperation
-from django.db import OperationalError
+from django.db import InterfaceError, OperationalError
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.views.decorators.csrf import csrf_exempt
 from pydantic import Field
 from rest_framework.exceptions import APIException
 
 from reviews.errors import Conflict, Forbidden, NotFound, Refusal, Throttled, TooLarge, Unauthenticated
+from reviews.outages import report_outage
 from reviews.rules.text import shorten
 from reviews.rules.values import Value
 
@@ -48,9 +49,9 @@ def problem_for(error: Exception) -> HttpResponse:
         return problem(error.status_code, error.default_code, str(error.detail))
     if isinstance(error, SuspiciousOperation):
         return problem(400, "bad_request", str(error))
+    if isinstance(error, OperationalError | InterfaceError):
+        return problem(503, "database", report_outage(error))
     log.error("A request failed", exc_info=error)
-    if isinstance(error, OperationalError):
-        return problem(503, "database", "The database cannot be used just now. Try again.")
     return problem(500, "server_error", "The server failed. Its log has the cause.")
 
 

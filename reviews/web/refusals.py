@@ -4,12 +4,14 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
 from django.contrib.auth.decorators import login_not_required
+from django.db import InterfaceError, OperationalError
 from django.forms import BaseForm
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.template.loader import render_to_string
 
 from reviews.errors import Conflict, Forbidden, NotFound, Refusal, TooLarge
+from reviews.outages import report_outage
 
 _STATUSES: dict[type[Refusal], int] = {NotFound: 404, Forbidden: 403, Conflict: 409, TooLarge: 413}
 _HEADINGS = {403: "You may not do that", 404: "Not found", 409: "That can’t be done now", 413: "Too large"}
@@ -27,6 +29,8 @@ class RefusalMiddleware:
         return self.get_response(request)
 
     def process_exception(self, request: HttpRequest, error: Exception) -> HttpResponse | None:
+        if isinstance(error, OperationalError | InterfaceError):
+            return _bare_page(503, "The ledger is not available", report_outage(error))
         if not isinstance(error, Refusal):
             return None
         status = next((status for kind, status in _STATUSES.items() if isinstance(error, kind)), 400)

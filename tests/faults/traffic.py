@@ -31,18 +31,28 @@ OUTCOMES = {
 
 
 def write_policies(host, runs):
-    def command(name, seconds, says='"findings": []', **more):
-        return {"name": name, "command": ["sh", "-c", _REVIEWER, str(runs), name, str(seconds), says], **more}
+    """Each twice: for commits, and as NAME-diff for a bare diff, which has no checkout."""
+    for suffix, checkout in (("", True), ("-diff", False)):
+        for name, (reviewers, settings) in _policies(runs, checkout).items():
+            write_policy(host, name + suffix, *reviewers, **settings)
 
-    quick, slow = command("quick", 0), command("slow", 1.5, checkout=False)
+
+def _policies(runs, checkout):
+    def command(name, seconds, says='"findings": []'):
+        arguments = [str(runs), name, str(seconds), says]
+        return {"name": name, "command": ["sh", "-c", _REVIEWER, *arguments], "checkout": checkout}
+
+    quick, slow, bot = command("quick", 0), command("slow", 1.5), {"name": "bot", "remote": "bot"}
     objector = command("objector", 1, f'"findings": {json.dumps(_BLOCKER)}')
     scorer = command("scorer", 0.5, '"scores": [{"finding": "i1-F1", "confidence": 9, "reason": "So it is."}]')
-    write_policy(host, "clean", quick, slow)
-    write_policy(host, "blocked", quick, objector)
-    write_policy(host, "scored", quick, objector, scorer | {"role": "scorer"}, scoring={"enabled": True})
-    write_policy(host, "crashing", quick, command("crasher", 1, "crash"))
-    write_policy(host, "remote", slow, {"name": "bot", "remote": "bot"})
-    write_policy(host, "late", quick, {"name": "bot", "remote": "bot", "timeout": 1})
+    return {
+        "clean": ([quick, slow], {}),
+        "blocked": ([quick, objector], {}),
+        "scored": ([quick, objector, scorer | {"role": "scorer"}], {"scoring": {"enabled": True}}),
+        "crashing": ([quick, command("crasher", 1, "crash")], {}),
+        "remote": ([slow, bot], {}),
+        "late": ([quick, bot | {"timeout": 1}], {}),
+    }
 
 
 @dataclass
@@ -62,7 +72,12 @@ class Bot:
 
     def run(self, errand):
         change = {"diff": DIFF} if errand.by_diff else {"base": "main", "head": "change"}
-        asked = {"repository": "shop", "ticket": errand.ticket, "policy": errand.policy, **change}
+        asked = {
+            "repository": "shop",
+            "ticket": errand.ticket,
+            "policy": errand.policy + "-diff" * errand.by_diff,
+            **change,
+        }
         opened = self._call("POST", "rounds/", json=asked, headers={"Idempotency-Key": f"ticket-{errand.ticket}"})
         assert opened.status_code == 202, opened.text
         errand.round = opened.json()["id"]

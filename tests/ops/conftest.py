@@ -1,4 +1,5 @@
 import pytest
+
 from tests.private_servers import PostgreSQL, Redis
 
 

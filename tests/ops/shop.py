@@ -1,7 +1,6 @@
 """A small repository with a panel whose second reviewer waits until it is let go."""
 
 from tests.hosts import write_policy
-
 from tests.serving import eventually
 
 _REVIEWER = 'echo $$ >> "$0/$1.runs"; while [ ! -e "$0/$1.go" ]; do sleep 0.05; done; echo \'{"findings": []}\''

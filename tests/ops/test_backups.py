@@ -2,9 +2,9 @@ import json
 import zipfile
 
 import pytest
-from tests.hosts import Host
 
 from tests.cli import Cli
+from tests.hosts import Host
 from tests.ops.shop import Shop
 from tests.serving import Server
 

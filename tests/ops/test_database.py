@@ -6,12 +6,12 @@ import sys
 import psycopg
 import pytest
 from django.db import OperationalError, connection
-from tests.hosts import Host
 
 from reviews.outages import explain_outage
 from reviews.queries.verify import verify_ledger
 from tests.cli import ROOT
 from tests.desk import report, seen
+from tests.hosts import Host
 from tests.ops.shop import Shop
 
 

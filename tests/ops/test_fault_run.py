@@ -3,9 +3,9 @@ import sys
 from pathlib import Path
 
 import pytest
-from tests.hosts import why_not
 
 from tests.cli import ROOT
+from tests.hosts import why_not
 
 
 @pytest.mark.skipif(not Path("/proc/self").exists(), reason="it looks for leftover processes in /proc")

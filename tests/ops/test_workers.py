@@ -3,9 +3,9 @@ import signal
 import threading
 
 import pytest
-from tests.hosts import Host
 
 from ledger.supervisor import repeat
+from tests.hosts import Host
 from tests.ops.shop import Shop
 from tests.serving import Server, Service, descendants, eventually, is_alive
 
