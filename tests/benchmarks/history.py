@@ -27,7 +27,7 @@ def set_up():
     """For a script: Django, on the ledger of REVIEW_LEDGER_HOME or DATABASE_URL."""
     os.environ["DJANGO_SETTINGS_MODULE"] = "ledger.settings"
     django.setup()
-    from ledger.home import prepare_database
+    from ledger.database import prepare_database
 
     prepare_database()
 
