@@ -62,7 +62,10 @@ TEMPLATES = [
                 "django.contrib.auth.context_processors.auth",
                 "django.contrib.messages.context_processors.messages",
             ],
-            "builtins": ["django.templatetags.static", "reviews.templatetags.layout"],
+            "builtins": [
+                "django.templatetags.static",
+                *(f"reviews.templatetags.{name}" for name in ("layout", "marks", "prose")),
+            ],
         },
     }
 ]

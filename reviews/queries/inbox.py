@@ -1,0 +1,63 @@
+"""What waits for one person, across repositories."""
+
+from typing import Any
+
+from django.db.models import Exists, F, OuterRef, Q, QuerySet
+
+from reviews.access import Access, Actor, visible_repositories
+from reviews.models import Alert, Artifact, Assignment, Repository, Round, Source
+from reviews.queries.round_lists import listed_rounds
+from reviews.queries.search import statuses
+from reviews.rules.vocabulary import AssignmentState, Outcome, RoundState, Status
+
+_NEWEST_ALERTS = 1_000
+
+
+def repositories_with(actor: Actor, needed: Access) -> QuerySet[Repository]:
+    visible = visible_repositories(actor)
+    roles = [role for role in Access if role.includes(needed)]
+    return visible if actor.is_admin else visible.filter(memberships__user=actor.user_id, memberships__role__in=roles)
+
+
+def visible_alerts(actor: Actor) -> QuerySet[Alert]:
+    """An alert quotes a report, so somebody who has yet to report in its round does not see it."""
+    own = Assignment.objects.filter(round=OuterRef("round"), account=actor.name, state=AssignmentState.OPEN)
+    alerts = Alert.objects.filter(round__repository__in=visible_repositories(actor))
+    return alerts.filter(Q(round__review_closed=True) | ~Exists(own)).order_by("-id")
+
+
+def open_alerts(actor: Actor) -> list[Any]:
+    """Those that no audit accepted and no person settled. Each has `finding_id`, once its report is joined."""
+    joined = Source.objects.filter(observation=OuterRef("observation"), appearance__supersession=None).order_by("-id")
+    alerts = list(
+        visible_alerts(actor)
+        .filter(round__repository__in=repositories_with(actor, Access.REVIEWER))
+        .exclude(round__state=RoundState.VOID)
+        .select_related("round__repository", "seat__ticket")
+        .annotate(finding_id=joined.values("appearance__finding")[:1])[:_NEWEST_ALERTS]
+    )
+    now = statuses({alert.finding_id for alert in alerts if alert.finding_id})
+    return [alert for alert in alerts if now.get(alert.finding_id) not in (Status.ACCEPTED, Status.SETTLED)]
+
+
+def own_assignments(actor: Actor) -> QuerySet[Assignment]:
+    mine = Assignment.objects.filter(account=actor.name, state=AssignmentState.OPEN, started_at__isnull=False)
+    mine = mine.filter(round__repository__in=visible_repositories(actor))
+    return mine.select_related("round__repository", "round__generation__seat__ticket").order_by("deadline", "id")
+
+
+def waiting_rounds(actor: Actor) -> dict[str, QuerySet[Round]]:
+    everything = listed_rounds().order_by("-id")
+
+    def where(needed: Access) -> QuerySet[Any]:
+        return everything.filter(repository__in=repositories_with(actor, needed))
+
+    last_word = Q(state=RoundState.CLOSED, followed=False, override_id=None, artifact__state=Artifact.State.OPEN)
+    last_word &= Q(artifact__replacement=None)
+    undecided = Q(outcome__in=[Outcome.ESCALATED, Outcome.COMMENTED], artifact__head=F("revision__head"))
+    return {
+        "batches": where(Access.REVIEWER).filter(state=RoundState.TRIAGE),
+        "escalations": where(Access.REVIEWER).filter(last_word, undecided),
+        "running": where(Access.VIEWER).filter(state=RoundState.RUNNING),
+        "requested": where(Access.VIEWER).filter(last_word, outcome=Outcome.CHANGES_REQUESTED),
+    }

@@ -1,0 +1,57 @@
+"""The deferred list."""
+
+from django import forms
+from django.contrib import messages
+from django.db.models import Count
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect, render
+from django.urls import reverse
+from django.utils.http import urlencode
+from django.views.decorators.http import require_POST
+
+from reviews.access import Access
+from reviews.actions.resolutions import decide_deferred
+from reviews.config import load_config
+from reviews.errors import Refusal
+from reviews.models import DeferralDecision
+from reviews.queries.inbox import repositories_with
+from reviews.queries.work import deferred
+from reviews.web.actors import actor_of
+from reviews.web.filters import Filters
+from reviews.web.findings import visible_finding
+from reviews.web.paging import page_of
+
+_DONE = {"promote": "is now a work item", "accept": "is accepted, and leaves the list", "carry": "stays on the list"}
+
+
+class DeferredFilters(Filters):
+    repository = forms.ChoiceField()
+
+
+def deferred_list(request: HttpRequest) -> HttpResponse:
+    form = DeferredFilters(request)
+    entries, limit = deferred(form.repositories()), load_config().deferred_warning
+    counts = entries.order_by("round__repository__name").values_list("round__repository__name").annotate(n=Count("id"))
+    page = page_of(request, entries.select_related("finding", "round__repository", "round__generation__seat__ticket"))
+    carried = DeferralDecision.objects.filter(finding__in=[entry.finding_id for entry in page]).order_by("id")
+    last_carried = {decision.finding_id: decision for decision in carried}
+    context = {
+        "form": form,
+        "page": page,
+        "entries": [(entry, last_carried.get(entry.finding_id)) for entry in page],
+        "crowded": counts.filter(n__gt=limit),
+        "limit": limit,
+        "may_decide": set(repositories_with(actor_of(request), Access.REVIEWER).values_list("pk", flat=True)),
+    }
+    return render(request, "findings/deferred.html", context)
+
+
+@require_POST
+def decide(request: HttpRequest, id: int) -> HttpResponse:
+    actor, choice = actor_of(request), request.POST.get("choice", "")
+    finding = visible_finding(actor, id)
+    if choice not in _DONE:
+        raise Refusal("bad_choice", "A deferred finding is promoted, accepted or carried.")
+    decide_deferred(actor, finding, DeferralDecision.Choice(choice), request.POST.get("reason", ""))
+    messages.info(request, f"{finding.key} {_DONE[choice]}.")
+    return redirect(f"{reverse('deferred')}?{urlencode({'repository': request.POST.get('repository', '')})}")

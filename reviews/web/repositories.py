@@ -1,0 +1,116 @@
+"""The repositories, and each one's tickets and settings."""
+
+from pathlib import Path
+from typing import Any
+
+from django import forms
+from django.contrib import messages
+from django.db.models import OuterRef
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect, render
+
+from reviews.access import Access, require, require_admin, visible_repositories
+from reviews.actions.repositories import add_repository, configure_repository, register_checkout
+from reviews.config import load_config
+from reviews.errors import Refusal
+from reviews.models import Round, TicketText
+from reviews.policies import policy_files
+from reviews.queries.checkouts import repository_git, this_host
+from reviews.queries.lookup import find_repository
+from reviews.queries.round_lists import listed_rounds, mark_stale
+from reviews.sources.checkout import Checkout, find_checkout
+from reviews.web.actors import actor_of, may
+from reviews.web.paging import newest_first, page_of
+from reviews.web.refusals import refusals_into
+
+
+class AddForm(forms.Form):
+    folder = forms.CharField(
+        label="Folder on the server", required=False, help_text="The full path of a git repository. It is only read."
+    )
+    name = forms.CharField(
+        required=False, help_text="Left empty, the folder’s. A name alone takes only diffs and documents."
+    )
+
+
+class SettingsForm(forms.Form):
+    policy = forms.ChoiceField(
+        required=False,
+        choices=lambda: {"": f"The default ({load_config().policy})"} | {name: name for name in policy_files()},
+    )
+    forbid_self_override = forms.BooleanField(label="A lead cannot override their own change", required=False)
+    commands_on_forks = forms.BooleanField(
+        label="Run commands on changes from forks",
+        required=False,
+        help_text="A stranger’s code then runs on this server.",
+    )
+    folder = forms.CharField(label="Move to another folder", required=False)
+
+
+def settings(request: HttpRequest) -> HttpResponse:
+    return redirect("repositories")
+
+
+def repository_list(request: HttpRequest) -> HttpResponse:
+    actor = actor_of(request)
+    form = AddForm(request.POST if request.method == "POST" else None)
+    if form.is_bound:
+        require_admin(actor)
+    if form.is_valid():
+        with refusals_into(form):
+            folder, name = form.cleaned_data["folder"], form.cleaned_data["name"]
+            if folder and not name:
+                added = register_checkout(actor, _checkout(folder))
+            else:
+                added = add_repository(actor, name, **(_place(folder) if folder else {}))
+            messages.success(request, f"{added.name} is ready for its first review.")
+            return redirect("start_review", added.name)
+    page = page_of(request, visible_repositories(actor).order_by("name"))
+    context = {"page": page, "form": form, "default_policy": load_config().policy}
+    return render(request, "settings/repositories.html", context, status=400 if form.errors else 200)
+
+
+def repository_page(request: HttpRequest, name: str) -> HttpResponse:
+    actor = actor_of(request)
+    repository = find_repository(actor, name)
+    form = SettingsForm(request.POST if request.method == "POST" else None, initial=vars(repository))
+    if not actor.is_admin:
+        del form.fields["folder"]
+    if form.is_bound:
+        require(actor, repository, Access.LEAD)
+    if form.is_valid():
+        with refusals_into(form):
+            folder = form.cleaned_data.pop("folder", "")
+            configure_repository(actor, repository, **form.cleaned_data, **(_place(folder) if folder else {}))
+            messages.success(request, "The settings are saved.")
+            return redirect("repository", name)
+    tickets = repository.tickets.annotate(
+        title=TicketText.objects.filter(ticket=OuterRef("pk")).order_by("-id").values("title")[:1],
+        last_round=Round.objects.filter(ticket=OuterRef("pk")).order_by("-id").values("pk")[:1],
+    )
+    page = newest_first(request, tickets)
+    rounds = listed_rounds().in_bulk([ticket.last_round for ticket in page if ticket.last_round])
+    mark_stale(rounds.values())
+    context = {
+        "repository": repository,
+        "may": may(request, repository),
+        "form": form,
+        "page": page,
+        "tickets": [(ticket, rounds.get(ticket.last_round)) for ticket in page],
+        "folder_is_gone": repository.git_dir and not repository_git(repository),
+    }
+    return render(request, "repository.html", context, status=400 if form.errors else 200)
+
+
+def _checkout(folder: str) -> Checkout:
+    try:
+        path = Path(folder).expanduser()
+        if not path.is_absolute():
+            raise Refusal("not_a_repository", f"Give the folder’s full path, not '{folder}'.")
+        return find_checkout(path)
+    except (OSError, RuntimeError) as error:
+        raise Refusal("not_a_repository", f"The folder cannot be opened: {error}") from None
+
+
+def _place(folder: str) -> dict[str, Any]:
+    return {"git_dir": str(_checkout(folder).git_dir), "host": this_host()}

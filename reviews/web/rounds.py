@@ -1,0 +1,164 @@
+"""The list of rounds, a round's overview with its live roster, and its raw reports."""
+
+from datetime import timedelta
+from typing import Any
+
+from django import forms
+from django.db.models import Count
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import render
+from django.urls import reverse
+from django.utils import timezone
+from django.utils.http import urlencode
+
+from reviews.access import visible_repositories
+from reviews.errors import Conflict, NotFound
+from reviews.models import Appearance, Round
+from reviews.queries.cap import rounds_left
+from reviews.queries.findings import BATCH_ORDER
+from reviews.queries.inbox import visible_alerts
+from reviews.queries.lookup import find_round
+from reviews.queries.outline import assessed, audit_entries, outline, roster_summaries
+from reviews.queries.round_lists import listed_rounds, mark_stale
+from reviews.rules import phrases
+from reviews.rules.vocabulary import ArtifactKind, Integrity, Outcome, RoundState, Severity
+from reviews.web.actors import actor_of, may
+from reviews.web.filters import Filters, options
+from reviews.web.paging import newest_first, page_of
+
+_FINDINGS_A_PAGE = 25
+_REPORT_PAGE = 100_000  # characters
+_UNCLAIMED = timedelta(seconds=20)
+
+
+class RoundFilters(Filters):
+    q = forms.CharField(label="Title", widget=forms.SearchInput)
+    repository = forms.ChoiceField()
+    state = forms.ChoiceField(choices=options(RoundState))
+    outcome = forms.ChoiceField(choices=options(Outcome))
+    integrity = forms.ChoiceField(choices=options(Integrity))
+    author = forms.CharField(widget=forms.TextInput({"size": 12}))
+
+
+def round_list(request: HttpRequest) -> HttpResponse:
+    form = RoundFilters(request)
+    chosen = form.chosen()
+    rows = listed_rounds().filter(repository__in=form.repositories(), title__icontains=chosen.get("q", ""))
+    exact = {name: chosen[name] for name in ("state", "outcome", "integrity", "author") if name in chosen}
+    page = newest_first(request, rows.filter(**exact) if form.is_valid() else rows.none())
+    mark_stale(page)
+    return render(request, "rounds/list.html", {"form": form, "page": page})
+
+
+def round_context(request: HttpRequest, id: int) -> dict[str, Any]:
+    """What the heading and banners of each of a round's pages need."""
+    actor = actor_of(request)
+    round = listed_rounds().filter(pk=id, repository__in=visible_repositories(actor)).first()
+    if round is None:
+        raise NotFound("unknown_round", f"There is no round {id}.")
+    record = outline(round)
+    round.stale = record.stale
+    gaps = [a for a in record.assignments if a.is_gap and not a.trial]
+    return {
+        "round": round,
+        "record": record,
+        "may": may(request, round.repository),
+        "panel": phrases.panel_size(record),
+        "gaps": gaps,
+        "required_gap": any(a.required for a in gaps),
+        "review_again": review_again(round),
+    }
+
+
+def round_page(request: HttpRequest, id: int) -> HttpResponse:
+    context = round_context(request, id)
+    round, record = context["round"], context["record"]
+    batch = Appearance.objects.current().filter(round=round)
+    shown = batch if "superseded" not in request.GET else round.appearances.filter(supersession__isnull=False)
+    page = page_of(request, shown.order_by(*BATCH_ORDER).values_list("id", "finding"), _FINDINGS_A_PAGE)
+    findings = assessed(Appearance.objects.filter(pk__in=[pk for pk, _ in page]), record)
+    audit = [entry.status for entry in audit_entries(round, record)]
+    counts = dict(batch.order_by().values_list("severity").annotate(Count("id")))
+    judged = {criterion.number: criterion for criterion in record.criteria}
+    current = round.state == RoundState.CLOSED and not (round.stale or round.followed)
+    context |= {
+        "page": page,
+        "findings": [(finding_id, findings[pk]) for pk, finding_id in page],
+        "severities": [(severity, counts[severity]) for severity in Severity if severity in counts],
+        "has_superseded": round.appearances.filter(supersession__isnull=False).exists(),
+        "audit": {status: audit.count(status) for status in ("refused", "unanswered", "accepted", "settled")},
+        "criteria": [(one, judged.get(one.number)) for one in record.opening.criteria],
+        "seat_line": phrases.seat_line(record),
+        "ci": phrases.ci(record),
+        "usage": phrases.usage(record.telemetry),
+        "reading": phrases.reading(record),
+        "is_current": current,
+        "at_cap": round.state == RoundState.CLOSED
+        and not round.followed
+        and rounds_left(round.artifact, record.policy.max_rounds) <= 0,
+        "may_retry": context["may"]["reviewer"]
+        and not (round.stale or round.followed or record.override)
+        and round.state in (RoundState.CLOSED, RoundState.TRIAGE)
+        and (any(a.is_gap for a in record.assignments) or any(r.rule == "check_failed" for r in record.reasons)),
+    }
+    return render(request, "rounds/overview.html", context | _progress(request, round, record))
+
+
+def progress(request: HttpRequest, id: int) -> HttpResponse:
+    """Polled while a round runs. Once there is more to show than the roster, the page loads again."""
+    round = find_round(actor_of(request), id)
+    if round.state != RoundState.RUNNING:
+        return HttpResponse(status=204, headers={"HX-Refresh": "true"})
+    record = outline(round)
+    return render(
+        request, "rounds/progress.html", {"round": round, "record": record} | _progress(request, round, record)
+    )
+
+
+def report_page(request: HttpRequest, id: int, assignment: int) -> HttpResponse:
+    context = round_context(request, id)
+    round = context["round"]
+    own = next((a for a in context["record"].assignments if a.id == assignment), None)
+    if own is None:
+        raise NotFound("unknown_assignment", f"Round {id} has no assignment {assignment}.")
+    if not round.review_closed:
+        raise Conflict("review_open", "Reports are shown once every reviewer is done, so that none sees another’s.")
+    raw = round.assignments.values_list("report__raw__text", flat=True).get(pk=assignment) or ""
+    page = page_of(request, range(0, len(raw), _REPORT_PAGE), 1)
+    # Cut at white space, so that no secret is halved and escapes its mask.
+    text = "".join(raw[_break(raw, start) : _break(raw, start + _REPORT_PAGE)] for start in page)
+    return render(request, "rounds/report.html", context | {"assignment": own, "text": text, "page": page})
+
+
+def _break(text: str, at: int) -> int:
+    found = [place for mark in ("\n", ", ") if at and (place := text.find(mark, at, at + 5_000)) >= 0]
+    return found[0] if found else at
+
+
+def _progress(request: HttpRequest, round: Round, record: Any) -> dict[str, Any]:
+    summaries, now = roster_summaries(round, record), timezone.now()
+    ours = any(a.state == "open" and a.kind not in ("remote", "forge") for a in record.assignments)
+    held = round.lease_until and round.lease_until > now
+    return {
+        "roster": [(a, summaries[a.id]) for a in record.assignments],
+        "ended": sum(a.state != "open" for a in record.assignments),
+        "alerts": list(visible_alerts(actor_of(request)).filter(round=round)[:6]),
+        "unclaimed": ours and not held and now - (round.woken_at or round.created_at) > _UNCLAIMED,
+        "poll_seconds": 1 if now - round.created_at < timedelta(minutes=2) else 5,
+    }
+
+
+def review_again(round: Round) -> str:
+    """The start form, filled in for the next round."""
+    artifact = round.artifact
+    fields: dict[str, object] = {"ticket": round.ticket.number}
+    if artifact.kind == ArtifactKind.DOCUMENT:
+        fields |= {"kind": "document", "name": artifact.name, "surface": round.generation.seat.surface}
+    elif artifact.kind == ArtifactKind.BRANCH:
+        fields |= {"kind": "branch", "head": artifact.name}
+    elif artifact.kind == ArtifactKind.PULL_REQUEST:
+        fields |= {"kind": "pull_request", "pull_request": artifact.name.lstrip("#")}
+    else:
+        fields |= {"kind": "diff"} if artifact.kind == ArtifactKind.DIFF else {"kind": "branch", "head": "HEAD"}
+    query = urlencode(fields | {"policy": round.policy_name})
+    return f"{reverse('start_review', args=[round.repository.name])}?{query}"
