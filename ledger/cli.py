@@ -8,7 +8,7 @@ import pkgutil
 import signal
 import sys
 from importlib import import_module
-from typing import NoReturn
+from typing import Any, NoReturn
 
 from ledger import __version__
 from reviews.errors import PersonNeeded, Refusal
@@ -16,6 +16,7 @@ from reviews.management import commands
 
 # These start faster without Django's set-up, or choose their own data folder.
 _WITHOUT_DATABASE = {"join", "demo"}
+_WITH_CHORES = {"serve", "worker"}
 BAD_INPUT, PERSON_NEEDED, INTERRUPTED = 2, 3, 130
 
 
@@ -80,11 +81,23 @@ def _run_own(name: str, arguments: list[str]) -> None:
             from ledger.database import prepare_database
 
             prepare_database()
-        command.handle(**options)
+        _handle(command, options)
     except (OperationalError, InterfaceError) as error:
         from reviews.outages import explain_outage
 
         raise Refusal("database", explain_outage(error)) from None
+
+
+def _handle(command: Any, options: dict[str, Any]) -> None:
+    try:
+        command.handle(**options)
+    finally:
+        # What a command queued for GitHub goes out before it exits, since no server may be running.
+        outbox = sys.modules.get("reviews.actions.github.outbox")
+        if outbox and outbox.touched_links and command.__module__.rpartition(".")[2] not in _WITH_CHORES:
+            from reviews.management.publishing import publish_now
+
+            publish_now()
 
 
 def _list_commands(names: list[str]) -> None:

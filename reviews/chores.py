@@ -6,10 +6,16 @@ Several hosts run the same chore at the same moment, so a chore claims a row bef
 from collections.abc import Callable
 
 from reviews.actions.claims import sweep
+from reviews.actions.github.delivery import deliver
+from reviews.actions.github.following import follow
+from reviews.actions.github.polling import poll
 from reviews.actions.receipts import forget_old_receipts
 
 # A function, and the seconds between the end of one run and the start of the next.
 CHORES: list[tuple[Callable[[], object], float]] = [
     (sweep, 2),
+    (deliver, 1),
+    (follow, 1),
+    (poll, 5),
     (forget_old_receipts, 600),
 ]

@@ -5,7 +5,7 @@ import re
 import tomllib
 from functools import lru_cache
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 import platformdirs
 from pydantic import Field, NonNegativeFloat, PositiveFloat, PositiveInt, ValidationError, field_validator
@@ -42,6 +42,41 @@ class RepositorySettings(Setting):
     rule_files: list[str] | None = None
 
 
+class GitHubSettings(Setting):
+    """The `[github]` table. The credentials go to `url` and `api_url`, and nowhere else."""
+
+    url: str = "https://github.com"
+    api_url: str = Field("", description="By default, the one that goes with `url`.")
+    token_env: str = "GITHUB_TOKEN"
+    app_id: PositiveInt | None = Field(None, description="With it, the ledger acts as that App and needs no token.")
+    private_key_file: str = Field("github-app.pem", description="A relative path starts in the data folder.")
+    webhook_secret_env: str = "GITHUB_WEBHOOK_SECRET"
+    poll_seconds: PositiveFloat = 60
+    status_context: str = Field("review-ledger", min_length=1, max_length=200)
+    inline_comments: int = Field(10, ge=0, le=50, description="At most this many for a round.")
+    merge_method: Literal["squash", "merge", "rebase"] = "squash"
+    ticket_files: list[str] = [
+        "tickets/{ticket}.md",
+        "tickets/{ticket}-*.md",
+        "docs/tickets/{ticket}.md",
+        "docs/tickets/{ticket}-*.md",
+    ]
+    trusted_logins: list[str] = Field([], description="Whose verdicts rebuild a dossier, beside the ledger's own.")
+
+    @field_validator("url", "api_url")
+    @classmethod
+    def _is_address(cls, url: str) -> str:
+        url = url.strip().rstrip("/")
+        if not re.fullmatch(r"(https://[\w.-]+|http://(127\.0\.0\.1|localhost))(:\d{1,5})?(/[\w./-]*)?", url):
+            raise ValueError("write an https address with no user name, such as https://github.example.com")
+        return url
+
+    @property
+    def api(self) -> str:
+        hosted = self.url.lower() == "https://github.com" or self.url.lower().endswith(".ghe.com")
+        return self.api_url or (self.url.replace("://", "://api.") if hosted else f"{self.url}/api/v3")
+
+
 class Config(Setting):
     public_url: str = Field(
         default_factory=lambda: os.environ.get("REVIEW_LEDGER_PUBLIC_URL", ""),
@@ -56,6 +91,7 @@ class Config(Setting):
     stranded_minutes: PositiveFloat = Field(10, description="How long a round waits for a host with its repository.")
     limits: Limits = Field(default_factory=Limits)
     files: FileTable = Field(default_factory=FileTable)
+    github: GitHubSettings = Field(default_factory=GitHubSettings)
     models: dict[str, ModelSettings] = {}
     repositories: dict[str, RepositorySettings] = {}
 

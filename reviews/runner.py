@@ -8,6 +8,7 @@ from queue import Empty, SimpleQueue
 
 from reviews.actions.advance import advance_round
 from reviews.actions.claims import claim_round, hand_back, record_reply, release_claim, renew_claim, take_assignments
+from reviews.actions.github.mirrors import fetch_for
 from reviews.actions.replies import prepare_reply
 from reviews.config import load_config
 from reviews.models import Assignment, Round
@@ -32,6 +33,8 @@ leaving = threading.Event()
 def run_to_rest(round: Round, progress: Progress = lambda round: None) -> None:
     """In the foreground, until the round is finished, or waits for a person or for a host with its repository."""
     claim = None
+    if round.state == RoundState.RUNNING:
+        fetch_for(round)
     try:
         while round.state == RoundState.RUNNING and can_run_here(round):
             progress(round)

@@ -12,6 +12,7 @@ def home(tmp_path_factory, monkeypatch):
     """A data folder of the test's own."""
     folder = tmp_path_factory.mktemp("home")
     monkeypatch.setenv("REVIEW_LEDGER_HOME", str(folder))
+    monkeypatch.delenv("GITHUB_TOKEN", raising=False)  # without credentials, nothing asks GitHub
     return folder
 
 

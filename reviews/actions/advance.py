@@ -7,6 +7,7 @@ from reviews.actions.batch import current_appearances, write_proposals
 from reviews.actions.closing import close
 from reviews.actions.events import EventKind, announce
 from reviews.actions.fixes import take_fix
+from reviews.actions.github.pushing import push_due
 from reviews.actions.joining import join_reports
 from reviews.actions.journal import Journal, on_round
 from reviews.actions.stage_packets import stage_packets
@@ -27,6 +28,8 @@ def advance_round(round: Round) -> None:
         if round.state == RoundState.RUNNING:
             end_overdue(journal, round)
             advance(journal, round)
+    if push_due(round):
+        advance_round(round)
 
 
 def begin(journal: Journal, round: Round) -> Round:
@@ -62,7 +65,8 @@ def advance(journal: Journal, round: Round) -> None:
             case Await(stage):
                 return _await(journal, round, stage)
             case TakeFix():
-                take_fix(journal, round, step)
+                if not take_fix(journal, round, step):
+                    return wake(round)
             case "join":
                 join_reports(journal, round, record)
             case "propose":

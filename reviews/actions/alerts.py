@@ -10,12 +10,13 @@ from reviews.queries.checkouts import round_git
 from reviews.rules.join import Claim, join
 from reviews.rules.report import Observation
 from reviews.rules.text import digest
+from reviews.rules.vocabulary import IMPORTED
 
 
 def raise_alerts(
     journal: Journal, round: Round, reviewer: str, blockers: list[tuple[models.Observation, Observation]]
 ) -> None:
-    if not blockers:
+    if not blockers or round.policy_name == IMPORTED:
         return
     paths = {seen.path for _, seen in blockers if seen.path}
     keep_files(journal, round.revision, round_git(round), paths)

@@ -16,6 +16,7 @@ from reviews.access import LEDGER
 from reviews.actions.advance import advance_round
 from reviews.actions.assignments import end, start
 from reviews.actions.cancel import cancel
+from reviews.actions.github.mirrors import fetched_or_ended
 from reviews.actions.journal import on_round
 from reviews.actions.replies import store_reply
 from reviews.actions.waking import wake
@@ -25,7 +26,7 @@ from reviews.queries.checkouts import is_stale, this_host
 from reviews.queries.queues import can_run_here, queue_of
 from reviews.queries.record import rounds
 from reviews.reviewers.job import Reply
-from reviews.rules.vocabulary import AssignmentState, RoundState
+from reviews.rules.vocabulary import ArtifactKind, AssignmentState, RoundState
 
 LEASE = timedelta(seconds=30)
 _WAKE_AGAIN_AFTER = timedelta(seconds=10)
@@ -37,7 +38,7 @@ log = logging.getLogger(__name__)
 
 def claim_round(round: Round) -> str | None:
     """A token, unless the round is not running, is held by somebody alive, or needs a repository that is not here."""
-    if not can_run_here(round):
+    if not (fetched_or_ended(round) and can_run_here(round)):
         return None
     seen = (
         Round.objects.filter(pk=round.pk, state=RoundState.RUNNING)
@@ -120,6 +121,11 @@ def _waits_for_worker(round: Round) -> bool:
     """Does whatever is due in a round that nobody holds. True if its task should be in the queue by now."""
     deadline = round.assignments.filter(state=AssignmentState.OPEN).aggregate(first=Min("deadline"))["first"]
     overdue = deadline is not None and deadline < timezone.now()
+    if round.artifact.kind == ArtifactKind.PULL_REQUEST and not can_run_here(round):
+        # Any worker can fetch its commits.
+        if overdue and fetched_or_ended(round):
+            advance_round(round)
+        return not overdue and _has_work(round)
     if not can_run_here(round):
         if overdue or _has_work(round):
             _end_if_stranded(round, deadline if overdue else None)

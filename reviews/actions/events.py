@@ -3,6 +3,7 @@
 from enum import StrEnum
 from typing import Any
 
+from reviews.actions.github.outbox import publish
 from reviews.actions.journal import Journal
 from reviews.models import Event, Round
 
@@ -20,4 +21,6 @@ class EventKind(StrEnum):
 
 def announce(journal: Journal, kind: EventKind, round: Round, **data: Any) -> Event:
     """Runs in the action's transaction, so an event exists exactly when its fact does."""
+    if kind not in (EventKind.ASSIGNMENT_OPENED, EventKind.SECURITY_ALERT):
+        publish(round)
     return journal.add(Event(repository_id=round.repository_id, round=round, kind=kind, data=data))

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from reviews.actions.github.pushing import push_objection
 from reviews.actions.journal import Journal
 from reviews.actions.revisions import store_revision
 from reviews.config import load_config
@@ -28,10 +29,13 @@ class Delivery:
     objection: str = ""
 
 
-def take_fix(journal: Journal, round: Round, step: TakeFix) -> None:
+def take_fix(journal: Journal, round: Round, step: TakeFix) -> bool:
+    """False while the commits wait to be pushed to a pull request."""
     old, new, git = round.revision.head, step.new_head, round_git(round)
     objection = step.objection or ("" if git else "the repository is not on this host.")
     delivery = Delivery(objection=objection) if objection or not git else _deliver(round, git, old, new)
+    if delivery is None:
+        return False
     fix = FixRecord(stage=step.stage, old_head=old, new_head=new, applied=False, ref=fix_ref(round))
     if delivery.objection or not git:
         fix = fix.model_copy(update={"note": f"The fixer's commits were not taken: {delivery.objection}"})
@@ -53,12 +57,16 @@ def take_fix(journal: Journal, round: Round, step: TakeFix) -> None:
         )
         fix = fix.model_copy(update={"applied": True, "files": size_of(files)[1]} | where)
     journal.add(Fix(round=round, body=fix.model_dump_json()))
+    return True
 
 
-def _deliver(round: Round, git: Git, old: str, new: str) -> Delivery:
+def _deliver(round: Round, git: Git, old: str, new: str) -> Delivery | None:
     touched = [file.path for file in parse_diff(git.diff(old, new, load_config().limits))]
     if manuscripts := [path for path in touched if matches(path, [*round.policy.tiers.manuscript_paths, "*.tex"])]:
         return Delivery(objection=f"they edit a manuscript ({listed(manuscripts)}).")
+    if round.artifact.kind == ArtifactKind.PULL_REQUEST:
+        objection = push_objection(round, git, new)
+        return None if objection is None else Delivery(on_branch=not objection, objection=objection)
     branch = round.artifact.name
     if round.artifact.kind != ArtifactKind.BRANCH:
         return Delivery()

@@ -13,12 +13,11 @@ from reviews.errors import Refusal
 from reviews.models import Appearance, Artifact, Merge, Override, Repository, Round, Verdict
 from reviews.queries.history import finished_rounds, lineage, standings
 from reviews.rules.text import clean, shorten
-from reviews.rules.vocabulary import ArtifactKind, RoundState, Route, Severity, Status, Surface
+from reviews.rules.vocabulary import IMPORTED, ArtifactKind, RoundState, Route, Severity, Status, Surface
 
 _REVISION = re.compile(r"[0-9a-f]{40}|[0-9a-f]{64}")
 # A forge's clock is not ours, and it gives whole seconds.
 _CLOCK_SLACK = timedelta(seconds=30)
-_IMPORTED = "imported"
 
 
 def record_merge(
@@ -96,7 +95,7 @@ def _artifacts(repository: Repository, kind: ArtifactKind, name: str, head: str)
 
 def _by_then(merged_at: datetime) -> Q:
     """What came after the merge did not allow it. An imported round is stored later than it happened."""
-    return Q(created_at__lte=merged_at + _CLOCK_SLACK) | Q(round__policy_name=_IMPORTED)
+    return Q(created_at__lte=merged_at + _CLOCK_SLACK) | Q(round__policy_name=IMPORTED)
 
 
 def _verdict_in_force(artifacts: list[Artifact], head: str, merged_at: datetime) -> Verdict | None:
@@ -108,7 +107,7 @@ def _verdict_in_force(artifacts: list[Artifact], head: str, merged_at: datetime)
 def _open_blockers(artifact: Artifact, merged_at: datetime) -> list[int]:
     """A resolution that no audit has accepted is still only a claim."""
     rounds = finished_rounds(artifact.seat_id).filter(artifact__in=lineage(artifact))
-    rounds = rounds.filter(Q(created_at__lte=merged_at + _CLOCK_SLACK) | Q(policy_name=_IMPORTED))
+    rounds = rounds.filter(Q(created_at__lte=merged_at + _CLOCK_SLACK) | Q(policy_name=IMPORTED))
     stands = standings(rounds).values()
     owed = [last for now, last in stands if now.status in (Status.OPEN, Status.CLAIMED)]
     untriaged = Q(pk__in=[last for now, last in stands if now.status is Status.UNTRIAGED], in_scope=True)

@@ -32,11 +32,9 @@ from reviews.rules.packet import Packet, TicketBrief, WorkItemBrief
 from reviews.rules.policy import Policy
 from reviews.rules.roster import choose_roster
 from reviews.rules.text import canonical, digest, listed, shorten
-from reviews.rules.vocabulary import Outcome, Role, RoundState, Stage, Status, Surface
+from reviews.rules.vocabulary import ID_LETTERS, Outcome, Role, RoundState, Stage, Status, Surface
 from reviews.sources.change import Change
 from reviews.sources.checkout import git_change
-
-_ID_LETTERS = {Surface.REVIEW: "i", Surface.SPECS: "s", Surface.PLAN: "v"}
 
 
 def open_round(actor: Actor, repository: Repository, change: Change, request: Request) -> Round:
@@ -247,7 +245,7 @@ class _Admission:
             artifact=self.artifact,
             revision=revision,
             number=packet.round,
-            id_prefix=f"{_ID_LETTERS[packet.surface]}{serial}",
+            id_prefix=f"{ID_LETTERS[packet.surface]}{serial}",
             inputs=inputs,
             tip=self.change.tip,
             title=opening.title,

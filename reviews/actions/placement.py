@@ -14,6 +14,8 @@ _LOCAL = (ArtifactKind.BRANCH, ArtifactKind.COMMIT)
 
 
 def tickets_claimed(repository: Repository, change: Change, named: int | None) -> list[int]:
+    if change.kind is ArtifactKind.PULL_REQUEST:
+        return change.tickets
     numbers = []
     for claim in claimed_tickets(change.description):
         if claim.isdigit():

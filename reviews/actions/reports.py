@@ -7,6 +7,8 @@ from django.utils import timezone
 from reviews.access import Access, Actor, require
 from reviews.actions.advance import advance
 from reviews.actions.assignments import assign
+from reviews.actions.github.mirrors import fetch_for, fetch_newest
+from reviews.actions.github.outbox import publish
 from reviews.actions.journal import on_round
 from reviews.actions.replies import prepare_reply, store_reply
 from reviews.actions.verdicts import refuse_overtaken
@@ -79,6 +81,7 @@ def add_addendum(actor: Actor, round: Round, reviewer_name: str, raw: str) -> No
         )
         store_reply(journal, round, assignment, reply)
         journal.change(round, state=RoundState.RUNNING, outcome="", closed_at=None)
+        publish(round)
         advance(journal, round)
 
 
@@ -91,6 +94,7 @@ def _usable(round: Round, reviewer: Reviewer, stage: Stage, packet: Packet, raw:
                 "wrong_revision", f"The report is for revision {named[:40]}, and the round is for {packet.head}."
             )
         reply = replace(reply, new_head=_pushed_by_fixer(round, named))
+    fetch_for(round)
     reply = prepare_reply(round, reviewer, stage, packet, reply)
     if reply.state is AssignmentState.MALFORMED:
         raise MalformedReport(reply.cause)
@@ -98,6 +102,7 @@ def _usable(round: Round, reviewer: Reviewer, stage: Stage, packet: Packet, raw:
 
 
 def _pushed_by_fixer(round: Round, named: str) -> str:
+    fetch_newest(round.artifact)
     git = round_git(round)
     head = git and git.find_commit(named)
     if not (git and head and git.is_ancestor(round.revision.head, head)):

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 
 from reviews.config import Config
-from reviews.errors import TooLarge
+from reviews.errors import Refusal, TooLarge
 from reviews.models import Repository
 from reviews.policies import named_policy
 from reviews.reviewers.job import Reply
@@ -11,7 +11,7 @@ from reviews.rules.policy import Policy
 from reviews.rules.reviewer import Reviewer
 from reviews.rules.staffing import staff
 from reviews.rules.text import digest
-from reviews.rules.vocabulary import Role, Surface
+from reviews.rules.vocabulary import IMPORTED, Role, Surface
 
 
 @dataclass(frozen=True)
@@ -37,6 +37,8 @@ class Request:
 
 def staffed_policy(repository: Repository, request: Request, config: Config) -> Policy:
     policy = request.policy or named_policy(repository.policy or config.policy)
+    if policy.name == IMPORTED:
+        raise Refusal("bad_policy", f"The name '{IMPORTED}' marks imported rounds. Give the policy another.")
     update = {"model": request.model or policy.model, "check": policy.check or config.repository(repository.name).check}
     # The same report twice is one reviewer, or it would agree with itself.
     names = {digest(report.reply.raw): report.name for report in request.reports}

@@ -4,10 +4,11 @@ from django.db.models import Q
 
 from reviews.access import Access, Actor, require
 from reviews.actions.closing import add_work_items
+from reviews.actions.github.mirrors import fetch_newest
 from reviews.actions.journal import on_ticket, required_reason
 from reviews.errors import Conflict, Refusal
 from reviews.models import Artifact, DeferralDecision, Finding, Resolution, Revision, WorkItem, WorkItemMark
-from reviews.queries.checkouts import repository_git
+from reviews.queries.checkouts import artifact_git
 from reviews.queries.history import finished_rounds, newest_round_id, standings
 from reviews.queries.work import deferred
 from reviews.rules.intake import names_revision
@@ -36,6 +37,8 @@ def resolve_finding(
     require(actor, seat.ticket.repository, Access.REVIEWER)
     if kind is ResolutionKind.WITHDRAWN:
         required_reason(reason, "Withdrawing a finding")
+    if kind is ResolutionKind.ADDRESSED or revision:
+        revision = fetch_newest(_artifact_of(finding), revision.strip())
     with on_ticket(seat.ticket, actor, "resolve_finding") as journal:
         now = standings(finished_rounds(seat), Q(finding=finding)).get(finding.pk)
         if now is None or now[0].status is Status.UNTRIAGED:
@@ -96,7 +99,7 @@ def _existing_revision(artifact: Artifact, named: str, text: str | None) -> str:
     """Without a name, the head of the finding's branch."""
     if text is not None and artifact.kind in _UNSEEN_KINDS:
         return head_of_text(text)
-    git = repository_git(artifact.seat.ticket.repository)
+    git = artifact_git(artifact.seat.ticket.repository, artifact)
     if git and (
         commit := git.find_commit(named)
         if named

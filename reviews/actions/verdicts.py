@@ -14,7 +14,7 @@ from reviews.queries.lookup import find_finding
 from reviews.queries.record import build_record
 from reviews.rules.audit import owed_features
 from reviews.rules.verdict import open_features
-from reviews.rules.vocabulary import Outcome, RoundState
+from reviews.rules.vocabulary import IMPORTED, Outcome, RoundState
 
 
 def override_verdict(actor: Actor, round: Round, reason: str) -> Override:
@@ -85,6 +85,8 @@ def answer_audit(actor: Actor, round: Round, key: str, accepted: bool, note: str
 
 
 def refuse_overtaken(round: Round, what: str, *, states: tuple[RoundState, ...] = (RoundState.CLOSED,)) -> None:
+    if round.policy_name == IMPORTED:
+        raise Conflict("imported", f"Round {round.pk} was imported, so it cannot {what}.")
     if round.state not in states:
         waiting = "waiting for triage" if round.state == RoundState.TRIAGE else round.state
         raise Conflict("no_verdict", f"Round {round.pk} is {waiting}, so it cannot {what}.")

@@ -6,6 +6,7 @@ from typing import Self
 from pydantic import Field, model_validator
 
 from reviews.access import Access, Actor, require
+from reviews.actions.github.reading import Prepared, prepare, read_pull_request
 from reviews.actions.request import Request
 from reviews.api.inputs import Input, Name, Prose, TicketNumber
 from reviews.config import load_config
@@ -21,7 +22,7 @@ from reviews.sources.change import Change, diff_change, document_change
 from reviews.sources.checkout import Checkout, local_change
 
 Criteria = list[Prose] | Prose
-_SOURCES = ("head", "diff", "document")
+_SOURCES = ("head", "pull_request", "diff", "document")
 
 
 class Document(Input):
@@ -30,7 +31,7 @@ class Document(Input):
 
 
 class RoundRequest(Input):
-    """Give exactly one of `head`, `diff` and `document`."""
+    """Give exactly one of `head`, `pull_request`, `diff` and `document`."""
 
     limit_setting = "diff_bytes"
 
@@ -40,6 +41,9 @@ class RoundRequest(Input):
     criteria: Criteria | None = Field(None, description="A list, or a text with a list or one criterion a line.")
     base: Name | None = Field(None, description="A commit or branch. By default, the default branch.")
     head: Name | None = Field(None, description="A commit or branch of the repository's folder on the server.")
+    pull_request: int | None = Field(
+        None, ge=1, le=999_999_999, strict=True, description="Its number on GitHub, never an address."
+    )
     diff: str | None = Field(None, description="A unified diff.")
     document: Document | str | None = None
     surface: Surface | None = Field(None, description="By default, `specs` for a document and else `review`.")
@@ -58,10 +62,12 @@ class RoundRequest(Input):
             raise ValueError(f"give exactly one of {', '.join(_SOURCES)}")
         if self.base and not self.head:
             raise ValueError("base: it goes with a head")
+        if self.pull_request and (told := self.model_fields_set & {"title", "description", "author", "labels"}):
+            raise ValueError(f"{min(told)}: a pull request has its own")
         return self
 
 
-def read_request(actor: Actor, body: RoundRequest) -> tuple[Repository, Change, Request]:
+def read_request(actor: Actor, body: RoundRequest) -> tuple[Repository, Change, Request] | Prepared:
     repository = find_repository(actor, body.repository)
     require(actor, repository, Access.REVIEWER)
     request = Request(
@@ -73,6 +79,10 @@ def read_request(actor: Actor, body: RoundRequest) -> tuple[Repository, Change, 
         confirm_ci=body.confirm_ci,
         waive_size=body.waive_size,
     )
+    if body.pull_request:
+        read = read_pull_request(repository, body.pull_request)
+        change = replace(read.change, author_family=body.author_family or read.change.author_family)
+        return prepare(actor, replace(read, change=change), request)
     change = _change(repository, body, request.surface, load_config().limits)
     said = replace(
         change,

@@ -19,6 +19,7 @@ _REFUSALS = {
     413: "It is over a limit, which `detail` names.",
     422: "The Idempotency-Key was used for another request.",
     429: "Too many requests. `Retry-After` says how long to wait.",
+    503: "The database or GitHub cannot be used just now. Try again.",
 }
 _IDEMPOTENCY_KEY = OpenApiParameter(
     "Idempotency-Key",

@@ -20,7 +20,7 @@ log = logging.getLogger(__name__)
 
 MEDIA_TYPE = "application/problem+json"
 STATUSES = {Unauthenticated: 401, Forbidden: 403, NotFound: 404, Conflict: 409, TooLarge: 413, Throttled: 429}
-_BY_CODE = {"idempotency_key_reused": 422}
+_BY_CODE = {"github_unavailable": 503, "github_rate_limit": 503, "idempotency_key_reused": 422}
 
 
 class Problem(Value):

@@ -6,6 +6,7 @@ from django.urls import reverse
 from pydantic import Field
 
 from reviews.actions.cancel import cancel_round
+from reviews.actions.github.reading import Prepared, open_prepared
 from reviews.actions.opening import open_round
 from reviews.actions.request import Request
 from reviews.actions.retry import retry_round
@@ -87,15 +88,18 @@ class Rounds(Endpoint):
         prepare=read_request,
         examples=examples(
             commits={"repository": "shop", "ticket": 970, "base": "main", "head": "discounts"},
+            pull_request={"repository": "shop", "pull_request": 12},
             diff={"repository": "shop", "ticket": 970, "policy": "bots", "diff": _DIFF, "criteria": ["Prices load"]},
             document={"repository": "shop", "ticket": 970, "surface": "plan", "document": "# Plan\n\nCache prices.\n"},
         ),
     )
-    def post(self, body: RoundRequest, prepared: tuple[Repository, Change, Request]) -> Located:
+    def post(self, body: RoundRequest, prepared: tuple[Repository, Change, Request] | Prepared) -> Located:
         """Open a round
 
         Asking again with the same inputs gives the same round, or a retry of it if a required reviewer did not report.
         """
+        if isinstance(prepared, Prepared):
+            return _located(open_prepared(self.actor, prepared))
         return _located(open_round(self.actor, *prepared))
 
 

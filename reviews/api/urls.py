@@ -1,6 +1,6 @@
 from django.urls import path, re_path
 
-from reviews.api import assignments, problems, reference, rounds
+from reviews.api import assignments, github, problems, reference, rounds
 
 app_name = "api"
 urlpatterns = [
@@ -14,5 +14,10 @@ urlpatterns = [
     path("v1/assignments/<int:id>/packet/", assignments.ItsPacket.as_view(), name="packet"),
     path("v1/assignments/<int:id>/report/", assignments.ItsReport.as_view(), name="report"),
     path("v1/assignments/<int:id>/addendum/", assignments.ItsAddendum.as_view(), name="addendum"),
+    path("v1/rounds/<int:id>/github/merge/", github.MergeOrder.as_view(), name="github_merge"),
+    path("v1/rounds/<int:id>/github/issues/", github.Filing.as_view(), name="github_issues"),
+    path("v1/github/deliveries/", github.Deliveries.as_view(), name="github_deliveries"),
+    path("v1/github/deliveries/<int:id>/retry/", github.RetryDelivery.as_view(), name="github_retry"),
+    path("v1/github/webhook/", github.webhook, name="github_webhook"),
     re_path("", problems.no_route, name="no_route"),
 ]

@@ -14,7 +14,11 @@ from reviews.sources.checkout import Checkout, find_checkout, local_change
 
 def add_change_arguments(parser: ArgumentParser) -> None:
     parser.add_argument(
-        "path", nargs="?", default=".", metavar="PATH", help="a repository, a diff, or with --surface a document"
+        "path",
+        nargs="?",
+        default=".",
+        metavar="PATH-OR-PR-URL",
+        help="a repository, a pull request, a diff, or with --surface a document",
     )
     parser.add_argument(
         "--base", metavar="REF", help="default: the default branch, or on that branch the head's parent"

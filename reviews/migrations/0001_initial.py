@@ -3,6 +3,8 @@ import django.utils.timezone
 from django.conf import settings
 from django.db import migrations, models
 
+import reviews.models.github
+
 
 class Migration(migrations.Migration):
     initial = True
@@ -288,6 +290,35 @@ class Migration(migrations.Migration):
             },
         ),
         migrations.CreateModel(
+            name="GitHubLink",
+            fields=[
+                ("id", models.BigAutoField(primary_key=True, serialize=False)),
+                ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
+                ("slug", models.CharField(max_length=201, unique=True)),
+                (
+                    "mode",
+                    models.CharField(choices=[("shadow", "Shadow"), ("live", "Live")], default="shadow", max_length=10),
+                ),
+                ("watch", models.BooleanField(default=True)),
+                ("mark", models.CharField(default=reviews.models.github.new_mark, max_length=12)),
+                ("seen_until", models.DateTimeField(null=True)),
+                ("poll_at", models.DateTimeField(null=True)),
+                ("paused_until", models.DateTimeField(null=True)),
+                ("claim", models.CharField(blank=True, max_length=32)),
+                ("lease_until", models.DateTimeField(null=True)),
+                ("fault", models.TextField(blank=True)),
+                (
+                    "repository",
+                    models.OneToOneField(
+                        on_delete=django.db.models.deletion.PROTECT, related_name="github", to="reviews.repository"
+                    ),
+                ),
+            ],
+            options={
+                "abstract": False,
+            },
+        ),
+        migrations.CreateModel(
             name="Chain",
             fields=[
                 ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
@@ -534,6 +565,89 @@ class Migration(migrations.Migration):
                         null=True,
                         on_delete=django.db.models.deletion.PROTECT,
                         related_name="merges",
+                        to="reviews.round",
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="GitHubOrder",
+            fields=[
+                ("id", models.BigAutoField(primary_key=True, serialize=False)),
+                ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
+                ("actor", models.CharField(max_length=150)),
+                ("reason", models.TextField(blank=True)),
+                (
+                    "finding",
+                    models.OneToOneField(
+                        null=True,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="filing",
+                        to="reviews.finding",
+                    ),
+                ),
+                (
+                    "round",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT, related_name="github_orders", to="reviews.round"
+                    ),
+                ),
+            ],
+            options={
+                "abstract": False,
+            },
+        ),
+        migrations.CreateModel(
+            name="GitHubDelivery",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("pull_request", models.PositiveIntegerField(null=True)),
+                (
+                    "kind",
+                    models.CharField(
+                        choices=[
+                            ("status", "Status"),
+                            ("verdict", "Verdict"),
+                            ("dismissal", "Dismissal"),
+                            ("issue", "Issue"),
+                            ("merge", "Merge"),
+                            ("push", "Push"),
+                        ],
+                        max_length=10,
+                    ),
+                ),
+                ("subject", models.CharField(max_length=100)),
+                (
+                    "state",
+                    models.CharField(
+                        choices=[
+                            ("pending", "Pending"),
+                            ("sent", "Sent"),
+                            ("failed", "Failed"),
+                            ("superseded", "Superseded"),
+                        ],
+                        default="pending",
+                        max_length=10,
+                    ),
+                ),
+                ("tries", models.PositiveIntegerField(default=0)),
+                ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
+                ("due_at", models.DateTimeField(default=django.utils.timezone.now)),
+                ("tried_at", models.DateTimeField(db_index=True, null=True)),
+                ("note", models.TextField(blank=True)),
+                ("url", models.TextField(blank=True)),
+                (
+                    "link",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="deliveries", to="reviews.githublink"
+                    ),
+                ),
+                (
+                    "round",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="github_deliveries",
                         to="reviews.round",
                     ),
                 ),
@@ -1113,6 +1227,29 @@ class Migration(migrations.Migration):
             },
         ),
         migrations.CreateModel(
+            name="PullRequest",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("number", models.PositiveIntegerField()),
+                ("seen", models.TextField(blank=True)),
+                ("head", models.CharField(blank=True, max_length=64)),
+                ("base_branch", models.TextField(blank=True)),
+                ("refusal", models.TextField(blank=True)),
+                ("due_at", models.DateTimeField(db_index=True, null=True)),
+                ("lease_until", models.DateTimeField(null=True)),
+                ("tries", models.PositiveIntegerField(default=0)),
+                (
+                    "link",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="pulls", to="reviews.githublink"
+                    ),
+                ),
+            ],
+            options={
+                "constraints": [models.UniqueConstraint(fields=("link", "number"), name="one_row_per_pull_request")],
+            },
+        ),
+        migrations.CreateModel(
             name="Membership",
             fields=[
                 ("id", models.BigAutoField(primary_key=True, serialize=False)),
@@ -1171,6 +1308,14 @@ class Migration(migrations.Migration):
             constraint=models.UniqueConstraint(
                 fields=("repository", "kind", "name", "head"), name="one_merge_per_head"
             ),
+        ),
+        migrations.AddIndex(
+            model_name="githubdelivery",
+            index=models.Index(fields=["state", "due_at"], name="reviews_git_state_403315_idx"),
+        ),
+        migrations.AddIndex(
+            model_name="githubdelivery",
+            index=models.Index(fields=["link", "kind", "subject"], name="reviews_git_link_id_1d39e6_idx"),
         ),
         migrations.AddIndex(
             model_name="assignment",

@@ -3,6 +3,7 @@ from reviews.models.base import Fact
 from reviews.models.decisions import Audit, DeferralDecision, Disposition, PersonalAnswer, Proposal, Resolution, Triage
 from reviews.models.drafts import TriageDraft
 from reviews.models.findings import Appearance, Finding, Source, Supersession
+from reviews.models.github import GitHubDelivery, GitHubLink, GitHubOrder, PullRequest
 from reviews.models.journal import Chain, Entry, Event, RedactionPermit
 from reviews.models.merges import Merge
 from reviews.models.repositories import Account, Membership, Repository
@@ -30,6 +31,9 @@ __all__ = [
     "Finding",
     "Fix",
     "Generation",
+    "GitHubDelivery",
+    "GitHubLink",
+    "GitHubOrder",
     "Grant",
     "Membership",
     "Merge",
@@ -37,6 +41,7 @@ __all__ = [
     "Override",
     "PersonalAnswer",
     "Proposal",
+    "PullRequest",
     "Receipt",
     "RedactionPermit",
     "Replacement",

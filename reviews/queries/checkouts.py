@@ -3,8 +3,9 @@
 import socket
 from pathlib import Path
 
+from reviews.config import home
 from reviews.errors import Conflict
-from reviews.models import Repository, Round
+from reviews.models import Artifact, Repository, Round
 from reviews.rules.vocabulary import ArtifactKind
 from reviews.sources.checkout import branch_tip
 from reviews.sources.git import Git
@@ -24,7 +25,21 @@ def needs_git(round: Round) -> bool:
 
 
 def round_git(round: Round) -> Git | None:
-    return repository_git(round.repository) if needs_git(round) else None
+    """Never fetches: a worker does that before it claims the round."""
+    git = artifact_git(round.repository, round.artifact) if needs_git(round) else None
+    is_mirror = round.artifact.kind == ArtifactKind.PULL_REQUEST
+    return None if git and is_mirror and not git.find_commit(round.revision.head) else git
+
+
+def artifact_git(repository: Repository, artifact: Artifact) -> Git | None:
+    if artifact.kind != ArtifactKind.PULL_REQUEST:
+        return repository_git(repository)
+    return Git(mirror_path(repository)) if mirror_path(repository).is_dir() else None
+
+
+def mirror_path(repository: Repository) -> Path:
+    """Each host keeps its own copy of the commits of pull requests, and never writes them into a checkout."""
+    return home() / "mirrors" / f"{repository.name}.git"
 
 
 def required_git(repository: Repository) -> Git:

@@ -8,6 +8,7 @@ from reviews.config import load_config
 from reviews.models import Assignment, Round
 from reviews.queries.blobs import stored_files, stored_packet
 from reviews.queries.checkouts import round_git
+from reviews.queries.github import pull_address_of
 from reviews.reviewers.job import Job
 from reviews.rules.packet import Packet
 from reviews.rules.vocabulary import ArtifactKind, Role, Stage
@@ -20,7 +21,7 @@ def jobs_for(round: Round, assignments: list[Assignment]) -> list[Job]:
     if round.artifact.kind == ArtifactKind.DOCUMENT:
         paths = [file.path for file in round.opening.profile.files]
         documents = {path: text for (_, path), text in stored_files([round.revision_id], paths).items()}
-    jobs = []
+    jobs, pull_request = [], pull_address_of(round)
     for assignment in assignments:
         if assignment.packet_blob_id not in packets:
             packets[assignment.packet_blob_id] = stored_packet(assignment.packet_blob)
@@ -38,6 +39,7 @@ def jobs_for(round: Round, assignments: list[Assignment]) -> list[Job]:
                 test_command=policy.check if round.opening.trusted else None,
                 trusted=round.opening.trusted,
                 fix_ref=fix_ref(round),
+                pull_request=pull_request,
             )
         )
     return jobs

@@ -2,12 +2,14 @@
 
 from reviews.models import Repository, Round
 from reviews.queries.checkouts import needs_git, repository_git, round_git
+from reviews.rules.vocabulary import ArtifactKind
 
 _ANYWHERE = "review-ledger"
 
 
 def queue_of(round: Round) -> str:
-    return _repository_queue(round.repository_id) if needs_git(round) and round.repository.git_dir else _ANYWHERE
+    on_disk = needs_git(round) and round.repository.git_dir and round.artifact.kind != ArtifactKind.PULL_REQUEST
+    return _repository_queue(round.repository_id) if on_disk else _ANYWHERE
 
 
 def queues_here() -> list[str]:

@@ -18,7 +18,7 @@ from reviews.rules.record import REVIEW_STAGES, RoundRecord
 from reviews.rules.roster import size_of
 from reviews.rules.since import change_since
 from reviews.rules.text import listed
-from reviews.rules.vocabulary import Integrity, Outcome, ReviewerKind, Role, RoundState, Route
+from reviews.rules.vocabulary import IMPORTED, Integrity, Outcome, ReviewerKind, Role, RoundState, Route
 from reviews.sources.change import Change
 
 
@@ -65,6 +65,8 @@ def continuation(
 def _why_whole(last: Round, record: RoundRecord, policy: Policy, change: Change) -> str:
     if replacement := last.artifact.replaces.filter(after_round__gte=last.pk).first():
         return f"it replaces {replacement.old.name}"
+    if last.policy_name == IMPORTED:
+        return "the last round was imported"
     if last.generation_id != active_generation(last.seat).pk:
         return "the seat has a new generation"
     if change.git and not change.git.find_commit(last.revision.head):

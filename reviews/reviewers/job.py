@@ -10,6 +10,7 @@ from reviews.rules.report import Report, Usage
 from reviews.rules.reviewer import Reviewer
 from reviews.rules.vocabulary import AssignmentState, Stage
 from reviews.sources.git import Git
+from reviews.sources.github.addresses import PullAddress
 
 
 @dataclass(frozen=True)
@@ -26,6 +27,7 @@ class Job:
     test_command: list[str] | None = None  # the operator's, for an adjudicator; None where commands may not run
     trusted: bool = True  # False for a fork's change, on which commands may not run
     fix_ref: str = ""  # the ref that receives a fixer's commits
+    pull_request: PullAddress | None = None  # where a forge reviewer comments
 
     @property
     def seconds_left(self) -> float:

@@ -12,7 +12,7 @@ _CLAIM = re.compile(r"ticket:\s*(#?\d{1,9}|[A-Z][A-Z0-9]*-\d+)\s*", re.IGNORECAS
 
 def read_criteria(text: str) -> list[str]:
     """The items under a criteria heading, or of a text that is nothing but a list."""
-    lines = _outside_fences(text)
+    lines = outside_fences(text)
     sections = [_section(lines, at) for at, line in enumerate(lines) if _HEADING.fullmatch(line)]
     if sections:
         return [item for section in sections for item in _items(section)]
@@ -22,7 +22,7 @@ def read_criteria(text: str) -> list[str]:
 
 def read_criteria_file(text: str) -> list[str]:
     """A file that was given as the criteria may also hold one list among prose, or one criterion a line."""
-    lines = _outside_fences(text)
+    lines = outside_fences(text)
     if any(_HEADING.fullmatch(line) for line in lines) and (criteria := read_criteria(text)):
         return criteria
     plain = [line.strip() for line in lines if line and not (_ANY_HEADING.fullmatch(line) or _HEADING.fullmatch(line))]
@@ -31,11 +31,11 @@ def read_criteria_file(text: str) -> list[str]:
 
 def claimed_tickets(description: str) -> list[str]:
     """The numbers and outside references on `Ticket:` lines."""
-    claims = (_CLAIM.fullmatch(line) for line in _outside_fences(description))
+    claims = (_CLAIM.fullmatch(line) for line in outside_fences(description))
     return list(dict.fromkeys(claim[1].removeprefix("#").upper() for claim in claims if claim))
 
 
-def _outside_fences(text: str) -> list[str]:
+def outside_fences(text: str) -> list[str]:
     lines, fence = [], ""
     for line in text.splitlines():
         if mark := _FENCE.match(line):

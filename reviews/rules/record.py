@@ -11,6 +11,7 @@ from reviews.rules.policy import Policy
 from reviews.rules.report import CriterionAnswer, Observation, Report, Ruling, Score, Usage
 from reviews.rules.values import Value
 from reviews.rules.vocabulary import (
+    IMPORTED,
     ArtifactKind,
     AssignmentState,
     Integrity,
@@ -289,7 +290,7 @@ class RoundRecord(Value):
     def passes(self) -> bool:
         """Whether a check that waits for this round may turn green."""
         allowed = self.outcome is Outcome.APPROVED or self.override is not None
-        return allowed and self.state is RoundState.CLOSED and not self.stale
+        return allowed and self.state is RoundState.CLOSED and not self.stale and self.policy.name != IMPORTED
 
     def in_stage(self, stage: Stage, attempt: int | None = None) -> list[AssignmentRecord]:
         return [a for a in self.assignments if a.stage is stage and attempt in (None, a.attempt)]

@@ -1,6 +1,6 @@
 """One `[[reviewers]]` table of a policy."""
 
-from typing import Annotated, Literal, Self
+from typing import Annotated, Any, Literal, Self
 
 from pydantic import Field, PositiveInt, model_validator
 
@@ -43,6 +43,12 @@ class Reviewer(Setting):
     max_output_tokens: PositiveInt | None = None
     tools: bool | None = Field(None, description="Whether a model may read the head. By default, its role decides.")
     max_steps: PositiveInt = 20
+
+    @model_validator(mode="before")
+    @classmethod
+    def _forge_is_optional(cls, data: Any) -> Any:
+        """The ledger cannot make a bot or a person on GitHub answer, so by default their silence only warns."""
+        return {"required": False, **data} if isinstance(data, dict) and data.get("forge") else data
 
     @model_validator(mode="after")
     def _has_one_kind(self) -> Self:

@@ -200,3 +200,5 @@ class Risk(StrEnum):
 
 
 SECURITY = "security"
+IMPORTED = "imported"  # the policy name of a round that took place elsewhere
+ID_LETTERS = {Surface.REVIEW: "i", Surface.SPECS: "s", Surface.PLAN: "v"}

@@ -26,6 +26,7 @@ class Change:
     url: str = ""
     authors: list[str] = field(default_factory=list)  # the one to show comes first
     author_family: str = ""
+    tickets: list[int] = field(default_factory=list)  # those that a forge has found its description to claim
     labels: list[str] = field(default_factory=list)
     comments: list[Comment] = field(default_factory=list)
     ci: CiState = CiState.NONE

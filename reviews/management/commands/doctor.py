@@ -9,11 +9,12 @@ from typing import Any
 from django.contrib.auth.models import User
 from django.db import connection
 
+from reviews.actions.github.health import check_link
 from reviews.actions.request import Request, staffed_policy
 from reviews.config import Config, home, load_config
 from reviews.errors import Refusal
 from reviews.management.base import LedgerCommand
-from reviews.models import Repository
+from reviews.models import GitHubLink, Repository
 from reviews.policies import PRESETS, load_policy, policy_files
 from reviews.queries.checkouts import repository_git, this_host
 from reviews.reviewers.health import Health, check_reviewer
@@ -39,7 +40,7 @@ class Command(LedgerCommand):
         except Refusal as refusal:
             results.append(("config.toml", Health(False, refusal.message)))
         else:
-            results += [*_repositories(), *_reviewers(config, options)]
+            results += [*_repositories(), *_github(), *_reviewers(config, options)]
         with Screen() as screen:
             for name, health in results:
                 screen.line(("✓ ", "green") if health.ok else ("✗ ", "red"), (name, "bold"), f": {health.message}")
@@ -67,6 +68,11 @@ def _repositories() -> Iterator[Result]:
                 f"repository {repository.name}",
                 Health(True, f"Its records open, but {repository.git_dir} is gone.", remedy),
             )
+
+
+def _github() -> Iterator[Result]:
+    for link in GitHubLink.objects.select_related("repository").order_by("slug"):
+        yield f"GitHub {link.slug}", check_link(link)
 
 
 def _reviewers(config: Config, options: dict[str, Any]) -> Iterator[Result]:

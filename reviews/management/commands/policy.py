@@ -5,6 +5,7 @@ from typing import Any
 import tomli_w
 
 from reviews.actions import admission, packets
+from reviews.actions.local_user import local_actor
 from reviews.actions.placement import existing_artifact, remembered_ticket
 from reviews.actions.repositories import known_checkout
 from reviews.actions.request import Request, staffed_policy
@@ -12,6 +13,7 @@ from reviews.config import Config, load_config
 from reviews.errors import Refusal
 from reviews.management.base import LedgerCommand
 from reviews.management.changes import add_change_arguments, read_change
+from reviews.management.publishing import read_pull_option
 from reviews.models import Repository, Seat
 from reviews.policies import load_policy, policy_files
 from reviews.queries.lookup import ticket_text
@@ -23,6 +25,7 @@ from reviews.rules.roster import choose_roster, size_of
 from reviews.rules.staffing import staff
 from reviews.rules.text import counted
 from reviews.rules.vocabulary import Role, Surface
+from reviews.sources.github.addresses import is_address
 from reviews.terminal.screen import Piece, Screen
 
 
@@ -82,9 +85,13 @@ def _description(name: str) -> Piece:
 
 
 def _explain(options: dict[str, Any], config: Config) -> None:
-    change, checkout = read_change(options, config)
-    change = replace(change, labels=options["label"])
-    repository = (checkout and known_checkout(checkout)) or Repository(name=checkout.name if checkout else "")
+    if is_address(options["path"]):
+        read = read_pull_option(local_actor(), options)
+        change, repository = read.change, read.link.repository
+    else:
+        change, checkout = read_change(options, config)
+        repository = (checkout and known_checkout(checkout)) or Repository(name=checkout.name if checkout else "")
+    change = replace(change, labels=[*change.labels, *options["label"]])
     surface = Surface(options["surface"])
     request = Request(policy=load_policy(options["policy"]) if options["policy"] else None, model=options["model"])
     unstaffed = ""

@@ -1,9 +1,13 @@
+import sys
 from argparse import ArgumentParser
+from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from reviews.access import Actor
+from reviews.actions.github.delivery import deliver_touched
+from reviews.actions.github.reading import open_prepared, prepare
 from reviews.actions.local_user import local_actor
 from reviews.actions.opening import open_round
 from reviews.actions.repositories import add_repository, fit_name, register_checkout
@@ -22,6 +26,7 @@ from reviews.management.base import (
     show,
 )
 from reviews.management.changes import add_change_arguments, read_change
+from reviews.management.publishing import read_pull_option
 from reviews.models import Repository, Round
 from reviews.policies import load_policy
 from reviews.queries.record import round_record
@@ -32,6 +37,9 @@ from reviews.rules.verdict import CHECK_FAILED
 from reviews.rules.vocabulary import Integrity, RoundState, Surface
 from reviews.sources.change import Change
 from reviews.sources.checkout import Checkout
+from reviews.sources.github.addresses import is_address
+
+Asking = tuple[Repository, Callable[[], Round]]
 
 
 class Command(LedgerCommand):
@@ -69,17 +77,14 @@ class Command(LedgerCommand):
     def handle(self, *args: str, **options: Any) -> None:
         config = load_config()
         request = _request(options, config)
-        actor, repository, change = _subject(options, config)
-        change = replace(
-            change,
-            labels=[*change.labels, *options["label"]],
-            author_family=options["author_family"] or change.author_family,
-        )
+        actor = local_actor()
+        asking = _on_pull_request if is_address(options["path"]) else _on_local_change
+        repository, ask = asking(actor, options, config, request)
         resumed = set(repository.rounds.filter(state=RoundState.RUNNING).values_list("pk", flat=True))
-        round = run_here(actor, lambda: open_round(actor, repository, change, request))
+        round = run_here(actor, ask)
         # A round that was left running has usually outlived its deadlines, and asking again is then a retry.
         if round.pk in resumed and worth_retrying(round):
-            round = run_here(actor, lambda: open_round(actor, repository, change, request))
+            round = run_here(actor, ask)
         if options["accept"] and round.state == RoundState.TRIAGE:
             run_here(actor, lambda: _accepted(actor, round))
         for reason in round_record(round).reasons if round.integrity == Integrity.NOT_RUN else ():
@@ -95,12 +100,34 @@ def _accepted(actor: Actor, round: Round) -> Round:
     return round
 
 
-def _subject(options: dict[str, Any], config: Config) -> tuple[Actor, Repository, Change]:
+def _on_pull_request(actor: Actor, options: dict[str, Any], config: Config, request: Request) -> Asking:
+    named = chosen_repository(actor, options["repo"]) if options["repo"] else None
+    read = read_pull_option(actor, options, named)
+    prepared = prepare(actor, replace(read, change=_as_told(read.change, options)), request)
+    if not read.link.is_live:
+        how = f"review-ledger github mode live --repo {read.link.repository.name}"
+        print(f"Shadow mode: nothing is written to GitHub. To publish: {how}", file=sys.stderr)
+
+    def ask() -> Round:
+        round = open_prepared(actor, prepared)
+        # An earlier green status must not stand while this round runs.
+        deliver_touched(patience=0)
+        return round
+
+    return read.link.repository, ask
+
+
+def _as_told(change: Change, options: dict[str, Any]) -> Change:
+    family = options["author_family"] or change.author_family
+    return replace(change, labels=[*change.labels, *options["label"]], author_family=family)
+
+
+def _on_local_change(actor: Actor, options: dict[str, Any], config: Config, request: Request) -> Asking:
     if options["repo"] and options["path"] == ".":
         options = options | {"path": _folder_of(chosen_repository(local_actor(), options["repo"])), "repo": None}
     change, checkout = read_change(options, config)
-    actor = local_actor()
-    return actor, _repository(actor, options, change, checkout), change
+    repository = _repository(actor, options, change, checkout)
+    return repository, lambda: open_round(actor, repository, _as_told(change, options), request)
 
 
 def _folder_of(repository: Repository) -> str:

@@ -1,0 +1,1 @@
+"""Following pull requests, and publishing to them through an outbox."""

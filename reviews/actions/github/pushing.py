@@ -1,0 +1,74 @@
+"""Pushing a fixer's commits. The round queues the push under its lock, and makes it once the lock is let go."""
+
+import time
+
+from django.utils import timezone
+
+from reviews.actions.github.mirrors import mirror_of
+from reviews.actions.github.outbox import Kind, State, queue
+from reviews.errors import Conflict, Refusal
+from reviews.models import GitHubDelivery, Round
+from reviews.queries.checkouts import round_git
+from reviews.queries.github import client, live_link, pull_number
+from reviews.rules.vocabulary import RoundState
+from reviews.sources.git import Git
+from reviews.sources.github.errors import RateLimited, Unavailable
+from reviews.sources.github.pulls import get_pull
+
+# A round cannot wait out an outage. It escalates, with the commits kept in the mirror.
+_WAITS = (1, 4)
+
+
+def push_objection(round: Round, git: Git, new: str) -> str | None:
+    """Empty once the commits are on the branch, None while the push is still to be made."""
+    number = pull_number(round.artifact)
+    if git.find_commit(f"refs/pull/{number}/head") == new:
+        return ""  # a bot pushed them itself
+    try:
+        link = live_link(round.repository)
+    except Conflict:
+        return "the repository is in shadow mode, which pushes nothing."
+    push = round.github_deliveries.filter(kind=Kind.PUSH, subject=new).first()
+    push = push or queue(link, Kind.PUSH, new, round, number)
+    return None if push.state == State.PENDING else "" if push.state == State.SENT else push.note
+
+
+def push_due(round: Round) -> bool:
+    """Whether a push was made or refused. The lease makes it harmless for two workers to do this at once."""
+    push = pull_number(round.artifact) and round.github_deliveries.filter(kind=Kind.PUSH, state=State.PENDING).first()
+    if not push:
+        return False
+    git = round_git(round)
+    if round.state != RoundState.RUNNING:
+        push.state = State.SUPERSEDED
+    elif git and git.find_commit(push.subject):
+        _try(round, push)
+    else:
+        return False
+    push.save()
+    return True
+
+
+def _try(round: Round, push: GitHubDelivery) -> None:
+    for wait in (*_WAITS, 0):
+        push.tries, push.tried_at = push.tries + 1, timezone.now()
+        try:
+            push.state, push.note = State.SENT, _push(round, push)
+            return
+        except Refusal as refusal:
+            push.state, push.note = State.FAILED, refusal.message
+            if not isinstance(refusal, Unavailable) or isinstance(refusal, RateLimited):
+                return
+        time.sleep(wait)
+
+
+def _push(round: Round, push: GitHubDelivery) -> str:
+    link = live_link(round.repository)
+    github = client(link)
+    pull = get_pull(github, push.pull_request or 0)
+    if pull.from_fork:
+        raise Conflict("fork_branch", "the branch is in a fork, where the ledger does not push.")
+    if not pull.is_open or pull.branch == pull.default_branch:
+        raise Conflict("not_pushable", f"{pull.branch} is the default branch, or its pull request is closed.")
+    mirror_of(link, github).push(pull.branch, round.revision.head, push.subject)
+    return f"Pushed {push.subject[:10]} to {pull.branch}."

@@ -1,0 +1,34 @@
+"""The commit status that a branch's protection can require."""
+
+from reviews.actions.github.sending import Overtaken, Sent
+from reviews.formats.github_status import Status, refusal_status, round_status, worst
+from reviews.models import Artifact, GitHubDelivery, GitHubLink
+from reviews.queries.github import pull_rounds, round_page
+from reviews.queries.record import round_record
+from reviews.rules.vocabulary import Surface
+from reviews.sources.github.client import GitHub
+
+
+def send_status(github: GitHub, delivery: GitHubDelivery) -> Sent:
+    surface, head = delivery.subject.split(":")
+    status = _present_status(delivery.link, surface, head)
+    # Only a review of the code may satisfy the required check.
+    context = github.settings.status_context + ("" if surface == Surface.REVIEW else f"/{surface}")
+    page = round_page(status.round) if status.round else ""
+    target = {"target_url": page} if page else {}
+    github.write("POST", f"statuses/{head}", state=status.state, description=status.text, context=context, **target)
+    return Sent(f"{status.state} on {head[:10]}: {status.text}")
+
+
+def _present_status(link: GitHubLink, surface: str, head: str) -> Status:
+    """A status belongs to a commit, which several pull requests may have as their head. It passes only if all do."""
+    on_head = pull_rounds(link).filter(revision__head=head, seat__surface=surface)
+    newest = list({round.artifact.name: round for round in on_head}.values())
+    waiting = [one for one in newest if one.artifact.state == Artifact.State.OPEN and one.artifact.head == head]
+    statuses = [round_status(round_record(round)) for round in waiting or newest[-1:]]
+    if surface == Surface.REVIEW:
+        refusals = link.pulls.filter(head=head).exclude(refusal="")
+        statuses = [refusal_status(pull.refusal) for pull in refusals] + statuses
+    if not statuses:
+        raise Overtaken  # a fixer has moved its round on
+    return worst(statuses)

@@ -1,0 +1,109 @@
+from datetime import datetime
+from typing import Any
+
+from django.contrib.auth.decorators import login_not_required
+from django.http import HttpRequest, HttpResponse, JsonResponse
+from django.views.decorators.csrf import csrf_exempt
+from pydantic import Field
+
+from reviews.actions.github.delivery import retry_delivery
+from reviews.actions.github.filing import file_ticket
+from reviews.actions.github.merging import order_merge
+from reviews.actions.github.webhooks import receive_webhook
+from reviews.api.endpoint import Endpoint, operation
+from reviews.api.inputs import Id, Input, Name, Prose
+from reviews.api.paging import RepositoryQuery, given, list_of, page
+from reviews.api.problems import problem, problem_for
+from reviews.models import GitHubDelivery
+from reviews.queries.github import deliveries, find_delivery
+from reviews.queries.lookup import find_round
+from reviews.rules.values import Value
+
+_LARGEST_PAYLOAD = 25 * 2**20  # GitHub sends none larger
+
+
+class OutboxEntry(Value):
+    id: int
+    repository: str
+    round: int | None
+    pull_request: int | None
+    kind: str = Field(description=f"One of {', '.join(GitHubDelivery.Kind.values)}.")
+    state: str = Field(description="pending, sent or failed.")
+    tries: int
+    note: str = Field(description="What came of it, or why it failed, in GitHub's words where it gave any.")
+    url: str
+    created_at: datetime
+
+
+class OutboxFilter(RepositoryQuery):
+    round: Id | None = None
+    state: Name | None = Field(None, pattern="^(pending|sent|failed)$")
+
+
+class MergeOrderRequest(Input):
+    reason: Prose = ""
+
+
+class FilingRequest(Input):
+    finding: Name
+
+
+class MergeOrder(Endpoint):
+    @operation("merge_pull_request", OutboxEntry, status=202)
+    def post(self, id: int, body: MergeOrderRequest) -> OutboxEntry:
+        """Merge a round's pull request at the reviewed head
+
+        It takes a lead who is a person, and an approval or an override. The delivery says what GitHub answered.
+        """
+        return _entry(order_merge(self.actor, find_round(self.actor, id), body.reason))
+
+
+class Filing(Endpoint):
+    @operation("file_issue", OutboxEntry, status=202)
+    def post(self, id: int, body: FilingRequest) -> OutboxEntry:
+        """File a ticket recommendation as an issue
+
+        It takes a person. Asking again gives the same delivery.
+        """
+        return _entry(file_ticket(self.actor, find_round(self.actor, id), body.finding))
+
+
+class Deliveries(Endpoint):
+    @operation("list_github_deliveries", list_of(OutboxEntry))
+    def get(self, query: OutboxFilter) -> dict[str, Any]:
+        """List what was sent to GitHub, waits or failed, newest first"""
+        found = deliveries(self.actor).filter(link__repository__in=query.repositories(self.actor))
+        return page(
+            self.request,
+            query,
+            found.filter(**given(query, round="round", state="state")),
+            lambda rows: map(_entry, rows),
+        )
+
+
+class RetryDelivery(Endpoint):
+    @operation("retry_github_delivery", OutboxEntry, status=202)
+    def post(self, id: int) -> OutboxEntry:
+        """Queue a failed delivery again"""
+        return _entry(retry_delivery(self.actor, find_delivery(self.actor, id)))
+
+
+@login_not_required
+@csrf_exempt
+def webhook(request: HttpRequest) -> HttpResponse:
+    """GitHub's signature stands in for a token."""
+    if request.method != "POST":
+        return problem(405, "method_not_allowed", "GitHub posts its webhooks here.")
+    if len(body := request.read(_LARGEST_PAYLOAD + 1)) > _LARGEST_PAYLOAD:
+        return problem(413, "limit_exceeded", f"A webhook's body has at most {_LARGEST_PAYLOAD:,} bytes.")
+    try:
+        headers = request.headers
+        due = receive_webhook(headers.get("X-GitHub-Event", ""), headers.get("X-Hub-Signature-256", ""), body)
+    except Exception as error:
+        return problem_for(error)
+    return JsonResponse({"pull_requests": due}, status=202)
+
+
+def _entry(delivery: GitHubDelivery) -> OutboxEntry:
+    plain = {name: getattr(delivery, name) for name in OutboxEntry.model_fields if name not in ("repository", "round")}
+    return OutboxEntry(**plain, repository=delivery.link.repository.name, round=delivery.round_id)
