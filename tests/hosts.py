@@ -36,6 +36,16 @@ def why_not(setup):
     return ("postgresql" in setup and PostgreSQL.missing()) or ("redis" in setup and Redis.missing()) or ""
 
 
+def usable(setups):
+    """Says which are left out."""
+    for setup in setups:
+        assert setup in SETUPS, f"{setup} is not one of {SETUPS}"
+        if reason := why_not(setup):
+            print(f"not run on {setup}: {reason}")
+        else:
+            yield setup
+
+
 class Site:
     """A database, a broker and hosts, all in a temporary folder. On SQLite the hosts share their data folder."""
 
