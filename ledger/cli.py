@@ -25,6 +25,8 @@ def main(*, with_django_commands: bool = False) -> NoReturn:
     os.environ["DJANGO_SETTINGS_MODULE"] = "ledger.settings"
     # Collecting Django's and a model client's classes on the way out takes a quarter of a short review's time.
     atexit.register(gc.freeze)
+    # At the default of 700, collecting takes a tenth of the start, and finds next to nothing.
+    gc.set_threshold(50_000)
     try:
         _run(sys.argv[1:], with_django_commands)
         sys.stdout.flush()

@@ -24,6 +24,7 @@ from ledger.logs import start_logging
 from ledger.supervisor import FINISH_SECONDS, Word
 
 if __name__ == "__main__":
+    gc.set_threshold(50_000)
     multiprocessing.set_start_method("fork", force=True)
     django.setup()
     start_logging()

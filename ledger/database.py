@@ -14,8 +14,8 @@ _MIGRATION_LOCK = 0x4C6564676572  # any number will do, if every host uses the s
 
 
 def database_settings(url: str) -> dict[str, Any]:
-    embedded = {"ENGINE": "django.db.backends.sqlite3", "NAME": data_folder() / "ledger.sqlite3"}
-    database = (_parse(url) if url else embedded) | {"CONN_MAX_AGE": 60}
+    embedded: dict[str, Any] = {"ENGINE": "django.db.backends.sqlite3", "NAME": data_folder() / "ledger.sqlite3"}
+    database: dict[str, Any] = (_parse(url) if url else embedded) | {"CONN_MAX_AGE": 60}
     if database["ENGINE"] == embedded["ENGINE"]:
         # Without IMMEDIATE, a transaction that reads and then writes fails at once when another has written.
         return database | {"OPTIONS": {"transaction_mode": "IMMEDIATE", "timeout": 60}}

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from typing import Any
 
 from django.db.models import Count, Exists, Min, OuterRef, Q, Sum
 from django.utils import timezone
@@ -38,10 +39,10 @@ def exposition(checks: dict[str, bool]) -> bytes:
 
 def _rounds() -> Iterator[Metric]:
     sums = {"timed": Count("seconds"), "took": Sum("seconds"), "used": Sum("tokens"), "spent": Sum("cost")}
-    groups = list(Round.objects.values("state", "outcome").annotate(rounds=Count("pk"), **sums))
+    groups: list[Any] = list(Round.objects.values("state", "outcome").annotate(rounds=Count("pk"), **sums))
 
     def total(column: str, **where: str) -> float:
-        return float(sum(group[column] or 0 for group in groups if where.items() <= group.items()))  # type: ignore[literal-required]
+        return float(sum(group[column] or 0 for group in groups if where.items() <= group.items()))
 
     yield _gauge("rounds", "Rounds in each state.", "state", [(s, total("rounds", state=s)) for s in RoundState])
     outcomes = [(outcome, total("rounds", state=RoundState.CLOSED, outcome=outcome)) for outcome in Outcome]

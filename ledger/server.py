@@ -57,7 +57,7 @@ class WebServer:
         limits, proxy = load_config().limits, load_config().trusted_proxy
         get_resolver().reverse_dict  # noqa: B018 - imports every page now, and not in the first request
         self._django, self._threads, self._lock = WSGIHandler(), threads, threading.Lock()
-        forwarded = {"trusted_proxy": proxy, "trusted_proxy_headers": "x-forwarded-for x-forwarded-proto"}
+        forwarded: Any = {"trusted_proxy": proxy, "trusted_proxy_headers": "x-forwarded-for x-forwarded-proto"}
         self._waitress: Any = create_server(
             self._application,
             sockets=[listener],

@@ -1,5 +1,6 @@
 """Whole installations, for the fault run and the benchmarks."""
 
+import compileall
 import os
 import shutil
 import tempfile
@@ -73,6 +74,9 @@ class Site:
 
 @contextmanager
 def temporary_site(setup="sqlite", *, fsync=False):
+    # As pip does for an installed copy. Under PYTHONDONTWRITEBYTECODE every start would compile again.
+    for package in ("ledger", "reviews"):
+        compileall.compile_dir(ROOT / package, quiet=1)
     with ExitStack() as stack:
         folder = Path(tempfile.mkdtemp(prefix="review-ledger-site-")).resolve()
         stack.callback(shutil.rmtree, folder, ignore_errors=True)

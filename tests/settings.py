@@ -17,7 +17,7 @@ from ledger.settings import *  # noqa: E402, F403
 from ledger.settings import DATABASES  # noqa: E402
 
 if url := os.environ.get("TEST_DATABASE_URL"):
-    DATABASES["default"] = dj_database_url.parse(url) | {"TEST": {"NAME": f"test_review_ledger_{os.getpid()}"}}
+    DATABASES["default"] = dict(dj_database_url.parse(url)) | {"TEST": {"NAME": f"test_review_ledger_{os.getpid()}"}}
 else:
     # A file, so that threads meet the real locking.
     DATABASES["default"]["TEST"] = {"NAME": os.path.join(_folder, "test.sqlite3")}
