@@ -3,10 +3,12 @@ from django.utils import timezone
 from reviews.access import Access, Actor, require
 from reviews.actions.assignments import end_open
 from reviews.actions.events import EventKind, announce
+from reviews.actions.joining import join_reports
 from reviews.actions.journal import Journal, on_round
 from reviews.actions.seal import seal
 from reviews.errors import Conflict
 from reviews.models import Cancellation, Round
+from reviews.queries.record import assignment_records, build_record
 from reviews.rules.text import clean
 from reviews.rules.vocabulary import RoundState
 
@@ -21,7 +23,17 @@ def cancel_round(actor: Actor, round: Round, reason: str = "") -> None:
 
 def cancel(journal: Journal, round: Round, reason: str) -> None:
     end_open(journal, round, "The round was cancelled.")
+    if _has_unjoined_security_blocker(round):
+        # As a finding it is carried into the next round, where only a person can dismiss it.
+        join_reports(journal, round, build_record(round))
     journal.add(Cancellation(round=round, actor=journal.actor.name, reason=reason))
     journal.change(round, state=RoundState.CANCELLED, review_closed=True, closed_at=timezone.now())
     announce(journal, EventKind.ROUND_CANCELLED, round)
     seal(journal, round)
+
+
+def _has_unjoined_security_blocker(round: Round) -> bool:
+    reports = (
+        [] if round.review_closed else [a.report for a in assignment_records(round, with_reports=True) if a.report]
+    )
+    return any(observation.is_security_blocker for report in reports for observation in report.findings)

@@ -9,9 +9,10 @@ from reviews.actions.journal import Journal
 from reviews.actions.seal import seal
 from reviews.models import Audit, Round, Verdict, WorkItem
 from reviews.queries.record import build_record
-from reviews.rules.record import FindingRecord, RoundRecord
+from reviews.rules.audit import mended_in_round
+from reviews.rules.record import FindingRecord, FixRecord, RoundRecord
 from reviews.rules.verdict import decide, is_contested, open_features
-from reviews.rules.vocabulary import BackInScope, RoundState
+from reviews.rules.vocabulary import ArtifactKind, BackInScope, RoundState
 
 
 def close(journal: Journal, round: Round) -> None:
@@ -22,13 +23,14 @@ def close(journal: Journal, round: Round) -> None:
     verdict = decide(round.policy, record)
     journal.add(Verdict(round=round, outcome=verdict.outcome, body=verdict.model_dump_json()))
     pks = dict(round.seat.findings.values_list("key", "pk")) if record.audit or record.findings else {}
-    answers = {"accepted", "status", "note", "answered_by"}
-    journal.add_all(
-        [
-            Audit(round=round, finding_id=pks[entry.finding], **entry.model_dump(include=answers))
-            for entry in record.audit
-        ]
-    )
+    journal.add_all(_audit_rows(round, record, pks))
+    if (
+        (untaken := _fixes_off_branch(record))
+        and round.artifact.kind != ArtifactKind.PULL_REQUEST
+        and not record.verdicts
+    ):
+        # The verdict is for commits that the branch lacks, so it is stale until somebody takes them.
+        journal.change(round.artifact, head=untaken[0].old_head)
     features = [f for f in open_features(record) if f.disposition and not is_contested(f, record)]
     add_work_items(journal, round, [(pks[f.id], f.title, _remedied(record, f)) for f in features])
     used = record.telemetry
@@ -67,6 +69,26 @@ def add_work_items(journal: Journal, round: Round, features: list[tuple[int, str
         for number, (finding, title, remedied) in enumerate((one for one in features if one[0] not in taken), last + 1)
     ]
     journal.add_all(rows)
+
+
+def _fixes_off_branch(record: RoundRecord) -> list[FixRecord]:
+    return [fix for fix in record.fixes if fix.applied and fix.ref]
+
+
+def _audit_rows(round: Round, record: RoundRecord, pks: dict[str, int]) -> list[Audit]:
+    """What was mended by commits that may never reach the branch stays owed, and the next round asks again."""
+    provisional = mended_in_round(record) if _fixes_off_branch(record) else {}
+    return [
+        Audit(
+            round=round,
+            finding_id=pks[entry.finding],
+            accepted=None if entry.finding in provisional else entry.accepted,
+            status=entry.status,
+            note=entry.note,
+            answered_by=entry.answered_by,
+        )
+        for entry in record.audit
+    ]
 
 
 def _remedied(record: RoundRecord, finding: FindingRecord) -> str:

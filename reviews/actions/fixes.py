@@ -16,7 +16,7 @@ from reviews.rules.next_step import TakeFix
 from reviews.rules.record import FixRecord
 from reviews.rules.roster import size_of
 from reviews.rules.text import listed
-from reviews.rules.vocabulary import ArtifactKind
+from reviews.rules.vocabulary import ArtifactKind, Stage
 from reviews.sources.branches import fast_forward, is_checked_out
 from reviews.sources.change import Change
 from reviews.sources.checkout import branch_tip
@@ -37,8 +37,13 @@ def take_fix(journal: Journal, round: Round, step: TakeFix) -> bool:
     if delivery is None:
         return False
     fix = FixRecord(stage=step.stage, old_head=old, new_head=new, applied=False, ref=fix_ref(round))
+    how = f"Take them with: git merge --ff-only {fix.ref}"
+    is_local = round.artifact.kind != ArtifactKind.PULL_REQUEST
     if delivery.objection or not git:
         fix = fix.model_copy(update={"note": f"The fixer's commits were not taken: {delivery.objection}"})
+    elif step.stage is Stage.POLISH and is_local and not delivery.on_branch and not round.fixes.exists():
+        # The verdict holds without them, so it stays with the head that the branch has.
+        fix = fix.model_copy(update={"note": f"The fixer's inline fixes are confirmed, but not on the branch. {how}"})
     else:
         config, base = load_config(), round.revision.base
         change = Change(
@@ -48,8 +53,7 @@ def take_fix(journal: Journal, round: Round, step: TakeFix) -> bool:
         files = [describe(file, config.files) for file in diffs]
         journal.change(round, revision=store_revision(journal, round.artifact, change, diffs, files))
         journal.change(round.artifact, head=new)
-        how = f"git merge --ff-only {fix.ref}"
-        left = f"This verdict is for the fixer's commits, which are not on the branch yet. Take them with: {how}"
+        left = f"This verdict is for the fixer's commits, which are not on the branch yet. {how}"
         where = (
             {"ref": "", "note": f"The fixer's commits are on {round.artifact.name}."}
             if delivery.on_branch

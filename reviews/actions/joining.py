@@ -6,7 +6,7 @@ from reviews.models import Observation, Round
 from reviews.queries.checkouts import round_git
 from reviews.queries.history import Known, finished_rounds, known_findings, lineage
 from reviews.queries.places import as_earlier, present_places
-from reviews.rules.audit import analysers_let_go
+from reviews.rules.audit import let_go
 from reviews.rules.batch import Draft, as_group, attach, group_sources
 from reviews.rules.next_step import JOINED_STAGES
 from reviews.rules.record import AssignmentRecord, EarlierDecision, RoundRecord, Source
@@ -34,7 +34,8 @@ def join_reports(journal: Journal, round: Round, record: RoundRecord) -> None:
     known = [one for one in known_findings(history) if one.last.id not in in_batch]
     known = [one for one in known if not one.last.trial or one.standing.status in _OWED]
     places = present_places(known, round.revision, record.opening.profile.files, round_git(round))
-    new += _tie(new, set_aside, known, places)
+    attempts = {round.root_id, *Round.objects.filter(retry_of=round.root_id).values_list("pk", flat=True)}
+    new += _tie(new, set_aside, known, places, attempts)
     carried = [] if any(a.joined for a in record.assignments) else _carry(record, known, {draft.id for draft in new})
 
     on_trial = [source for source in sources if source.trial]
@@ -68,7 +69,9 @@ def _sources(round: Round, assignments: list[AssignmentRecord], scopes: ScopeMap
     return joined, set_aside
 
 
-def _tie(drafts: list[Draft], set_aside: list[Source], known: list[Known], places: dict[str, Place]) -> list[Draft]:
+def _tie(
+    drafts: list[Draft], set_aside: list[Source], known: list[Known], places: dict[str, Place], attempts: set[int]
+) -> list[Draft]:
     """Give drafts their earlier ids. An analyser that still sees an owed finding raises it again, in scope or not."""
     owed_in = {places[one.last.id].path for one in known if one.standing.status in (*_OWED, Status.UNTRIAGED)}
     extra = [Draft([source]) for source in set_aside if source.path in owed_in and not source.trial]
@@ -79,7 +82,18 @@ def _tie(drafts: list[Draft], set_aside: list[Source], known: list[Known], place
         else {}
     )
     for position, key in ties.items():
-        _inherit(candidates[position], by_id[key], places[key])
+        draft, one = candidates[position], by_id[key]
+        if one.round_id in attempts and one.last.disposition is None:
+            # A retry sees it as the attempt before did.
+            before = Draft.of(one.last, [])
+            draft.id, draft.earlier, draft.carried, draft.known_scope = (
+                key,
+                before.earlier,
+                before.carried,
+                before.known_scope,
+            )
+        else:
+            _inherit(draft, one, places[key])
     return [draft for draft in extra if draft.id and by_id[draft.id].standing.status in (*_OWED, Status.UNTRIAGED)]
 
 
@@ -102,7 +116,7 @@ def _carry(record: RoundRecord, known: list[Known], raised: set[str]) -> list[Dr
     waiting = [
         prior for prior in record.opening.profile.prior if prior.status is Status.UNTRIAGED and prior.id not in raised
     ]
-    keys = {prior.id for prior in waiting} - analysers_let_go(record, waiting)
+    keys = {prior.id for prior in waiting} - let_go(record, waiting)
     return [
         Draft(
             one.last.sources,

@@ -143,11 +143,14 @@ class _Admission:
     def _same_round(self, inputs: str) -> Round | None:
         """Only among the rounds since the head last moved, which nothing has overtaken."""
         valid = self.artifact.rounds.exclude(state__in=[RoundState.VOID, RoundState.CANCELLED])
+        objected = False
         for round in valid.select_related("revision").order_by("-id"):
             if round.revision.head != self.change.head:
                 return None
             if round.inputs == inputs:
-                return round
+                # An old approval must not come back over what a later round found.
+                return None if objected and (round.outcome == Outcome.APPROVED or round.overrides.exists()) else round
+            objected = objected or round.outcome != Outcome.APPROVED
         return None
 
     def _new_round(self, inputs: str) -> Round:
@@ -167,7 +170,9 @@ class _Admission:
             if old in paths
         ]
         keep_files(journal, revision, change.git, [*paths, *renamed])
-        prior = packets.priors(known, present_places(known, revision, self.files, change.git))
+        same_edits = Revision.objects.filter(artifact__seat=self.seat, fingerprint=revision.fingerprint)
+        places = present_places(known, revision, self.files, change.git)
+        prior = packets.priors(known, places, set(same_edits.values_list("pk", flat=True)))
         goes_on = continuation(artifact, policy, change, self.diffs, self.config)
         facts = {"size_waiver": self.size_waiver, "last_round": goes_on.last_round, "prior": prior}
         profile = packets.profile_of(policy, change, self.files, self.texts).model_copy(update=facts)
@@ -223,7 +228,7 @@ class _Admission:
             known_failures=self.config.repository(self.repository.name).known_failures,
             ci=change.ci,
             document_type=opening.profile.document_type,
-            prior_findings=[packets.as_brief(one) for one in prior if one.status in (Status.OPEN, Status.CLAIMED)],
+            prior_findings=[packets.as_brief(one) for one in prior if one.status is not Status.SETTLED],
             settled_findings=[packets.as_brief(one) for one in prior if one.status is Status.SETTLED],
             references={"dossier and resolutions": f"the packet's prior_findings, or `review-ledger seat show {seat}`"},
             request=ledger_request(self.policy),

@@ -31,8 +31,11 @@ def as_brief(finding: FindingBrief) -> FindingBrief:
     return FindingBrief(**{name: getattr(finding, name) for name in FindingBrief.model_fields})
 
 
-def priors(known: list[Known], places: dict[str, Place]) -> list[Prior]:
-    """The earlier findings that this round audits, carries or lists as settled, at their present places."""
+def priors(known: list[Known], places: dict[str, Place], same_edits: set[int]) -> list[Prior]:
+    """The earlier findings that this round audits, carries or lists as settled, at their present places.
+
+    `same_edits` holds the ids of the revisions that make the same change as this one.
+    """
     listed = []
     for one in known:
         now, place = one.standing, places[one.last.id]
@@ -45,7 +48,8 @@ def priors(known: list[Known], places: dict[str, Place]) -> list[Prior]:
             continue
         moved = {"path": place.path or one.last.path, "line": place.line, "end_line": place.end_line}
         decided = {"disposition": now.disposition, "resolution": now.resolution, "status": now.status}
-        listed.append(Prior.model_validate(dict(as_brief(one.last)) | moved | decided))
+        reserved = (one.last.contested or (one.last.alert and one.last.in_scope)) and one.revision_id in same_edits
+        listed.append(Prior.model_validate(dict(as_brief(one.last)) | moved | decided | {"reserved": reserved}))
     return listed
 
 

@@ -11,11 +11,14 @@ from reviews.config import load_config
 from reviews.errors import MalformedReport
 from reviews.models import Assignment, Observation, Report, Round
 from reviews.queries.checkouts import round_git
+from reviews.queries.record import assignment_records
 from reviews.reviewers.job import Reply
 from reviews.rules import intake
 from reviews.rules.packet import Packet
 from reviews.rules.paths import PathMapper
+from reviews.rules.report import Report as ReadReport
 from reviews.rules.reviewer import Reviewer
+from reviews.rules.tagging import lost_in_retagging, retagged
 from reviews.rules.text import clean, shorten
 from reviews.rules.vocabulary import AssignmentState, Role, Stage
 from reviews.sources.evidence import EvidenceChecker
@@ -34,7 +37,9 @@ def prepare_reply(round: Round, reviewer: Reviewer, stage: Stage, packet: Packet
     )
     try:
         intake.refuse_unusable(reviewer, report, packet.head, known)
-        if stage in (Stage.REVIEW, Stage.RETAG):
+        if stage is Stage.RETAG:
+            report = _retagged(round, reviewer, report)
+        if stage is Stage.REVIEW:
             intake.refuse_without_vote(policy, reviewer, report)
     except MalformedReport as refusal:
         return replace(reply, state=AssignmentState.MALFORMED, report=None, cause=refusal.message)
@@ -48,6 +53,14 @@ def prepare_reply(round: Round, reviewer: Reviewer, stage: Stage, packet: Packet
     usage = reply.usage if reply.usage.model or not report.usage else report.usage
     usage = usage.model_copy(update={"family": reviewer.family or usage.family})
     return replace(reply, report=report, read=intake.files_read(reviewer, report, reply.read, packet), usage=usage)
+
+
+def _retagged(round: Round, reviewer: Reviewer, report: ReadReport) -> ReadReport:
+    own = (a for a in assignment_records(round, with_reports=True) if a.reviewer == reviewer.name)
+    first = next(a.report for a in own if a.report)
+    if lost_in_retagging(first, report):
+        raise MalformedReport("The re-issued report lacks a blocker or major of the first, so the first stands.")
+    return retagged(first, report)
 
 
 def store_reply(journal: Journal, round: Round, assignment: Assignment, reply: Reply) -> None:

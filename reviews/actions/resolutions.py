@@ -41,12 +41,10 @@ def resolve_finding(
         revision = fetch_newest(_artifact_of(finding), revision.strip())
     with on_ticket(seat.ticket, actor, "resolve_finding") as journal:
         now = standings(finished_rounds(seat), Q(finding=finding)).get(finding.pk)
-        if now is None or now[0].status is Status.UNTRIAGED:
-            raise Conflict(
-                "not_resolvable", f"{finding.key} has no disposition: its batch is not triaged, or its round is void."
-            )
+        if now is None:
+            raise Conflict("not_resolvable", f"{finding.key} cannot be resolved: its round is still open, or void.")
         status = now[0].status
-        if status not in (Status.OPEN, Status.CLAIMED) and not (
+        if status not in (Status.OPEN, Status.CLAIMED, Status.UNTRIAGED) and not (
             status is Status.ROUTED and kind is ResolutionKind.WITHDRAWN
         ):
             raise Conflict(

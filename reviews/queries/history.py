@@ -55,9 +55,14 @@ def standings(rounds: QuerySet[Round], findings: Q | None = None) -> dict[int, t
     of_these = Q(finding__in=appearances.values("finding"))
     timeline: dict[int, list[tuple[tuple[int, int, object], Happening]]] = defaultdict(list)
     last = {}
-    columns = ("id", "finding", "round", "disposition__route", "disposition__by_person", "proposal__kept")
-    for pk, finding, round, route, by_person, kept in appearances.order_by("round", "id").values_list(*columns):
-        timeline[finding].append(((round, _RAISED, pk), Raised(route and Route(route), bool(by_person), bool(kept))))
+    decision = ("disposition__route", "disposition__by_person", "proposal__kept", "proposal__contested")
+    rows = appearances.order_by("round", "id").values_list("id", "finding", "round", *decision, "finding__work_item")
+    for pk, finding, round, route, by_person, kept, contested, work_item in rows:
+        # What was left to a person is undecided until one decides it, or a lead's request makes it a work item.
+        decided = route and (by_person or work_item or not contested)
+        timeline[finding].append(
+            ((round, _RAISED, pk), Raised(Route(route) if decided else None, bool(by_person), bool(kept)))
+        )
         last[finding] = pk
     audits = Audit.objects.filter(of_these, round__in=rounds).order_by("id").values_list("finding", "round", "accepted")
     for (finding, round), accepted in {(finding, round): accepted for finding, round, accepted in audits}.items():

@@ -71,6 +71,8 @@ def _why_whole(last: Round, record: RoundRecord, policy: Policy, change: Change)
         return "the seat has a new generation"
     if change.git and not change.git.find_commit(last.revision.head):
         return f"the revision last examined, {last.revision.head[:10]}, is gone"
+    if (last.revision.head, last.revision.base) == (change.head, change.base):
+        return "the same revision was asked for again"
     if any(must_be_read(file, record.surface) for file in unread_files(record)):
         return "the last round left files unread"
     before = {(reviewer.name, reviewer.kind, reviewer.model) for reviewer in record.policy.reviewers}

@@ -58,7 +58,8 @@ def concerns(policy: Policy, record: RoundRecord) -> list[FindingRecord]:
         raisers = set(finding.reviewers) - gates
         if not raisers or (finding.alert and not finding.in_scope):
             return False
-        if raisers & dissenters:
+        # One that an earlier round left open is still owed its ruling.
+        if raisers & dissenters or (finding.carried and finding.severity.serious):
             return True
         # A blocker beside a merge vote contradicts it. Without a vote, whatever would block is dissent.
         would_block = policy.routing.in_scope.route(finding.severity) is Route.FEATURE

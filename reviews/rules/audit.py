@@ -6,7 +6,7 @@ from reviews.rules.opening import Prior
 from reviews.rules.policy import Policy
 from reviews.rules.record import REVIEW_STAGES, AssignmentRecord, AuditEntry, FindingRecord, RoundRecord
 from reviews.rules.report import AuditAnswer, Report
-from reviews.rules.vocabulary import CriterionStatus, Route, Stage, Status
+from reviews.rules.vocabulary import CriterionStatus, Role, Route, Stage, Status
 
 
 class _Answer(NamedTuple):
@@ -74,6 +74,8 @@ def audit(policy: Policy, record: RoundRecord) -> list[AuditEntry]:
             ]
         elif not answers and not present & set(prior.raised_by):
             answers = [witness.answer(prior.id, prior.path, prior.criterion) for witness in fallback]
+        if prior.reserved and _status(answers) == "accepted":
+            answers = [_Answer("a person, who alone can dismiss it while the code is unchanged", None, "")]
         if prior.id in mended:
             answers = [mended[prior.id]]
         elif prior.id in personal and _status(answers) == "unanswered":
@@ -129,17 +131,18 @@ def _confirms(assignment: AssignmentRecord, report: Report, finding: FindingReco
     return bool(answers) and all(answer.accepted for answer in answers)
 
 
-def analysers_let_go(record: RoundRecord, priors: list[Prior]) -> set[str]:
-    """Those of these findings, none of them raised again, whose reviewers are all analysers that looked again."""
-    witnesses = _witnesses(record.reports(*REVIEW_STAGES))
+def let_go(record: RoundRecord, priors: list[Prior]) -> set[str]:
+    """Those of these findings, none of them raised again, that all their reviewers now accept."""
+    witnesses = _witnesses(record.reports(*REVIEW_STAGES) + record.reports(Stage.GATE)[-1:])
+    # The gate has yet to speak, and raises an unmet criterion again by itself.
+    gates = {gate.name for gate in record.policy.with_role(Role.GATE)}
     return {
         prior.id
         for prior in priors
+        if not prior.reserved
         if all(
-            name in witnesses
-            and witnesses[name].analyser
-            and witnesses[name].answer(prior.id, prior.path, None).accepted
-            for name in prior.raised_by
+            name in witnesses and witnesses[name].answer(prior.id, prior.path, prior.criterion).accepted
+            for name in set(prior.raised_by) - gates
         )
     }
 

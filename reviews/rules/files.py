@@ -43,7 +43,7 @@ class FileTable(Setting):
     template: list[str] = _globs("*.html *.htm *.jinja *.jinja2 *.j2 *.tmpl *.tpl *.hbs *.mustache *.css *.scss *.less")
     documentation: list[str] = _globs(
         "*.md *.mdx *.markdown *.rst *.txt *.adoc *.tex *.bib *.po *.pot README* LICENSE* LICENCE* COPYING* NOTICE* "
-        "AUTHORS* CHANGELOG* CHANGES* HISTORY*"
+        "AUTHORS* CHANGELOG* CHANGES* HISTORY* **/changelog.d/* **/newsfragments/* **/whatsnew/fragments/*"
     )
 
     def kind_of(self, file: FileDiff) -> FileKind:

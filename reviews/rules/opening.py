@@ -17,6 +17,7 @@ class Prior(FindingBrief):
     """An earlier finding as this round found it."""
 
     status: Status
+    reserved: bool = Field(False, description="Only a person can clear it, since nothing changed after it was raised.")
 
 
 class LastRound(Value):

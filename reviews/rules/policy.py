@@ -64,6 +64,7 @@ class Scoring(Setting):
 
 class Adjudication(Setting):
     enabled: bool = False
+    quorum: PositiveInt = Field(1, description="The votes that an approval needs, where the panel is that large.")
     votes: bool = Field(True, description="Only a reviewer that votes against the merge raises concerns.")
 
 

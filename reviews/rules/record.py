@@ -123,7 +123,7 @@ class FindingRecord(FindingBrief):
     proposed: Route | None = None
     proposal_reason: str = ""
     urgent: bool = False
-    contested: bool = Field(False, description="A feature on which only a person can decide.")
+    contested: bool = Field(False, description="The assessors left it open, for a person to decide.")
     kept: bool = Field(False, description="It keeps an earlier disposition, and needs no triage.")
     decided_by: str = ""
     decided_by_person: bool = False

@@ -1,8 +1,9 @@
 """One `[[reviewers]]` table of a policy."""
 
+import re
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import Field, PositiveInt, model_validator
+from pydantic import Field, PositiveInt, field_validator, model_validator
 
 from reviews.rules.values import Setting
 from reviews.rules.vocabulary import ReviewerKind, Role
@@ -49,6 +50,11 @@ class Reviewer(Setting):
     def _forge_is_optional(cls, data: Any) -> Any:
         """The ledger cannot make a bot or a person on GitHub answer, so by default their silence only warns."""
         return {"required": False, **data} if isinstance(data, dict) and data.get("forge") else data
+
+    @field_validator("lens", "builtin", mode="before")
+    @classmethod
+    def _one_spelling(cls, lens: object) -> object:
+        return re.sub(r"[\s-]+", "_", lens.strip().lower()) if isinstance(lens, str) else lens
 
     @model_validator(mode="after")
     def _has_one_kind(self) -> Self:

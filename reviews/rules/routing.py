@@ -91,8 +91,8 @@ class _Rules:
         if ruling is RulingKind.UNFOUNDED:
             return Proposal(Route.DROP, "The adjudicator ruled it unfounded.")
         reason = "The adjudicator is uncertain." if ruling else "Nobody ruled on it."
-        # The revision request holds only what was confirmed.
-        return Proposal(Route.DEFER, reason) if self.any_valid else Proposal(Route.FEATURE, reason, contested=True)
+        # The revision request holds only what was confirmed. The next round takes up the rest again.
+        return Proposal(Route.DEFER if self.any_valid else Route.FEATURE, reason, contested=True)
 
     def _in_scope(self, finding: FindingRecord) -> Proposal:
         if finding.criterion is not None:

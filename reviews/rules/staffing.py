@@ -29,8 +29,9 @@ def staff(policy: Policy, *, default_model: str | None = None, given: Sequence[R
             regression = policy.later_rounds.regression_lens
             for lens in lenses if regression in [*lenses, *(r.lens for r in reviewers)] else [*lenses, regression]:
                 reviewers.append(_model_reviewer(model, free_name(lens, reviewers), lens=lens))
-        elif len(lenses) == 1 and given:
-            given = [reviewer.model_copy(update={"lens": lenses[0]}) for reviewer in given]
+        elif len(given) >= len(lenses) and set(lenses) - set(get_args(Builtin)):
+            lens = lenses[0] if len(set(lenses)) == 1 else ""
+            given = [reviewer.model_copy(update={"lens": lens}) for reviewer in given]
         else:
             _refuse_without_analyser(policy, lenses)
             for lens in lenses:

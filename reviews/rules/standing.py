@@ -54,7 +54,7 @@ def _after(now: Standing, happening: Happening) -> Standing:
             status = Status.OPEN if disposition.audited else Status.SETTLED if by_person else Status.ROUTED
             return Standing(status, disposition, by_person)
         case ResolutionClaim(kind=ResolutionKind.WITHDRAWN, by_bot=False):
-            return replace(now, status=Status.SETTLED, by_person=True, resolution=happening)
+            return Standing(Status.SETTLED, now.disposition or Route.DROP, True, happening)
         case ResolutionClaim() if owed:
             return replace(now, status=Status.CLAIMED, resolution=happening)
         case Audited(accepted=True) if owed or now.status is Status.UNTRIAGED:

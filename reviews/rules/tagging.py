@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from reviews.rules.policy import Policy
 from reviews.rules.record import AssignmentRecord
-from reviews.rules.report import Observation
+from reviews.rules.report import Observation, Report
 from reviews.rules.vocabulary import FindingClass, ReviewerKind, Role, Severity, Stage, Tag
 
 
@@ -42,3 +42,23 @@ def class_of(policy: Policy, observations: Sequence[Observation]) -> FindingClas
     """The most upstream class that it was given."""
     given = (kind for kind in FindingClass if any(observation.finding_class is kind for observation in observations))
     return next(given, FindingClass.TECH if policy.tagging.classes else None)
+
+
+def lost_in_retagging(first: Report, second: Report) -> bool:
+    """A report comes back for its tags. It does not get to shed a blocker or major on the way."""
+
+    def weights(report: Report) -> list[int]:
+        own = [observation for observation in report.findings if observation.criterion is None]
+        return [
+            sum(observation.is_security_blocker for observation in own),
+            sum(observation.severity is Severity.BLOCKER for observation in own),
+            sum(observation.severity.serious for observation in own),
+        ]
+
+    return any(now < before for before, now in zip(weights(first), weights(second), strict=True))
+
+
+def retagged(first: Report, second: Report) -> Report:
+    """Its vote, criteria and audit answers stand as they were first given."""
+    kept = {name: getattr(first, name) or getattr(second, name) for name in ("vote", "criteria", "audit")}
+    return second.model_copy(update=kept)

@@ -65,7 +65,7 @@ class _Applied(NamedTuple):
 def decide(policy: Policy, record: RoundRecord) -> Verdict:
     applied = list(_not_admitted(policy, record))
     if not applied:
-        rules = (_reports, _reading, _triage, _earlier_findings, _features, _gate, _circumstances)
+        rules = (_reports, _votes, _reading, _triage, _earlier_findings, _features, _gate, _circumstances)
         applied = [one for rule in rules for one in rule(policy, record)]
     if record.escalation and record.escalation.choice == "revise":
         lead = _Applied(Force.REQUEST, "lead_requested", f"{record.escalation.by} requested the revision.")
@@ -141,6 +141,14 @@ def _reports(policy: Policy, record: RoundRecord) -> Iterator[_Applied]:
         yield _Applied(Force.WARN, "budget", cause)
 
 
+def _votes(policy: Policy, record: RoundRecord) -> Iterator[_Applied]:
+    panel = [a for a in record.in_stage(Stage.REVIEW) if not a.trial]
+    votes, quorum = sum(a.reported for a in panel), policy.adjudication.quorum
+    if policy.takes_votes and votes < quorum:
+        force = Force.WITHHOLD if votes < len(panel) else Force.WARN
+        yield _Applied(force, "quorum", f"{counted(votes, 'reviewer')} voted, where the policy asks for {quorum}.")
+
+
 def _reading(policy: Policy, record: RoundRecord) -> Iterator[_Applied]:
     unread = [file.path for file in unread_files(record) if must_be_read(file, record.surface)]
     if unread and integrity(record) is not Integrity.NOT_RUN:
@@ -186,7 +194,7 @@ def _features(policy: Policy, record: RoundRecord) -> Iterator[_Applied]:
 def _gate(policy: Policy, record: RoundRecord) -> Iterator[_Applied]:
     for fix in record.fixes:
         if not fix.applied:
-            yield _Applied(Force.ESCALATE if fix.stage is Stage.FIX else Force.WARN, "fix_rejected", fix.note)
+            yield _Applied(Force.ESCALATE if fix.stage is Stage.FIX else Force.WARN, "fix_not_taken", fix.note)
         elif (
             policy.tiers.enabled
             and fix.files >= policy.tiers.unreviewable_files
@@ -236,6 +244,9 @@ def _circumstances(policy: Policy, record: RoundRecord) -> Iterator[_Applied]:
         )
     if opening.ci not in (CiState.PASSING, CiState.NONE):
         yield _Applied(Force.WARN, "ci", f"CI is {opening.ci}. {opening.ci_confirmation}".strip())
+    judged = {criterion.number for criterion in record.criteria}
+    if unjudged := [str(criterion.number) for criterion in opening.criteria if criterion.number not in judged]:
+        yield _Applied(Force.WARN, "criteria_unjudged", f"No reviewer judged acceptance criteria {listed(unjudged)}.")
     if opening.behind:
         yield _Applied(Force.WARN, "behind_base", f"The branch is {counted(opening.behind, 'commit')} behind its base.")
     if opening.profile.size_waiver:

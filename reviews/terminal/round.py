@@ -154,7 +154,7 @@ def _verdict(screen: Screen, record: RoundRecord) -> None:
         for waived in override.waived:
             screen.paragraph(waived, 4, bullet="Waived: ")
     if record.stale:
-        screen.paragraph("Stale: the head has moved since this round.", style="bold yellow")
+        screen.paragraph("Stale: this round is not for the present head.", style="bold yellow")
     if record.integrity:
         screen.paragraph(
             f"Integrity {record.integrity}. CI {phrases.ci(record)}. {phrases.usage(record.telemetry)}.", style="dim"

@@ -318,7 +318,7 @@ def test_a_documents_findings_point_at_its_lines(desk, surface, ids):
     for title, text in (("Vague goal", "a\nb\nc\n"), ("Missing owner", "a\nb\nc\n"), ("Wrong date", "a\nb\nd\n")):
         desk.say("a", report(seen(title, 3, "minor", "doc.md", **{"class": "spec"})))
         raised += desk.review(document_change("doc.md", text, Limits()), surface=Surface(surface), again=True).findings
-    assert [(f.id, f.in_scope) for f in raised] == list(zip(ids, [True, False, True], strict=True))
+    assert [(f.id, f.line, f.in_scope) for f in raised] == [(key, 3, True) for key in ids]
 
 
 def test_the_deferred_list(desk):

@@ -233,9 +233,16 @@ class TestFixer:
     def test_a_branch_that_is_checked_out_is_left_alone(self, desk):
         record = self.review(desk, checked_out=True)
         assert (desk.repo.head, desk.repo.run("status", "--porcelain")) == (self.old, "")
+        assert (record.outcome, record.stale, record.passes) == ("approved", True, False)
         (warning,) = [one for one in record.warnings if one.rule == "fix_not_on_branch"]
         desk.repo.run(*warning.message.split("with: git ")[1].split())
         assert desk.repo.head == record.head and desk.record(record).passes
+
+    def test_a_fix_that_nobody_took_clears_nothing(self, desk):
+        self.review(desk, checked_out=True)
+        desk.say("correctness", CLEAN)
+        desk.say("gate", NO_CRITERIA)
+        assert audited(desk.review()) == {"i1-F1": "unanswered"}
 
     def test_there_is_no_third_attempt(self, desk):
         record = self.review(desk, second=False)
@@ -247,8 +254,8 @@ class TestFixer:
     @pytest.mark.parametrize(
         ("fixer", "settings", "rule"),
         [
-            (FIXES, {"check": ["sh", "-c", "! grep -q ', 5' app.py"]}, "fix_rejected"),
-            (FIXES | {"command": ["sh", "-c", "echo x > paper.tex; git add .; git commit -qm x"]}, {}, "fix_rejected"),
+            (FIXES, {"check": ["sh", "-c", "! grep -q ', 5' app.py"]}, "fix_not_taken"),
+            (FIXES | {"command": ["sh", "-c", "echo x > paper.tex; git add .; git commit -qm x"]}, {}, "fix_not_taken"),
             (FIXES | {"command": ["sleep", "60"], "timeout": 1}, {}, "required_fixer_missing"),
         ],
     )
