@@ -1,0 +1,1 @@
+"""Reports across pull requests. `catalogue` lists them."""

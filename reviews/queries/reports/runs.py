@@ -1,0 +1,54 @@
+"""How each reviewer's assignments went: failures, time and cost."""
+
+from collections import defaultdict
+from dataclasses import dataclass, field
+from statistics import median
+
+from django.db.models import Q, QuerySet
+
+from reviews.models import Assignment
+from reviews.queries.reports.selection import Selection
+from reviews.rules.figures import Figure
+from reviews.rules.vocabulary import AssignmentState, ReviewerKind, Role, RoundState
+
+
+@dataclass
+class Runs:
+    ids: list[int] = field(default_factory=list)
+    failures: list[int] = field(default_factory=list)
+    seconds: list[float] = field(default_factory=list)
+    costs: list[float] = field(default_factory=list)
+    role: str = Role.REVIEWER
+    on_trial: bool = False
+
+    def median_seconds(self) -> Figure:
+        return Figure(round(median(self.seconds), 3) if self.seconds else None, "assignments", self.ids)
+
+    def cost(self, shared_by: int = 1) -> Figure:
+        value = round(sum(self.costs) / shared_by, 6) if self.costs and shared_by else None
+        return Figure(value, "assignments", self.ids, at_least=0 < len(self.costs) < len(self.ids))
+
+
+def chances(selection: Selection) -> QuerySet[Assignment]:
+    """Assignments that had their chance. One that a cancellation or an earlier stage cut off is nobody's failure."""
+    cut_off = Q(state=AssignmentState.MISSING) & (Q(started_at=None) | Q(round__state=RoundState.CANCELLED))
+    ended = Assignment.objects.filter(round__in=selection.reviewed(), reused=False).exclude(state=AssignmentState.OPEN)
+    return ended.exclude(cut_off).filter(Q(reviewer=selection.reviewer) if selection.reviewer else Q())
+
+
+def runs_by_reviewer(selection: Selection) -> dict[str, Runs]:
+    found: dict[str, Runs] = defaultdict(Runs)
+    columns = ("id", "reviewer", "role", "kind", "trial", "state", "started_at", "ended_at", "report__cost")
+    rows = chances(selection).exclude(role=Role.CHECK).order_by("id").values_list(*columns)
+    for pk, reviewer, role, kind, trial, state, started, ended, cost in rows:
+        runs = found[reviewer]
+        runs.ids.append(pk)
+        runs.role, runs.on_trial = role, trial
+        if state != AssignmentState.REPORTED:
+            runs.failures.append(pk)
+        elif started and ended:
+            runs.seconds.append((ended - started).total_seconds())
+        # A builtin calls nothing that could charge for it.
+        if cost is not None or kind == ReviewerKind.BUILTIN:
+            runs.costs.append(cost or 0.0)
+    return dict(found)

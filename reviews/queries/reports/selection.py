@@ -1,0 +1,128 @@
+"""Which rounds and merges a report or an export is about."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass
+from datetime import date, datetime, time, timedelta, tzinfo
+from typing import Any
+from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
+
+from django.db.models import Exists, OuterRef, QuerySet
+from django.utils import timezone
+
+from reviews.access import Actor, visible_repositories
+from reviews.errors import Refusal
+from reviews.models import Account, Appearance, Assignment, Merge, Repository, Round, Source
+from reviews.queries.lookup import find_repository
+from reviews.rules.text import clean, counted, listed, shorten
+from reviews.rules.vocabulary import RoundState
+
+FILTERS = ("repository", "since", "until", "author", "reviewer", "policy")
+USUAL_DAYS = 90
+_DATE = re.compile(r"(19[7-9]\d|2\d{3})-\d\d-\d\d")
+
+
+@dataclass(frozen=True)
+class Selection:
+    """Both dates are included, as days in `zone`. A round belongs to the day on which it opened."""
+
+    repositories: list[Repository]
+    zone: tzinfo
+    repository: str = ""
+    since: date | None = None
+    until: date | None = None
+    author: str = ""
+    reviewer: str = ""
+    policy: str = ""
+
+    def day_of(self, moment: datetime) -> date:
+        return moment.astimezone(self.zone).date()
+
+    def filters(self) -> dict[str, str]:
+        """As `select` takes them, and so as they stand in a URL."""
+        return {name: str(value) for name in FILTERS if (value := getattr(self, name))}
+
+    def in_words(self) -> str:
+        span = f"{self.since or 'The beginning'} to {self.until or 'today'} ({self.zone})"
+        named = [f"{name} {value}" for name in ("author", "reviewer", "policy") if (value := getattr(self, name))]
+        return ", ".join([span, self.repository or "all repositories", *named])
+
+    def with_void(self) -> QuerySet[Round]:
+        rounds = Round.objects.filter(**self._shared("created_at"))
+        if self.reviewer:
+            rounds = rounds.filter(Exists(Assignment.objects.filter(round=OuterRef("pk"), reviewer=self.reviewer)))
+        return rounds.filter(policy_name=self.policy) if self.policy else rounds
+
+    def rounds(self) -> QuerySet[Round]:
+        return self.with_void().exclude(state=RoundState.VOID)
+
+    def reviewed(self) -> QuerySet[Round]:
+        """Until its review stage closes, nobody may learn what a round's reviewers said."""
+        return self.rounds().filter(review_closed=True)
+
+    def appearances(self) -> QuerySet[Appearance]:
+        found = Appearance.objects.current().filter(round__in=self.reviewed())
+        raised = Source.objects.filter(appearance=OuterRef("pk"), assignment__reviewer=self.reviewer)
+        return found.filter(Exists(raised)) if self.reviewer else found
+
+    def merges(self) -> QuerySet[Merge]:
+        merges = Merge.objects.filter(**self._shared("merged_at"))
+        if self.reviewer:
+            merges = merges.filter(Exists(Assignment.objects.filter(round=OuterRef("round"), reviewer=self.reviewer)))
+        return merges.filter(round__policy_name=self.policy) if self.policy else merges
+
+    def notes(self) -> list[str]:
+        """What a reader has to know about the rounds behind any report."""
+        marks = list(self.with_void().values_list("state", "policy_name"))
+        void = sum(state == RoundState.VOID for state, _ in marks)
+        notes = [f"Void rounds are left out: {void:,} here."]
+        if imported := sum(policy == "imported" and state != RoundState.VOID for state, policy in marks):
+            notes.append(
+                f"It includes {counted(imported, 'round')} imported from a forge, under the policy 'imported'."
+            )
+        if samples := [repository.name for repository in self.repositories if repository.sample]:
+            notes.append(f"It includes sample data, from {listed(samples)}.")
+        return notes
+
+    def _shared(self, dated_by: str) -> dict[str, Any]:
+        lookups: dict[str, Any] = {"repository__in": [repository.pk for repository in self.repositories]}
+        if self.since:
+            lookups[f"{dated_by}__gte"] = datetime.combine(self.since, time(), self.zone)
+        if self.until:
+            lookups[f"{dated_by}__lt"] = datetime.combine(self.until + timedelta(days=1), time(), self.zone)
+        if self.author:
+            lookups["author__iexact"] = self.author
+        return lookups
+
+
+def select(actor: Actor, asked: Mapping[str, Any], *, zone: tzinfo | None = None, recent: bool = False) -> Selection:
+    """`asked` holds FILTERS as people write them. With `recent`, no `since` means the last 90 days."""
+    given = {name: clean(str(asked.get(name) or "")).strip() for name in FILTERS}
+    zone = zone or zone_of(actor, asked.get("time_zone"))
+    since, until = _date("since", given["since"]), _date("until", given["until"])
+    if since and until and since > until:
+        raise Refusal("bad_filter", f"The dates are the wrong way round: since {since} is after until {until}.")
+    if recent and not since:
+        since = (until or timezone.localdate(timezone=zone)) - timedelta(days=USUAL_DAYS - 1)
+    named = given["repository"]
+    repositories = [find_repository(actor, named)] if named else list(visible_repositories(actor).order_by("name"))
+    return Selection(repositories, zone, named, since, until, given["author"], given["reviewer"], given["policy"])
+
+
+def zone_of(actor: Actor, named: str | None = None, otherwise: tzinfo | None = None) -> tzinfo:
+    own = Account.objects.filter(user=actor.user_id).values_list("time_zone", flat=True)
+    if not (name := named or own.first()):
+        return otherwise or ZoneInfo("UTC")
+    try:
+        return ZoneInfo(name)
+    except (ZoneInfoNotFoundError, ValueError, OSError):
+        raise Refusal("bad_filter", f"'{shorten(name, 60)}' is not a time zone, such as Europe/Paris.") from None
+
+
+def _date(name: str, text: str) -> date | None:
+    try:
+        if not text or _DATE.fullmatch(text):
+            return date.fromisoformat(text) if text else None
+    except ValueError:
+        pass
+    raise Refusal("bad_filter", f"{name}: '{shorten(text, 40)}' is not a date from 1970 on. Write it as 2025-03-31.")
