@@ -1,6 +1,8 @@
 """Records on their way out. Each export is a stream that holds one record at a time."""
 
+import io
 import json
+import zipfile
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import Any
@@ -83,3 +85,17 @@ def _opened(header: Document, key: str, items: Iterable[Document]) -> Iterator[s
     for position, item in enumerate(items):
         yield (",\n" if position else "\n") + json.dumps(item)
     yield "\n]"
+
+
+def record_schema() -> Document:
+    dialect = {"$schema": "https://json-schema.org/draft/2020-12/schema"}
+    required = ["format_version", "id", "seat", "round", "head", "state", "outcome", "assignments", "audit", "findings"]
+    return dialect | RoundRecord.model_json_schema(mode="serialization") | {"required": required}
+
+
+def zipped(files: Iterable[tuple[str, str]]) -> bytes:
+    archive = io.BytesIO()
+    with zipfile.ZipFile(archive, "w", zipfile.ZIP_DEFLATED) as opened:
+        for name, text in files:
+            opened.writestr(name, text)
+    return archive.getvalue()

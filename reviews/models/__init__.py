@@ -4,7 +4,7 @@ from reviews.models.decisions import Audit, DeferralDecision, Disposition, Perso
 from reviews.models.drafts import TriageDraft
 from reviews.models.findings import Appearance, Finding, Source, Supersession
 from reviews.models.github import GitHubDelivery, GitHubLink, GitHubOrder, PullRequest
-from reviews.models.journal import Chain, Entry, Event, RedactionPermit
+from reviews.models.journal import Chain, Entry, Event, Redaction, RedactionPermit
 from reviews.models.merges import Merge
 from reviews.models.repositories import Account, Membership, Repository
 from reviews.models.rounds import Cancellation, EscalationChoice, Fix, Override, Round, Seal, Verdict, Voiding
@@ -43,6 +43,7 @@ __all__ = [
     "Proposal",
     "PullRequest",
     "Receipt",
+    "Redaction",
     "RedactionPermit",
     "Replacement",
     "Report",

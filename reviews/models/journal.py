@@ -1,6 +1,6 @@
 from django.db import models
 
-from reviews.models.base import Fact
+from reviews.models.base import Act, Fact
 from reviews.models.repositories import Repository
 
 
@@ -28,6 +28,13 @@ class Entry(models.Model):
 
 class RedactionPermit(models.Model):
     """Exists only inside a redaction's transaction, where it lets that transaction rewrite facts."""
+
+
+class Redaction(Act):
+    """A secret was taken out of this repository's facts. Its journal entry holds their new digests."""
+
+    repository = models.ForeignKey(Repository, models.PROTECT, related_name="redactions")
+    rows = models.PositiveIntegerField()
 
 
 class Event(Fact):

@@ -5,12 +5,13 @@ import sqlite3
 from collections.abc import Iterable, Iterator
 from contextlib import closing
 from dataclasses import dataclass, field
-from functools import cache
 
-from django.db.models import ForeignKey, Model, QuerySet
+from django.db.models import QuerySet
 
+from reviews.access import Actor, visible_repositories
 from reviews.models import Chain, Entry, Fact, RedactionPermit, Repository
 from reviews.models.base import row_digest
+from reviews.models.belonging import path_to
 from reviews.models.guards import fact_models, unguarded_tables
 from reviews.queries.snapshot import snapshot
 from reviews.rules.sealing import ChainMark, Problem, link
@@ -34,6 +35,12 @@ def verify_ledger(
     return examine_ledger(repositories, checkpoints).problems
 
 
+def examine_for(actor: Actor, checkpoints: Iterable[ChainMark] = ()) -> Verification:
+    """All that the actor may see. Only the whole ledger shows a row that belongs to no repository."""
+    everything = actor.is_admin and actor.only_repository is None
+    return examine_ledger(None if everything else visible_repositories(actor), checkpoints)
+
+
 def examine_ledger(
     repositories: Iterable[Repository] | None = None, checkpoints: Iterable[ChainMark] = ()
 ) -> Verification:
@@ -47,7 +54,7 @@ def examine_ledger(
         for model in fact_models():
             rows = model._default_manager.all()
             if repositories is not None:
-                rows = rows.filter(**{f"{path_to_repository(model)}__in": [one.pk for one in chosen]})
+                rows = rows.filter(**{f"{path_to(model, Repository)}__in": [one.pk for one in chosen]})
             result.problems += _rows(rows, digests, result)
         result.problems += _checkpoints(chosen, checkpoints)
         result.problems += _guards()
@@ -57,18 +64,6 @@ def examine_ledger(
 def present_checkpoints(repositories: Iterable[Repository]) -> list[ChainMark]:
     ends = Chain.objects.filter(repository__in=list(repositories)).order_by("repository__name")
     return [ChainMark(*end) for end in ends.values_list("repository__name", "sequence", "hash")]
-
-
-@cache
-def path_to_repository(model: type[Model]) -> str:
-    """The shortest lookup from a fact to the id of its repository."""
-    reached: list[tuple[type[Model], str]] = [(model, "")]
-    for one, path in reached:
-        if one is Repository:
-            return f"{path}pk"
-        keys = [key for key in one._meta.concrete_fields if isinstance(key, ForeignKey) and not key.null]
-        reached += [(key.related_model, f"{path}{key.name}__") for key in keys]
-    raise TypeError(f"{model.__name__} belongs to no repository, so no chain can cover it.")
 
 
 def _chain(repository: Repository, digests: sqlite3.Connection, result: Verification) -> Iterator[Problem]:

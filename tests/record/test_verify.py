@@ -7,10 +7,11 @@ from reviews.actions.repositories import add_repository
 from reviews.actions.verdicts import override_verdict, settle_escalation
 from reviews.errors import Refusal
 from reviews.formats.proof import Export, read_checkpoints
-from reviews.models import Chain, Entry, RedactionPermit, Verdict
+from reviews.models import Chain, Entry, RedactionPermit, Repository, Verdict
+from reviews.models.belonging import path_to
 from reviews.models.guards import fact_models, install_guards, remove_guards
 from reviews.queries.record import record_document
-from reviews.queries.verify import path_to_repository, present_checkpoints, verify_ledger
+from reviews.queries.verify import present_checkpoints, verify_ledger
 from reviews.rules.sealing import link
 from tests.desk import ADMIN, report, seen
 
@@ -115,7 +116,7 @@ def test_lifted_guards_are_a_problem(desk):
 
 
 def test_every_fact_belongs_to_a_repository():
-    assert all(path_to_repository(model).endswith("pk") for model in fact_models())
+    assert all(path_to(model, Repository) for model in fact_models())
 
 
 def leaves(value, path=()):

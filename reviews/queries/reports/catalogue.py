@@ -1,20 +1,28 @@
 """The reports by name."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
+from functools import partial
+from typing import Any
 
-from reviews.errors import NotFound
+from reviews.errors import NotFound, Refusal
+from reviews.policies import named_policy
 from reviews.queries.reports.backlog import backlog
 from reviews.queries.reports.hot_spots import hot_spots
 from reviews.queries.reports.merges import merges
 from reviews.queries.reports.outcomes import outcomes
 from reviews.queries.reports.panels import panels
+from reviews.queries.reports.replays import replay_selection
 from reviews.queries.reports.scorecard import scorecard
 from reviews.queries.reports.selection import Selection
 from reviews.queries.snapshot import snapshot
+from reviews.rules.counterfactual import Variation
 from reviews.rules.figures import Summary
 from reviews.rules.text import shorten
 from reviews.rules.values import suggestion
+
+VARIATIONS = ("under", "threshold", "without", "counting")
+MOST_REPLAYED = 300  # within one request
 
 
 @dataclass(frozen=True)
@@ -24,11 +32,12 @@ class Topic:
     question: str
     work_out: Callable[[Selection], Summary]
     recent: bool = True  # whether it is about the last 90 days, unless told otherwise
+    imported: str = "included, under the policy 'imported'"
 
     def summary(self, selection: Selection) -> Summary:
         with snapshot():
             summary = self.work_out(selection)
-            return replace(summary, notes=summary.notes + selection.notes())
+            return replace(summary, notes=summary.notes + selection.notes(self.imported))
 
 
 TOPICS = {
@@ -43,6 +52,23 @@ TOPICS = {
         Topic("panels", "Panels", "When did a review not happen in full, and why?", panels),
     )
 }
+
+
+def replay_topic(variation: Variation, most: int | None = MOST_REPLAYED) -> Topic:
+    question = f"Which outcomes would have changed {variation}?" if variation else "Does each record give its verdict?"
+    work_out = partial(replay_selection, variation=variation, most=most)
+    return Topic("replay", "Replay", question, work_out, imported="left out, since no policy decided them")
+
+
+def asked_topic(name: str, asked: Mapping[str, Any]) -> Topic:
+    """For a request, which may name a policy but never a file. `asked` holds the VARIATIONS of a replay."""
+    if name != "replay":
+        return find_topic(name)
+    under, threshold, without, counting = (str(asked.get(key) or "").strip() for key in VARIATIONS)
+    if threshold and threshold not in map(str, range(1, 11)):
+        raise Refusal("bad_filter", "threshold: it is a whole number from 1 to 10.")
+    names = [tuple(filter(None, map(str.strip, text.split(",")))) for text in (without, counting)]
+    return replay_topic(Variation(named_policy(under) if under else None, int(threshold or 0) or None, *names))
 
 
 def find_topic(name: str) -> Topic:

@@ -51,7 +51,5 @@ def hot_spots(selection: Selection) -> Summary:
             table("files", "Hot files", Column("file", "File", "text"), files),
             table("categories", "Categories", Column("category", "Category", "text"), categories),
         ],
-        [
-            "A finding counts once, as last raised. Dropped ones are counted apart, and those of trials not at all."
-        ],
+        ["A finding counts once, as last raised. Dropped ones are counted apart, and those of trials not at all."],
     )

@@ -14,8 +14,8 @@ from reviews.access import Actor, visible_repositories
 from reviews.errors import Refusal
 from reviews.models import Account, Appearance, Assignment, Merge, Repository, Round, Source
 from reviews.queries.lookup import find_repository
-from reviews.rules.text import clean, counted, listed, shorten
-from reviews.rules.vocabulary import RoundState
+from reviews.rules.text import clean, listed, shorten
+from reviews.rules.vocabulary import IMPORTED, RoundState
 
 FILTERS = ("repository", "since", "until", "author", "reviewer", "policy")
 USUAL_DAYS = 90
@@ -71,15 +71,13 @@ class Selection:
             merges = merges.filter(Exists(Assignment.objects.filter(round=OuterRef("round"), reviewer=self.reviewer)))
         return merges.filter(round__policy_name=self.policy) if self.policy else merges
 
-    def notes(self) -> list[str]:
+    def notes(self, imported: str) -> list[str]:
         """What a reader has to know about the rounds behind any report."""
         marks = list(self.with_void().values_list("state", "policy_name"))
         void = sum(state == RoundState.VOID for state, _ in marks)
         notes = [f"Void rounds are left out: {void:,} here."]
-        if imported := sum(policy == "imported" and state != RoundState.VOID for state, policy in marks):
-            notes.append(
-                f"It includes {counted(imported, 'round')} imported from a forge, under the policy 'imported'."
-            )
+        if number := sum(policy == IMPORTED and state != RoundState.VOID for state, policy in marks):
+            notes.append(f"Rounds imported from a forge are {imported}: {number:,} here.")
         if samples := [repository.name for repository in self.repositories if repository.sample]:
             notes.append(f"It includes sample data, from {listed(samples)}.")
         return notes

@@ -1,0 +1,71 @@
+from typing import Any
+
+from django import forms
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import render
+from django.views.decorators.http import require_http_methods
+
+from reviews.access import visible_repositories
+from reviews.config import load_config
+from reviews.errors import Refusal, TooLarge
+from reviews.formats.proof import Export, read_checkpoints
+from reviews.models import Redaction
+from reviews.queries.verify import examine_for, present_checkpoints
+from reviews.rules.text import decode
+from reviews.web.actors import actor_of
+from reviews.web.refusals import refusals_into
+from reviews.web.reports.filters import tabs
+
+
+class VerifyForm(forms.Form):
+    checkpoints = forms.CharField(
+        label="Checkpoints that you kept",
+        required=False,
+        widget=forms.Textarea({"rows": 3, "class": "mono", "placeholder": "repository:sequence:hash"}),
+        help_text="One a line. With them, a journal that was cut off or written anew is found too.",
+    )
+    export = forms.FileField(
+        label="A JSON export",
+        required=False,
+        help_text="It is checked for edits, and its seals are held against the ledger.",
+    )
+
+
+@require_http_methods(["GET", "HEAD", "POST"])
+def verify(request: HttpRequest) -> HttpResponse:
+    """Checking reads every row, so it waits to be asked."""
+    repositories = visible_repositories(actor_of(request))
+    form = VerifyForm(request.POST, request.FILES) if request.method == "POST" else VerifyForm()
+    context = {
+        "tabs": tabs(request, "verify"),
+        "form": form,
+        "present": present_checkpoints(repositories),
+        "redactions": Redaction.objects.filter(repository__in=repositories)
+        .select_related("repository")
+        .order_by("-id"),
+    }
+    if form.is_valid():
+        with refusals_into(form):
+            context |= _checked(request, form.cleaned_data["checkpoints"], form.cleaned_data["export"])
+    return render(request, "reports/verify.html", context, status=400 if form.errors else 200)
+
+
+def _checked(request: HttpRequest, kept: str, file: Any) -> dict[str, Any]:
+    marks, problems, unsealed = read_checkpoints(kept) if kept else [], [], 0
+    if file:
+        if file.size > (limit := load_config().limits.report_bytes):
+            raise TooLarge("The export's size in bytes", "report_bytes", limit)
+        try:
+            export = Export(decode(file.read()))
+        except Refusal as refusal:
+            raise Refusal(refusal.code, f"{file.name} does not verify. {refusal}") from None
+        marks, problems = marks + export.checkpoints(), export.problems()
+        unsealed = len(export.records) - len(export.checkpoints())
+    result = examine_for(actor_of(request), marks)
+    return {
+        "result": result,
+        "problems": problems + result.problems,
+        "marks": marks,
+        "file": file,
+        "unsealed": unsealed,
+    }
