@@ -17,6 +17,7 @@ from reviews.web import (
     tickets,
     triage,
 )
+from reviews.web.reports.urls import urlpatterns as reports
 
 _TICKET = "repositories/<str:name>/tickets/<int:number>/"
 
@@ -63,4 +64,5 @@ urlpatterns = [
     path("settings/policies/", policies.policies, name="policies"),
     path("settings/reviewers/", policies.health, name="health"),
     path("settings/account/", account.account, name="account"),
+    *reports,
 ]

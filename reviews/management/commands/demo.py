@@ -53,8 +53,11 @@ def _build(marker: Path) -> None:
 
     from reviews.actions.local_user import local_actor
     from reviews.rules.text import counted
+    from reviews.sample.history import make_history
     from reviews.sample.story import review_the_shop
 
+    past = make_history(local_actor())
+    print(f"{past.name}: {counted(past.rounds.count(), 'made-up round')}, to fill the reports", flush=True)
     for round in review_the_shop(local_actor(), marker.parent / "shop"):
         result = round.outcome.replace("_", " ") or "waiting for triage"
         findings = counted(round.appearances.count(), "finding")
