@@ -83,7 +83,7 @@ def figures_csv(columns: list[Column], rows: Iterable[list[Figure]]) -> Iterator
 
 
 def _incomplete(columns: list[Column], row: list[Figure]) -> bool:
-    return any(f.at_least or f.value is None for c, f in zip(columns, row, strict=True) if c.unit == "cost")
+    return any(f.at_least or (f.value is None and f.ids) for c, f in zip(columns, row, strict=True) if c.unit == "cost")
 
 
 def plain_row(columns: list[Column], row: list[Figure]) -> dict[str, float | str | None]:

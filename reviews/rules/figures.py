@@ -100,7 +100,7 @@ def wilson_interval(successes: int, trials: int) -> tuple[float, float] | tuple[
 def in_words(figure: Figure, unit: Unit) -> str:
     value = figure.value
     if value is None:
-        return "" if unit == "text" else "unknown" if unit == "cost" else "–"
+        return "" if unit == "text" else "unknown" if unit == "cost" and figure.ids else "–"
     if isinstance(value, str):
         return value
     forms = {"count": "{:,}", "number": "{:,.1f}", "share": "{:.0%}", "seconds": "{:,.1f} s", "text": "{}"}

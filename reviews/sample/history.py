@@ -63,7 +63,7 @@ class _PullRequest:
     def play(self) -> None:
         ending, lead = self.episode.ending, self.cast["lead"]
         if ending != "unreviewed":
-            round = self.answer(self.open(), silent="correctness" if "down" in ending else "")
+            round = self.answer(self.open(), silent="logic" if "down" in ending else "")
             if "second try" in ending:
                 round = self.push_fix(round, leaving=self.faults[:2])
             if "fixed" in ending:
@@ -111,7 +111,7 @@ class _PullRequest:
     def answer(self, round: Round, silent: str = "") -> Round:
         """Each reviewer reports, and a person triages."""
         started, waiting = self.clock.moment, {a.reviewer: a for a in round.assignments.filter(state="open")}
-        for name, initial, seconds, cost in sorted(PANEL, key=lambda reviewer: reviewer[2]):
+        for name, letter, seconds, cost in sorted(PANEL, key=lambda reviewer: reviewer[2]):
             if name in waiting and name != silent:
                 size = 0.5 + len(self.unfixed) / 4
                 self.clock.moment = started + timedelta(seconds=seconds * size)
@@ -121,9 +121,7 @@ class _PullRequest:
                     "output_tokens": 600,
                     "cost": cost * size,
                 }
-                submit_report(
-                    self.cast[name], waiting[name], json.dumps(self.report(round, initial) | {"usage": usage})
-                )
+                submit_report(self.cast[name], waiting[name], json.dumps(self.report(round, letter) | {"usage": usage}))
         self.clock.wait(minutes=26 if silent else 0)
         advance_round(round)
         if round.state == RoundState.TRIAGE:
@@ -134,7 +132,7 @@ class _PullRequest:
             triage_batch(self.cast["teammate"], round, amendments)
         return round
 
-    def report(self, round: Round, initial: str) -> dict[str, Any]:
+    def report(self, round: Round, letter: str) -> dict[str, Any]:
         findings = [
             {"title": fault.title, "severity": fault.severity, "category": fault.category, "evidence": fault.code}
             | {
@@ -143,7 +141,7 @@ class _PullRequest:
             }
             | {"confidence": 6 if fault.decision else 9}
             for fault in self.unfixed
-            if initial in fault.seen_by and round.number == 1
+            if letter in fault.seen_by and round.number == 1
         ]
         unfixed = {fault.title for fault in self.unfixed}
         audit = [{"finding": one.id, "accepted": one.title not in unfixed} for one in round.opening.profile.prior]

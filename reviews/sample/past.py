@@ -9,7 +9,7 @@ class Fault(NamedTuple):
     title: str
     severity: str
     category: str
-    seen_by: str  # initials of the reviewers
+    seen_by: str  # the letters of its reviewers
     decision: str = ""  # where a person disagrees with the proposal
 
 
@@ -20,10 +20,10 @@ class Episode(NamedTuple):
     ending: str
 
 
-# Name, initial, usual seconds and usual cost.
+# Name, letter, usual seconds and usual cost.
 PANEL = [
-    ("security", "s", 40, 0.21),
-    ("correctness", "c", 55, 0.34),
+    ("guard", "s", 40, 0.21),
+    ("logic", "c", 55, 0.34),
     ("style", "y", 20, 0.12),
     ("newcomer", "n", 8, 0.02),
 ]

@@ -25,7 +25,9 @@ class Runs:
         return Figure(round(median(self.seconds), 3) if self.seconds else None, "assignments", self.ids)
 
     def cost(self, shared_by: int = 1) -> Figure:
-        value = round(sum(self.costs) / shared_by, 6) if self.costs and shared_by else None
+        if not shared_by:
+            return Figure(None)
+        value = round(sum(self.costs) / shared_by, 6) if self.costs else None
         return Figure(value, "assignments", self.ids, at_least=0 < len(self.costs) < len(self.ids))
 
 
