@@ -27,6 +27,7 @@ def main(*, with_django_commands: bool = False) -> NoReturn:
     atexit.register(gc.freeze)
     # At the default of 700, collecting takes a tenth of the start, and finds next to nothing.
     gc.set_threshold(50_000)
+    atexit.register(_close_database)
     try:
         _run(sys.argv[1:], with_django_commands)
         sys.stdout.flush()
@@ -45,6 +46,12 @@ def main(*, with_django_commands: bool = False) -> NoReturn:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         _fail(f"{error.filename or 'A file'} cannot be written: {error.strerror}. Free some space.", BAD_INPUT)
     sys.exit(0)
+
+
+def _close_database() -> None:
+    """Until SQLite's last connection closes, the newest writes are beside the database file and not in it."""
+    if database := sys.modules.get("django.db"):
+        database.connections.close_all()
 
 
 def _run(arguments: list[str], with_django_commands: bool) -> None:
