@@ -290,6 +290,25 @@ class Migration(migrations.Migration):
             },
         ),
         migrations.CreateModel(
+            name="Redaction",
+            fields=[
+                ("id", models.BigAutoField(primary_key=True, serialize=False)),
+                ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
+                ("actor", models.CharField(max_length=150)),
+                ("reason", models.TextField(blank=True)),
+                ("rows", models.PositiveIntegerField()),
+                (
+                    "repository",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT, related_name="redactions", to="reviews.repository"
+                    ),
+                ),
+            ],
+            options={
+                "abstract": False,
+            },
+        ),
+        migrations.CreateModel(
             name="GitHubLink",
             fields=[
                 ("id", models.BigAutoField(primary_key=True, serialize=False)),
