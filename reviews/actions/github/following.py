@@ -67,7 +67,10 @@ def _look_once(github: GitHub, row: PullRequest) -> float | None:
             GitHubLink.objects.filter(pk=row.link_id).update(fault=f"#{row.number}: {outage.message}")
         return max(outage.wait, min(2 * growing, _LONGEST_WAIT))
     except Refusal as refusal:
-        _note_refusal(row, refusal.message)
+        if refusal.code == "github_credentials":
+            GitHubLink.objects.filter(pk=row.link_id).update(fault=refusal.message)
+        else:
+            _note_refusal(row, refusal.message)
         lasting = isinstance(refusal, NotFound) or refusal.code in _LASTING
         return None if lasting else min(30 * growing, _LONGEST_WAIT)
     except Exception as error:
@@ -98,6 +101,10 @@ def _look(github: GitHub, row: PullRequest) -> None:
         open_prepared(LEDGER, prepare(LEDGER, read_pull(link, github, pull), Request()))
     elif retargeted:
         _note_refusal(row, f"Its base is now {pull.base_branch}. Start a round.")
+    elif row.refusal:
+        with transaction.atomic():
+            PullRequest.objects.filter(pk=row.pk).update(refusal="")
+            queue_status(link, row.number, row.head)
 
 
 def _move(link: GitHubLink, artifact: Artifact, head: str, *, withdraw: bool) -> None:

@@ -1,0 +1,123 @@
+import pytest
+
+from reviews.actions.github.delivery import deliver
+from reviews.actions.github.links import configure_link
+from reviews.actions.github.merging import order_merge
+from reviews.actions.repositories import configure_repository
+from reviews.errors import Conflict, Forbidden
+from reviews.models import Merge
+from tests.desk import answers, report, seen
+from tests.github.team import upload
+
+
+def merge_calls(hub):
+    return [call.body for call in hub.calls if call.path.endswith("/merge")]
+
+
+def settle(team):
+    for _ in range(4):
+        team.later()
+        deliver()
+    return team.delivery("merge")
+
+
+def test_nothing_merges_without_auto_merge_or_a_leads_word(team, desk, hub):
+    desk.say("a", report(seen()), report(audit=answers(i1_F1=True)))
+    with pytest.raises(Conflict, match="Only an approval or an override"):
+        order_merge(desk.lead, desk.round(team.review()))
+    team.push(line10="v10 = 0")
+    approved = desk.round(team.review())
+    for actor in (desk.teammate, desk.member("lead-bot", "lead", bot=True)):
+        with pytest.raises(Forbidden):
+            order_merge(actor, approved)
+    assert (approved.outcome, merge_calls(hub)) == ("approved", [])
+
+
+def test_auto_merge_squashes_the_reviewed_head_once_and_deletes_the_branch(team, desk, hub):
+    desk.use("gate", "a", auto_merge=True)
+    hub.required = ["review-ledger"]
+    hub.fail("PUT", "/merge", 502, stored=True)
+    team.review()
+    assert settle(team).note == f"Merged {team.head[:10]} automatically. change is deleted."
+    assert merge_calls(hub) == [{"sha": team.head, "merge_method": "squash"}]
+    assert (list(hub.tips()), Merge.objects.get().merged_by) == (["main"], "ledger-bot")
+
+
+def move_the_base(team, hub):
+    team.desk.repo.switch("main")
+    team.desk.repo.commit({"other.py": "x = 1\n"})
+    upload(team.desk.repo, hub)
+
+
+@pytest.mark.parametrize(
+    ("meanwhile", "told", "asked"),
+    [
+        (lambda team, hub: team.push(line10="v10 = 0"), "409: Head branch was modified. Review and try", 1),
+        (lambda team, hub: hub.fail("PUT", "/merge", 405, "Squash is off"), "GitHub answered 405: Squash is off", 1),
+        (lambda team, hub: hub.required.append("deploy"), "the protection of main forbids it", 0),
+        (lambda team, hub: hub.set_check_run(team.head, "failure"), "CI is failing", 0),
+        (lambda team, hub: team.open(again=True), "has followed it", 0),
+        (move_the_base, "the branch is behind main", 0),
+    ],
+)
+def test_a_merge_that_is_refused_is_shown_and_not_retried(team, desk, hub, meanwhile, told, asked):
+    desk.use("gate", "a", auto_merge=True)
+    desk.run(team.open())
+    meanwhile(team, hub)
+    merge = settle(team)
+    assert (merge.state, len(merge_calls(hub)), "change" in hub.tips()) == ("failed", asked, True)
+    assert told in merge.note
+
+
+def test_a_merge_waits_for_ci(team, desk, hub):
+    desk.use("gate", "a", auto_merge=True)
+    hub.set_check_run(team.head, None)
+    team.review()
+    assert (team.delivery("merge").state, merge_calls(hub)) == ("pending", [])
+    hub.set_check_run(team.head, "success")
+    assert settle(team).state == "sent"
+
+
+def test_a_deleted_forks_branch_is_left_alone(team, desk, hub):
+    configure_repository(desk.lead, desk.repository, commands_on_forks=True)
+    team.pull(fork="deleted")
+    hub.git("branch", "change", team.head)  # the base repository's own branch of that name
+    order_merge(desk.lead, desk.round(team.review()))
+    assert settle(team).note.endswith("Its branch is a fork's, and was left alone.")
+    assert "change" in hub.tips()
+
+
+def test_a_branch_that_another_pull_request_is_based_on_is_kept(team, desk, hub):
+    order_merge(desk.lead, desk.round(team.review()))
+    stacked = hub.open_pull("main", base="change")
+    assert f"would close #{stacked}" in settle(team).note
+    assert "change" in hub.tips()
+
+
+class TestFixer:
+    @pytest.fixture(autouse=True)
+    def _polishing(self, team, desk):
+        fixer = ["sh", "-c", "sed -i.bak 's/fetch(10)/load(10)/' app.py && git commit -qam Rename"]
+        desk.use("gate", "a", {"name": "fixer", "role": "fixer", "command": fixer})
+        desk.say("a", report(seen("Odd name", 10, "nit")), report(audit=answers(i1_F1=True)))
+
+    def test_its_commits_are_pushed_and_cancel_nothing(self, team, hub):
+        record = team.review()
+        assert record.head == hub.tips()["change"] != team.head
+        assert (record.passes, hub.status(record.head)["state"]) == (True, "success")
+        assert "load(10)" in hub.git("show", "change:app.py")
+        team.webhook("synchronize")
+        assert team.chores().id == record.id
+
+    def test_the_lease_keeps_what_the_author_pushed_meanwhile(self, team, desk, hub):
+        round = team.open()
+        hub.git("update-ref", "refs/heads/change", "main")  # a plain push would be a fast-forward from here
+        (fix,) = desk.run(round).fixes
+        assert (fix.applied, hub.tips()["change"]) == (False, hub.tips()["main"])
+        assert f"change is no longer at {team.head[:10]}" in fix.note
+        assert team.delivery("push").state == "failed"
+
+    def test_shadow_mode_pushes_nothing(self, team, desk, hub):
+        configure_link(desk.lead, desk.repository, mode="shadow")
+        (fix,) = team.review().fixes
+        assert ("shadow mode" in fix.note, hub.writes) == (True, [])
