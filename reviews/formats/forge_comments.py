@@ -28,7 +28,7 @@ _FOOTER = re.compile(
 )
 # A line of nothing but labels, such as `_Potential issue_ | _Major_` or `**High Severity**`.
 _LABEL_LINE = re.compile(
-    r"^(?:_[^_\n]{1,40}_(?: *\| *_[^_\n]{1,40}_)*|\W*(?:\w+ severity|severity\W+\w+)\W*)$", re.I | re.M
+    r"^(?:_[^_\n]{1,40}_(?: *\| *_[^_\n]{1,40}_)*|[^\w\n]*(?:\w+ severity|severity[^\w\n]+\w+)[^\w\n]*)$", re.I | re.M
 )
 _PREFIX = re.compile(r"[\s*_]*(?:\[([\w -]{1,20})\]|([\w-]{1,20}(?: \([\w ,-]{1,30}\))?)[*_]*:)[*_]*\s+(?=\S)")
 _KINDS = {

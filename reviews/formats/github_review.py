@@ -7,10 +7,10 @@ from reviews.formats.markdown import verdict_markdown
 from reviews.formats.markdown_findings import finding_whole
 from reviews.rules.diff import FileDiff
 from reviews.rules.record import FindingRecord, RoundRecord
-from reviews.rules.text import shorten
 from reviews.rules.vocabulary import Tag
 
 BODY_LIMIT = 65_536
+_ROOM_FOR_MARKER = 2_000
 _INLINE_LIMIT = 6_000
 _MARKER = re.compile(r"<!-- review-ledger (\w+) ([0-9a-f]+):(\d+) head=(\w*) findings=([\w,-]*) -->")
 
@@ -27,7 +27,7 @@ class Marker(NamedTuple):
     def after(self, text: str) -> str:
         ids = ",".join(self.findings)
         line = f"<!-- review-ledger {self.kind} {self.ledger}:{self.round} head={self.head} findings={ids} -->"
-        return f"{shorten(text.rstrip(), BODY_LIMIT - len(line) - 2)}\n\n{line}"
+        return f"{_cut(text.rstrip(), BODY_LIMIT - len(line) - 2)}\n\n{line}"
 
 
 def marker_of(body: str) -> Marker | None:
@@ -37,8 +37,8 @@ def marker_of(body: str) -> Marker | None:
     )
 
 
-def verdict_body(record: RoundRecord, marker: Marker, page: str, *, formal: bool) -> str:
-    return marker.after(verdict_markdown(record, limit=BODY_LIMIT - len(marker.after("")), link=page, formal=formal))
+def verdict_text(record: RoundRecord, page: str, *, formal: bool) -> str:
+    return verdict_markdown(record, limit=BODY_LIMIT - _ROOM_FOR_MARKER, link=page, formal=formal)
 
 
 def inline_comments(
@@ -56,7 +56,7 @@ def inline_comments(
         on_forge = {a.reviewer for a in record.assignments if a.kind == "forge"}.intersection(finding.reviewers)
         if not on_forge and finding.path in files and (place := anchor(finding, files[finding.path])):
             own = marker._replace(kind="finding", findings=(finding.id,))
-            comments[finding.id] = place | {"body": own.after(shorten(finding_whole(finding, record), _INLINE_LIMIT))}
+            comments[finding.id] = place | {"body": own.after(_cut(finding_whole(finding, record), _INLINE_LIMIT))}
     return comments
 
 
@@ -68,3 +68,8 @@ def anchor(finding: FindingRecord, file: FileDiff) -> dict[str, Any] | None:
             start = {"start_line": lines[0], "start_side": "RIGHT"} if len(lines) > 1 else {}
             return {"path": file.path, "line": lines[-1], "side": "RIGHT", **start}
     return None
+
+
+def _cut(markdown: str, limit: int) -> str:
+    """Between lines, since half a code span would no longer hide the names in it."""
+    return markdown if len(markdown) <= limit else markdown[: limit - 3].rpartition("\n")[0] + "\n\n…"

@@ -18,12 +18,11 @@ class Status(NamedTuple):
 
 
 def round_status(record: RoundRecord) -> Status:
-    state, text = _judged(record)
-    return Status(state, _fitted(text), record.id)
+    return Status(*_judged(record), record.id)
 
 
 def refusal_status(cause: str) -> Status:
-    return Status("pending", _fitted(f"Not reviewed: {cause}"))
+    return Status("pending", f"Not reviewed: {cause}")
 
 
 def worst(statuses: list[Status]) -> Status:
@@ -49,6 +48,6 @@ def _judged(record: RoundRecord) -> tuple[State, str]:
     return "failure", f"{outcome.capitalize()}: {record.summary}"
 
 
-def _fitted(text: str) -> str:
+def description(text: str) -> str:
     """GitHub refuses a description with a character of four bytes."""
     return shorten(" ".join("".join(char for char in text if char <= "\uffff").split()), _LONGEST)

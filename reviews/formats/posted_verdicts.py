@@ -16,7 +16,7 @@ _FINDING = re.compile(rf"(?:[-*] +|#+ +)?\**({_ID})\**:? +[(\[](\w+)([^)\]]*)[)\
 _AUDIT = re.compile(rf"[-*] +\**({_ID})\**:? +(accepted|refused|not accepted)\b.*")
 _PLACE = re.compile(r"`([^`]+?)(?::([1-9]\d{0,8})(?:-([1-9]\d{0,8}))?)?`")
 _RAISERS = re.compile(r" · \d+ of \d+[^·(]*\(([^)]+)\)")
-_RECORD = re.compile(r"- .*?, `(#\d{1,9})` at ")
+_RECORD = re.compile(r"- [^`]*, `(?:(#\d{1,9})|[^`]+)` at `(?:\w+\.\.)?([0-9a-f]{7,64})`")
 _REVISION = re.compile(r"\W*(?:revision|head|commit)\W+([0-9a-f]{7,64})\b.*", re.IGNORECASE)
 _OUTCOMES = {
     "approve": Outcome.APPROVED,
@@ -119,7 +119,7 @@ def _add_fact(verdict: PostedVerdict, line: str, section: str) -> None:
     elif section == "decisions" and re.match(r"- \S+ (?:accepted|amended) ", line):
         verdict.triaged = True
     elif section == "record" and (record := _RECORD.match(line)):
-        verdict.artifact = record[1]
+        verdict.artifact, verdict.head = record[1] or "", verdict.head or record[2]
     elif section == "record" and (number := re.match(r"- Round (\d{1,4}) ", line)):
         verdict.round = int(number[1])
     elif revision := _REVISION.fullmatch(line):

@@ -6,7 +6,7 @@ from django import template
 from django.utils.html import format_html
 
 from reviews.rules import phrases
-from reviews.rules.vocabulary import Integrity, Outcome, RoundState
+from reviews.rules.vocabulary import IMPORTED, Integrity, Outcome, RoundState
 from reviews.templatetags.layout import words
 
 register = template.Library()
@@ -41,6 +41,8 @@ def standing(round: Any) -> Mark:
         marks = {RoundState.RUNNING: Mark("Running", "info"), RoundState.TRIAGE: Mark("Waiting for triage", "warning")}
         return marks.get(round.state) or Mark(round.state.capitalize())
     label = words(round.outcome).capitalize()
+    if round.policy_name == IMPORTED:
+        return Mark(f"{label}, imported")
     if round.override_id:
         return Mark(f"Overridden: {label.lower()}{', stale' if round.stale else ''}", "warning")
     if round.stale or round.followed:

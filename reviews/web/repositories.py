@@ -20,6 +20,7 @@ from reviews.queries.lookup import find_repository
 from reviews.queries.round_lists import listed_rounds, mark_stale
 from reviews.sources.checkout import Checkout, find_checkout
 from reviews.web.actors import actor_of, may
+from reviews.web.github import repository_panel
 from reviews.web.paging import newest_first, page_of
 from reviews.web.refusals import refusals_into
 
@@ -97,6 +98,7 @@ def repository_page(request: HttpRequest, name: str) -> HttpResponse:
         "form": form,
         "page": page,
         "tickets": [(ticket, rounds.get(ticket.last_round)) for ticket in page],
+        "github": repository_panel(repository),
         "folder_is_gone": repository.git_dir and not repository_git(repository),
     }
     return render(request, "repository.html", context, status=400 if form.errors else 200)

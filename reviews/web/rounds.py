@@ -24,6 +24,7 @@ from reviews.rules import phrases
 from reviews.rules.vocabulary import ArtifactKind, Integrity, Outcome, RoundState, Severity
 from reviews.web.actors import actor_of, may
 from reviews.web.filters import Filters, options
+from reviews.web.github import round_panel
 from reviews.web.paging import newest_first, page_of
 
 _FINDINGS_A_PAGE = 25
@@ -93,6 +94,7 @@ def round_page(request: HttpRequest, id: int) -> HttpResponse:
         "usage": phrases.usage(record.telemetry),
         "reading": phrases.reading(record),
         "is_current": current,
+        "github": round_panel(round, record, is_current=current),
         "at_cap": round.state == RoundState.CLOSED
         and not round.followed
         and rounds_left(round.artifact, record.policy.max_rounds) <= 0,

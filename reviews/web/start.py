@@ -9,20 +9,23 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.utils import timezone
 
-from reviews.access import Access, require
+from reviews.access import Access, Actor, require
+from reviews.actions.github.reading import open_pull_request
 from reviews.actions.opening import open_round
 from reviews.actions.request import Request
 from reviews.config import load_config
 from reviews.errors import Refusal
-from reviews.models import Repository
+from reviews.models import Repository, Round
 from reviews.policies import named_policy, policy_files
 from reviews.queries.checkouts import repository_git, required_git
+from reviews.queries.github import link_of, required_link
 from reviews.queries.inbox import repositories_with
 from reviews.queries.lookup import find_repository
 from reviews.rules.criteria import read_criteria_file
 from reviews.rules.vocabulary import Surface
 from reviews.sources.change import Change, diff_change, document_change
 from reviews.sources.checkout import Checkout, branches, default_branch, local_change
+from reviews.sources.github.addresses import is_address, pull_address
 from reviews.web.actors import actor_of
 from reviews.web.asking import choice_field, file_or_text, text_field
 from reviews.web.paging import page_of
@@ -56,6 +59,9 @@ class StartForm(forms.Form):
     def change(self) -> Change:
         raise NotImplementedError
 
+    def open(self, actor: Actor) -> Round:
+        return open_round(actor, self.repository, self.change(), self.request())
+
     def request(self) -> Request:
         given = self.cleaned_data
         return Request(
@@ -86,6 +92,21 @@ class BranchForm(StartForm):
         return local_change(checkout, self.limits, base=given["base"] or None, head=given["head"])
 
 
+class PullRequestForm(StartForm):
+    tab = "Pull request"
+
+    pull_request = forms.CharField(max_length=500, help_text="Its number, or its address on GitHub.")
+
+    def open(self, actor: Actor) -> Round:
+        given, slug = self.cleaned_data["pull_request"].removeprefix("#"), required_link(self.repository).slug
+        if given.isascii() and given.isdigit():
+            return open_pull_request(actor, self.repository, int(given), self.request())
+        address = is_address(given) and pull_address(given, load_config().github)
+        if not address or address.slug.lower() != slug.lower():
+            raise Refusal("bad_pull_request", f"Give the number or the address of a pull request of {slug}.")
+        return open_pull_request(actor, self.repository, address.number, self.request())
+
+
 class DiffForm(StartForm):
     tab = "Diff"
 
@@ -113,7 +134,12 @@ class DocumentForm(DiffForm):
         return document_change(name, self.given_text(), self.limits)
 
 
-FORMS: dict[str, type[StartForm]] = {"branch": BranchForm, "diff": DiffForm, "document": DocumentForm}
+FORMS: dict[str, type[StartForm]] = {
+    "pull_request": PullRequestForm,
+    "branch": BranchForm,
+    "diff": DiffForm,
+    "document": DocumentForm,
+}
 
 
 def choose_repository(request: HttpRequest) -> HttpResponse:
@@ -129,7 +155,8 @@ def start_review(request: HttpRequest, name: str) -> HttpResponse:
     require(actor, repository, Access.REVIEWER)
     git = repository_git(repository)
     kind = request.GET.get("kind", "")
-    kind = kind if kind in FORMS else "branch" if git else "diff"
+    link = link_of(repository)
+    kind = kind if kind in FORMS else "pull_request" if link else "branch" if git else "diff"
     names = branches(git)[:_SUGGESTED_BRANCHES] if git and kind == "branch" else []
     if request.method == "POST":
         form = FORMS[kind](repository, request.POST, request.FILES)
@@ -140,10 +167,10 @@ def start_review(request: HttpRequest, name: str) -> HttpResponse:
     if form.is_valid():
         with refusals_into(form):
             asked_at = timezone.now()
-            round = open_round(actor, repository, form.change(), form.request())
+            round = form.open(actor)
             if round.created_at < asked_at:
                 messages.info(request, "Nothing has changed since this round, so no new one was started.")
             return redirect("round", round.pk)
-    tabs = {name: one.tab for name, one in FORMS.items()}
+    tabs = {name: one.tab for name, one in FORMS.items() if link or name != "pull_request"}
     context = {"repository": repository, "form": form, "kind": kind, "tabs": tabs, "branches": names}
     return render(request, "start/review.html", context, status=400 if form.errors else 200)

@@ -37,6 +37,9 @@ def _followed(part):
 
 
 def _misfit(schema, value):
+    if isinstance(value, dict) and isinstance(value.get("head"), dict) and value["head"]["repo"] is None:
+        # GitHub sends null for a deleted fork, though its description says otherwise.
+        value = value | {"head": value["head"] | {"repo": value["base"]["repo"]}}
     error = best_match(Draft4Validator(schema | {"components": _description()["components"]}).iter_errors(value))
     return [f"{error.json_path}: {error.message[:300]}"] if error else []
 

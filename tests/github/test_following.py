@@ -109,7 +109,7 @@ def test_another_base_takes_the_green_away(team, desk, hub, watch):
     hub.edit(team.number, base=hub.pulls[team.number]["base"] | {"ref": "main"})
     polled(team)
     assert team.status["state"] == ("failure" if watch else "pending")
-    assert [one["state"] for one in team.reviews][0] == "DISMISSED"
+    assert team.reviews[0]["state"] == "DISMISSED"
 
 
 def test_without_watching_a_push_only_makes_the_verdict_stale(team, desk, hub):

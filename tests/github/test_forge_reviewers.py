@@ -30,15 +30,18 @@ def bot(name, **more):
             ("Add a timeout.", "It can hang.", "major", ""),
         ),
         (
-            "![security-critical](https://b.invalid/s.svg) ![critical](https://b.invalid/c.svg)\n\nInput reaches SQL. Bind it.",
+            "![security-critical](https://b.invalid/s.svg) ![critical](https://b.invalid/c.svg)"
+            "\n\nInput reaches SQL. Bind it.",
             ("Input reaches SQL.", "Input reaches SQL. Bind it.", "blocker", "security"),
         ),
         (
-            '### Off by one\n\n**Low Severity**\n\n<!-- START -->\nUse `a<b>c`.\n<div><a href="x"><img alt="Fix" src="y"></a></div>',
+            "### Off by one\n\n**Low Severity**\n\n<!-- START -->\nUse `a<b>c`.\n"
+            '<div><a href="x"><img alt="Fix" src="y"></a></div>',
             ("Off by one", "Use `a<b>c`.", "nit", ""),
         ),
         (
-            "**<sub><sub>![P1 Badge](https://b.invalid/P1)</sub></sub>  Close the file**\n\nIt leaks.\n\nUseful? React with 👍 / 👎.",
+            "**<sub><sub>![P1 Badge](https://b.invalid/P1)</sub></sub>  Close the file**\n\nIt leaks."
+            "\n\nUseful? React with 👍 / 👎.",
             ("Close the file", "It leaks.", "major", ""),
         ),
         ("[nitpick] Rename it", ("Rename it", "", "nit", "")),

@@ -94,6 +94,14 @@ def test_a_reviewers_text_pings_nobody_and_forges_nothing(team, desk):
         assert marker_of(body).findings == ("i1-F1",)
 
 
+def test_a_secret_that_a_reviewer_quotes_is_not_published(team, desk, hub):
+    secret = "ghp_" + "Zx8Qw3Lm9Rt5Vb2Nc7Ks4Hd6Jf1Gp0YaEuIo"
+    desk.say("a", report(seen(f"It commits {secret}", evidence=f'token = "{secret}"')))
+    team.review()
+    assert "It commits ghp_" in hub.inline[team.number][0]["body"]
+    assert secret not in str(hub.writes)
+
+
 def test_an_override_passes_says_why_and_lifts_the_request(team, desk, hub):
     desk.say("a", report(seen()))
     override_verdict(desk.lead, desk.round(team.review()), "Hotfix 🔥 " + "now " * 60)

@@ -4,7 +4,7 @@ from datetime import timedelta
 
 from reviews.access import Access, Actor, require
 from reviews.actions.github.outbox import Kind, State, queue
-from reviews.actions.github.sending import Sent
+from reviews.actions.github.sending import Sent, without_secrets
 from reviews.actions.journal import on_round
 from reviews.errors import Conflict
 from reviews.formats.github_review import Marker, marker_of
@@ -52,8 +52,8 @@ def send_issue(github: GitHub, delivery: GitHubDelivery) -> Sent:
             f"Raised on #{delivery.pull_request}." if delivery.pull_request else "",
             f"[The whole record]({page})" if page else "",
         ]
-        body = marker.after(f"{finding_body(finding, record)}\n\n{' '.join(origin).strip()}")
-        title = shorten(" ".join(finding.title.replace("@", "@\u200b").split()), _LONGEST_TITLE)
+        body = marker.after(f"{without_secrets(finding_body(finding, record))}\n\n{' '.join(origin).strip()}")
+        title = shorten(" ".join(without_secrets(finding.title).replace("@", "@\u200b").split()), _LONGEST_TITLE)
         issue = read(Issue, github.write("POST", "issues", title=title, body=body))
     return Sent(f"Filed {order.finding.key} as #{issue.number}.", issue.html_url)
 

@@ -3,8 +3,8 @@
 from typing import Any, NamedTuple
 
 from reviews.actions.github.outbox import Kind
-from reviews.actions.github.sending import Overtaken, Sent
-from reviews.formats.github_review import Marker, inline_comments, marker_of, verdict_body
+from reviews.actions.github.sending import Overtaken, Sent, without_secrets
+from reviews.formats.github_review import Marker, inline_comments, marker_of, verdict_text
 from reviews.formats.markdown import verdict_words
 from reviews.models import GitHubDelivery, GitHubLink, Round
 from reviews.models.tickets import FIRST_OWN_TICKET
@@ -59,7 +59,8 @@ class _Publication:
         shown = {key for one in self.reviews for key in one.marker.findings}
         most = github.settings.inline_comments - sum(len(one.marker.findings) for one in self._mine(self.reviews))
         diffs = parse_diff(round.revision.diff.text) if in_force else []
-        self.inline = inline_comments(self.record, diffs, self.marker, shown, most)
+        comments = inline_comments(self.record, diffs, self.marker, shown, most)
+        self.inline = {key: one | {"body": without_secrets(one["body"])} for key, one in comments.items()}
 
     def send(self) -> Sent:
         posted = next(iter(self._mine(self.reviews, "verdict")), None) or self._plain_verdict()
@@ -135,9 +136,8 @@ class _Publication:
         return list(dict.fromkeys([self.number, *([ticket] if ticket < FIRST_OWN_TICKET else [])]))
 
     def _body(self, marker: Marker, *, formal: bool) -> str:
-        return verdict_body(
-            self.record, marker._replace(head=self.record.head), round_page(self.round.pk), formal=formal
-        )
+        text = verdict_text(self.record, round_page(self.round.pk), formal=formal)
+        return marker._replace(head=self.record.head).after(without_secrets(text))
 
     def _mine(self, posted: list[Posted], kind: str = "") -> list[Posted]:
         mine = [one for one in posted if (one.marker.ledger, one.marker.round) == (self.link.mark, self.round.root_id)]
@@ -176,8 +176,9 @@ def _dismiss_outdated(github: GitHub, link: GitHubLink, number: int, reviews: li
     marker = standing[0].marker
     its_own = [round for round in on_code if (link.mark, round.root_id) == (marker.ledger, marker.round)]
     if state == "APPROVED":
-        record = round_record(on_code[-1])
-        cause = "" if on_code[-1] in its_own and _event(record) == "APPROVE" else "This approval no longer holds."
+        refused = link.pulls.filter(number=number).exclude(refusal="").exists()
+        holds = on_code[-1] in its_own and not refused and _event(round_record(on_code[-1])) == "APPROVE"
+        cause = "" if holds else "This approval no longer holds."
     elif its_own and its_own[-1].state == RoundState.VOID:
         cause = "Its round is void."
     else:

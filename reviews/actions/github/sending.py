@@ -1,4 +1,4 @@
-"""What a sender of one kind of delivery hands back."""
+"""What the senders of deliveries share."""
 
 from typing import NamedTuple
 
@@ -10,3 +10,10 @@ class Sent(NamedTuple):
 
 class Overtaken(Exception):
     """There is nothing left to send."""
+
+
+def without_secrets(text: str) -> str:
+    """A reviewer may quote a secret that it found, and GitHub mails every comment to its watchers."""
+    from reviews.reviewers.builtin.secrets import masked_line  # slow to load
+
+    return "\n".join(map(masked_line, text.split("\n")))

@@ -1,7 +1,7 @@
 """The commit status that a branch's protection can require."""
 
-from reviews.actions.github.sending import Overtaken, Sent
-from reviews.formats.github_status import Status, refusal_status, round_status, worst
+from reviews.actions.github.sending import Overtaken, Sent, without_secrets
+from reviews.formats.github_status import Status, description, refusal_status, round_status, worst
 from reviews.models import Artifact, GitHubDelivery, GitHubLink
 from reviews.queries.github import pull_rounds, round_page
 from reviews.queries.record import round_record
@@ -16,8 +16,9 @@ def send_status(github: GitHub, delivery: GitHubDelivery) -> Sent:
     context = github.settings.status_context + ("" if surface == Surface.REVIEW else f"/{surface}")
     page = round_page(status.round) if status.round else ""
     target = {"target_url": page} if page else {}
-    github.write("POST", f"statuses/{head}", state=status.state, description=status.text, context=context, **target)
-    return Sent(f"{status.state} on {head[:10]}: {status.text}")
+    text = description(without_secrets(status.text))
+    github.write("POST", f"statuses/{head}", state=status.state, description=text, context=context, **target)
+    return Sent(f"{status.state} on {head[:10]}: {text}")
 
 
 def _present_status(link: GitHubLink, surface: str, head: str) -> Status:
