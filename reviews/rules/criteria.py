@@ -2,11 +2,12 @@
 
 import re
 
-_HEADING = re.compile(r"\s*(#{1,6}\s*)?[*_]*(?:acceptance|exit)\s+criteria\b[^\w\n]*(?:\(.*\)\W*)?", re.IGNORECASE)
+# Brackets can be split among the last parts in very many ways, so each part takes all it can and keeps it.
+_HEADING = re.compile(r"\s*(#{1,6}\s*)?[*_]*(?:acceptance|exit)\s+criteria\b[^\w(]*+(?>\(.*\))?\W*+", re.IGNORECASE)
 _ANY_HEADING = re.compile(r"\s{0,3}(?:(#{1,6})\s.*|\*\*[^*]+\*\*:?\s*)")
 _ITEM = re.compile(r"(\s*)(?:(?:[-*+•–]|\(?\d{1,3}[.)])\s+(?:\[[ xX]?\]\s*)?|\[[ xX]\]\s*)(\S.*)")
 _FENCE = re.compile(r"\s*(```|~~~)")
-_RULE = re.compile(r"\s*([-=*_]\s*){3,}")
+_RULE = re.compile(r"\s*(?:[-=*_]\s*+){3,}+")
 _CLAIM = re.compile(r"ticket:\s*(#?\d{1,9}|[A-Z][A-Z0-9]*-\d+)\s*", re.IGNORECASE)
 
 
@@ -55,14 +56,14 @@ def _section(lines: list[str], start: int) -> list[str]:
 
 
 def _items(lines: list[str]) -> list[str]:
-    items: list[str] = []
+    items: list[list[str]] = []
     continues = False
     for line in lines:
         if item := _ITEM.fullmatch(line):
-            items.append(item[2])
+            items.append([item[2]])
             continues = True
         elif continues and line[:1].isspace():
-            items[-1] += " " + line.strip()
+            items[-1].append(line.strip())
         else:
             continues = False
-    return items
+    return [" ".join(parts) for parts in items]
