@@ -136,8 +136,20 @@ def _validated(settings: dict[str, Any], source: str) -> Config:
 
 def read_toml(path: Path, code: str) -> dict[str, Any]:
     try:
-        return tomllib.loads(decode(path.read_bytes()).replace("\r\n", "\n").replace("\r", "\n"))
+        table = tomllib.loads(decode(path.read_bytes()).replace("\r\n", "\n").replace("\r", "\n"))
+        _refuse_nul(table)
+        return table
     except OSError as error:
         raise Refusal(code, f"{path} cannot be read: {error.strerror}.") from None
-    except (tomllib.TOMLDecodeError, RecursionError) as error:
+    except (ValueError, RecursionError) as error:
         raise Refusal(code, f"{path} is not valid TOML: {error}.") from None
+
+
+def _refuse_nul(value: Any, key: str = "") -> None:
+    """Neither a command line nor PostgreSQL can hold one."""
+    if isinstance(value, str) and "\0" in value:
+        raise ValueError(f"'{key}' holds a NUL character")
+    for inner in value if isinstance(value, list) else ():
+        _refuse_nul(inner, key)
+    for name, inner in value.items() if isinstance(value, dict) else ():
+        _refuse_nul(inner, name)

@@ -3,7 +3,7 @@
 from enum import StrEnum
 
 from reviews.rules.diff import SUBMODULE_MODE, SYMLINK_MODE, FileDiff
-from reviews.rules.globs import matches
+from reviews.rules.globs import Globs, matches
 from reviews.rules.values import Setting, Value
 
 
@@ -26,22 +26,22 @@ def _globs(words: str) -> list[str]:
 class FileTable(Setting):
     """Globs for each kind. A file that matches none is source."""
 
-    code: list[str] = _globs(
+    code: Globs = _globs(
         "*.py *.pyi *.js *.jsx *.mjs *.cjs *.ts *.tsx *.go *.rs *.java *.kt *.c *.h *.cc *.cpp *.hpp *.cs *.rb *.php "
         "*.swift *.scala *.sh *.bash *.ps1 *.bat *.sql *.vb *.lua *.pl"
     )
-    test: list[str] = _globs(
+    test: Globs = _globs(
         "test/ tests/ __tests__/ spec/ test_* *_test.* *_tests.* *.test.* *.spec.* *_spec.* tests.py conftest.py"
     )
-    lock: list[str] = _globs("*.lock *.lockb *-lock.json *-lock.yaml go.sum npm-shrinkwrap.json")
-    generated: list[str] = _globs("*.min.js *.min.css *.map *_pb2.py *_pb2_grpc.py *.pb.go *.generated.* *.snap *.svg")
-    configuration: list[str] = _globs(
+    lock: Globs = _globs("*.lock *.lockb *-lock.json *-lock.yaml go.sum npm-shrinkwrap.json")
+    generated: Globs = _globs("*.min.js *.min.css *.map *_pb2.py *_pb2_grpc.py *.pb.go *.generated.* *.snap *.svg")
+    configuration: Globs = _globs(
         "*.toml *.yaml *.yml *.json *.jsonc *.json5 *.jsonl *.ini *.cfg *.conf *.xml *.properties *.csv *.tsv *.in "
         "*.env .env* .*ignore .*rc .git* .editorconfig .flake8 .mailmap .*-version CODEOWNERS py.typed go.mod "
         "requirements*.txt constraints*.txt Pipfile Makefile Dockerfile* *.pem *.crt *.key"
     )
-    template: list[str] = _globs("*.html *.htm *.jinja *.jinja2 *.j2 *.tmpl *.tpl *.hbs *.mustache *.css *.scss *.less")
-    documentation: list[str] = _globs(
+    template: Globs = _globs("*.html *.htm *.jinja *.jinja2 *.j2 *.tmpl *.tpl *.hbs *.mustache *.css *.scss *.less")
+    documentation: Globs = _globs(
         "*.md *.mdx *.markdown *.rst *.txt *.adoc *.tex *.bib *.po *.pot README* LICENSE* LICENCE* COPYING* NOTICE* "
         "AUTHORS* CHANGELOG* CHANGES* HISTORY* **/changelog.d/* **/newsfragments/* **/whatsnew/fragments/*"
     )

@@ -5,6 +5,7 @@ from typing import Literal, Self
 
 from pydantic import Field, PositiveInt, model_validator
 
+from reviews.rules.globs import Globs
 from reviews.rules.reviewer import Command, Reviewer, Seconds
 from reviews.rules.values import Setting
 from reviews.rules.vocabulary import Role, Route, Severity, Surface
@@ -88,12 +89,12 @@ class Tiers(Setting):
     narrow: Size = Field(default_factory=lambda: Size(lines=30, files=2))
     unreviewable_files: PositiveInt = 15
     low_confidence: int = Field(5, ge=0, le=10, description="A lone perspective at or below this calls the others.")
-    pipeline_paths: list[str] = [
+    pipeline_paths: Globs = [
         *(".github/**", "scripts/**", "hooks/**", "rules/**", "skills/**"),
         *("settings*.json", "Makefile", "Dockerfile", ".gitlab-ci.yml"),
     ]
-    low_risk_paths: list[str] = ["docs/**", "*.bib", "**/fixtures/**"]
-    manuscript_paths: list[str] = []
+    low_risk_paths: Globs = ["docs/**", "*.bib", "**/fixtures/**"]
+    manuscript_paths: Globs = []
     full_label: str = "review:standard"
     adherence_label: str = "verify:adherence-passed"
     adherence_lens: str = "adherence"
@@ -115,7 +116,7 @@ class Gate(Setting):
 
 class VerdictRules(Setting):
     majors_to_block: PositiveInt = Field(1, description="Fewer majors than this are only commented on.")
-    sensitive_paths: list[str] = []
+    sensitive_paths: Globs = []
 
 
 class Budget(Setting):

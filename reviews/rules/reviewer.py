@@ -5,6 +5,7 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import Field, PositiveInt, field_validator, model_validator
 
+from reviews.rules.globs import Globs
 from reviews.rules.values import Setting
 from reviews.rules.vocabulary import ReviewerKind, Role
 
@@ -31,7 +32,7 @@ class Reviewer(Setting):
     trial: bool = False
     timeout: Seconds | None = None
     analyser: bool | None = Field(None, description="By default, the format of its report decides.")
-    reads: list[str] | None = None
+    reads: Globs | None = None
     brief: str = Field("", description="Text that is added to the brief of its lens.")
     family: str = Field("", description="The model family behind a command or a bot.")
 
