@@ -14,15 +14,16 @@ from reviews.rules.vocabulary import Route
 _MOST_PARAMETERS = 10_000
 
 
-def save_drafts(actor: Actor, round: Round, drafts: Mapping[str, Amendment]) -> None:
-    """By finding id. They are kept even if the batch has stopped waiting, so that no edit is lost."""
+def save_drafts(actor: Actor, round: Round, drafts: Mapping[str, Amendment | None]) -> None:
+    """By finding id; None takes a draft back. They are kept even if the batch has stopped waiting."""
     require(actor, round.repository, Access.REVIEWER, person=True)
     batch = Appearance.objects.current().filter(round=round)
     if len(drafts) <= _MOST_PARAMETERS:
         batch = batch.filter(finding__key__in=list(drafts))
     kept, cleared = [], []
     for key, finding, proposed in batch.values_list("finding__key", "finding", "proposal__route"):
-        if draft := drafts.get(key):
+        if key in drafts:
+            draft = drafts[key] or Amendment(proposed)
             reason = clean(draft.reason.strip())
             if reason or draft.route != proposed:
                 kept.append(

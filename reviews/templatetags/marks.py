@@ -29,9 +29,10 @@ class Mark(NamedTuple):
 
 
 @register.filter
-def badge(word: object) -> str:
+def badge(word: object, count: int | None = None) -> str:
     mark = word if isinstance(word, Mark) else Mark(words(word), _TONE_OF.get(str(word), ""))
-    return format_html('<span class="badge {}">{}</span>', mark.tone, mark.label) if mark.label else ""
+    label = mark.label if count is None else f"{count:,} {mark.label}"
+    return format_html('<span class="badge {}">{}</span>', mark.tone, label) if label else ""
 
 
 @register.filter

@@ -13,7 +13,7 @@ from reviews.queries.outline import audit_entries
 from reviews.rules.vocabulary import RoundState
 from reviews.web.actors import actor_of
 from reviews.web.asking import ask, choice_field, reason_field
-from reviews.web.excerpts import excerpt
+from reviews.web.excerpts import compared
 from reviews.web.paging import page_of
 from reviews.web.rounds import round_context
 
@@ -42,19 +42,7 @@ def then_and_now(request: HttpRequest, id: int, key: str) -> HttpResponse:
     if then is None:
         raise NotFound("unknown_finding", f"Round {id} does not audit {key}.")
     now = next((prior for prior in round.opening.profile.prior if prior.id == finding.key), None)
-    path = (now and now.path) or then.path
-    # Where its lines are gone, the place where they were is the best that can be shown.
-    place = (now.line, now.end_line) if now and now.line else (then.line, None)
-    now_rows = excerpt(round, round.revision, path, *place)
-    for row in now_rows:
-        row.marked &= bool(now and now.line)
-    context = {
-        "round": round,
-        "then": then,
-        "then_rows": excerpt(round, then.revision, then.path, then.line, then.end_line),
-        "now_path": path,
-        "now_rows": now_rows,
-    }
+    context = {"round": round, "then": then} | compared(round, then, now)
     if "HX-Request" in request.headers:
         return render(request, "rounds/then_and_now_part.html", context)
     return render(request, "rounds/then_and_now.html", context | round_context(request, id))

@@ -61,7 +61,7 @@ def code_rows(file: StoredFile, lines: list[Line], marked: Collection[int] = ())
         texts = [_shown(known[number], number in file.suspect) for number in numbers]
         coloured.update(zip(numbers, _coloured(lexer, texts), strict=False))
     rows: list[Row] = []
-    for deleted, group in groupby(lines, key=lambda line: line.sign == "-"):
+    for deleted, group in groupby(lines, key=lambda line: line.new is None):
         same = list(group)
         if deleted:
             # A secret that a later round removed has no line number to know it by.

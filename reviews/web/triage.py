@@ -142,13 +142,15 @@ def _edit(request: HttpRequest, actor: Actor, round: Round) -> dict[str, str]:
     return {}
 
 
-def _drafts_in(sent: QueryDict) -> dict[str, Amendment]:
+def _drafts_in(sent: QueryDict) -> dict[str, Amendment | None]:
+    """A row that was left as proposed is no draft, even if the proposal has changed since it was shown."""
     drafts = {}
     for name in sent:
         if (key := name.removeprefix("route:")) != name:
             if sent[name] not in _ROUTES:
                 raise Refusal("bad_disposition", f"A disposition is one of {', '.join(_ROUTES)}.")
-            drafts[clean(key)] = Amendment(Route(str(sent[name])), sent.get(f"reason:{key}", ""))
+            draft = Amendment(Route(str(sent[name])), sent.get(f"reason:{key}", ""))
+            drafts[clean(key)] = draft if draft.reason or draft.route != sent.get(f"proposed:{key}") else None
     return drafts
 
 

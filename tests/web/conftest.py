@@ -3,6 +3,7 @@ from django.contrib.auth.models import User
 from django.test import Client
 
 from reviews.actions.waking import foreground
+from tests.desk import report, seen
 
 
 @pytest.fixture
@@ -16,3 +17,19 @@ def browse(db):
 
     with foreground():
         yield signed_in
+
+
+@pytest.fixture
+def batch(desk):
+    """A waiting batch: a blocker that two reviewers raised, a major, and a minor."""
+    desk.use("panel", "a", "b")
+    desk.say(
+        "a",
+        report(
+            seen("The call has no timeout", 10, "blocker", detail="It can **hang**."),
+            seen("The result is never checked", 30),
+            seen("The name is unclear", 50, "minor"),
+        ),
+    )
+    desk.say("b", report(seen("No timeout is set on the call", 10)))
+    return desk.review(accept=False)

@@ -119,9 +119,10 @@ def masked(observation: Observation) -> Observation:
 
 def masked_line(line: str, *, suspect: bool = False) -> str:
     """A line to show to people. On a `suspect` one, which a security finding names, less is taken on trust."""
-    values = {secret.value for secret in _candidates(line) if _looks_real(secret) and "(" not in secret.value}
+    plain = line.replace('\\"', '"')  # as code is quoted inside JSON
+    values = {secret.value for secret in _candidates(plain) if _looks_real(secret) and "(" not in secret.value}
     if suspect:
-        values |= {found["value"] for pattern in _SUSPECT for found in pattern.finditer(line[: 2 * _WINDOW])}
+        values |= {found["value"] for pattern in _SUSPECT for found in pattern.finditer(plain[: 2 * _WINDOW])}
     for value in sorted(values, key=len, reverse=True):
         line = line.replace(value, value[:4] + _MASK if len(value) >= 20 else _MASK)
     return _KEY_BODY.sub(lambda found: _MASK if _entropy(found[0]) > 4.4 else found[0], line)

@@ -10,7 +10,8 @@ export function draftSaver(form, tally) {
     const body = new URLSearchParams();
     for (const name of ["csrfmiddlewaretoken", "version"]) body.set(name, form.elements[name].value);
     for (const { dataset } of rows) {
-      for (const name of [`route:${dataset.key}`, `reason:${dataset.key}`]) body.set(name, form.elements[name].value);
+      const names = ["route", "reason", "proposed"].map((field) => `${field}:${dataset.key}`);
+      for (const name of names) body.set(name, form.elements[name].value);
     }
     return fetch(form.dataset.drafts, { method: "POST", body, keepalive: true, headers: { "HX-Request": "true" } });
   }

@@ -1,0 +1,96 @@
+import pytest
+from django.contrib.auth.models import User
+from django.core.files.uploadedfile import SimpleUploadedFile
+
+from reviews.access import Actor
+from reviews.models import Repository, Round
+from tests.web.reading import fields, words
+
+START = "/repositories/shop/start/"
+
+
+@pytest.fixture
+def admin(browse):
+    return browse(Actor.of(User.objects.create_superuser("admin")))
+
+
+def test_an_empty_ledger_leads_to_a_first_review(admin, repo):
+    repo.commit({"app.py": "x = 1\n"})
+    assert "Get your first review" in words(admin.get("/"))
+    for folder, cause in [("shop", "full path"), (repo.path.parent, "not a git repository"), ("/" + "x" * 300, "open")]:
+        assert cause in words(admin.post("/settings/repositories/", {"folder": folder}))
+    form = admin.post("/settings/repositories/", {"folder": repo.path}, follow=True)
+    assert "0 of 4 done" in words(admin.post(START, fields(form), follow=True))
+
+
+def test_a_branch_is_suggested_and_asking_again_finds_the_same_round(desk, browse):
+    teammate = browse(desk.teammate)
+    sent = fields(teammate.get("/start/", follow=True)) | {"policy": "test", "ticket": "12", "criteria": "One\r\nTwo"}
+    teammate.post(START, sent)
+    round = Round.objects.get()
+    assert (round.artifact.name, round.ticket.number) == ("change", 12)
+    assert [criterion.text for criterion in round.opening.criteria] == ["One", "Two"]
+    assert "no new one was started" in words(teammate.post(START, sent, follow=True))
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "pasted"])
+def test_a_diff_and_a_plan_are_read_as_people_save_them(desk, browse, encoding):
+    def given(name, text):
+        if encoding == "pasted":
+            return {"text": text.replace("\n", "\r\n"), "name": name, "policy": "test"}
+        return {"file": SimpleUploadedFile(name, text.encode(encoding)), "policy": "test"}
+
+    teammate, diff = browse(desk.teammate), desk.change().diff
+    teammate.post(f"{START}?kind=diff", given("a.diff", diff))
+    teammate.post(f"{START}?kind=document", given("plan.md", "# Café\n\nSteps\n") | {"surface": "plan"})
+    code, plan = Round.objects.order_by("id")
+    assert code.revision.diff.text == diff
+    assert (plan.title, plan.seat.surface, plan.artifact.name) == ("Café", "plan", "plan.md")
+
+
+@pytest.mark.parametrize(
+    ("kind", "sent", "cause"),
+    [
+        ("branch", {"head": "nowhere"}, "nowhere"),
+        ("branch", {"head": "change", "base": "change"}, "The diff is empty"),
+        ("branch", {"head": "change", "policy": "/etc/policy.toml"}, "Select a valid choice"),
+        ("branch", {"head": "change", "policy": "gate"}, "no builtin analyser can fill"),
+        ("branch", {"head": "change", "ticket": "-1"}, "A ticket's number is between"),
+        ("diff", {"text": "Hello"}, "not a unified diff"),
+        ("document", {"text": "Hello", "surface": "plan"}, "needs a name"),
+    ],
+)
+def test_a_refusal_shows_above_the_form_and_writes_nothing(desk, browse, kind, sent, cause):
+    page = browse(desk.teammate).post(f"{START}?kind={kind}", sent)
+    assert (page.status_code, cause in words(page)) == (400, True)
+    assert not desk.repository.tickets.exists()
+
+
+def test_only_an_administrator_names_a_folder(desk, browse, tmp_path):
+    lead, before = browse(desk.lead), desk.repository.git_dir
+    assert lead.post("/settings/repositories/", {"folder": desk.repo.path, "name": "mine"}).status_code == 403
+    lead.post("/repositories/shop/", {"policy": "test", "forbid_self_override": "on", "folder": tmp_path})
+    saved = Repository.objects.get()
+    assert (saved.policy, saved.forbid_self_override, saved.git_dir) == ("test", True, before)
+    assert before not in lead.get("/repositories/shop/").text
+    assert browse(desk.teammate).post("/repositories/shop/", {"policy": "solo"}).status_code == 403
+
+
+def test_health_shows_the_last_failure_and_an_administrator_can_check(desk, browse, admin, home):
+    desk.use("panel", {"name": "lint", "command": ["no-such-linter"]})
+    (home / "policies" / "broken.toml").write_text("max_round = 2")
+    admin.post("/repositories/shop/", {"policy": "test"})
+    desk.review()
+    lead, check = browse(desk.lead), {"policy": "test", "reviewer": "lint"}
+    assert "reported 0 of its last 1" in words(lead.get("/settings/reviewers/"))
+    assert lead.post("/settings/reviewers/", check).status_code == 403
+    assert "cannot run 'no-such-linter' was not found" in words(admin.post("/settings/reviewers/", check))
+    assert "max_round" in words(lead.get("/settings/policies/"))
+
+
+def test_times_are_in_a_persons_own_zone(desk, browse):
+    desk.review()
+    viewer = browse(desk.viewer)
+    viewer.post("/settings/account/", {"form": "zone", "time_zone": "Asia/Tokyo"})
+    assert " JST" in viewer.get("/rounds/").text
+    assert " UTC" in browse(desk.lead).get("/rounds/").text
