@@ -88,11 +88,10 @@ def test_scores_and_rulings_stand_beside_their_findings(desk, browse):
         adjudication={"enabled": True},
     )
     met = [{"number": 1, "status": "met", "evidence": {"path": "app.py", "line": 30}}]
-    desk.say("a", report(seen(severity="blocker"), criteria=met))
+    desk.say("a", report(seen(severity="blocker"), criteria=met, vote="revise"))
     desk.say("scorer", {"scores": [{"finding": "i1-F1", "confidence": 9, "reason": "Seen to hang"}]})
     desk.say("judge", {"rulings": [{"finding": "i1-F1", "ruling": "valid", "evidence": "app.py:10 has none"}]})
     record = desk.review(criteria=["Values are fetched"])
-    print(record.reasons)
     text = words(browse(desk.viewer).get(f"/rounds/{record.id}/"))
     assert "Scored 9 of 10 Seen to hang" in text
     assert "Ruled valid app.py:10 has none" in text
