@@ -11,7 +11,16 @@ import sys
 
 from tests.cli import ROOT
 
-WITH_TARGETS = ["beside_pr_agent", "round_time", "large_ledger", "change_size", "many_bots", "refusals", "report_speed"]
+WITH_TARGETS = [
+    "beside_pr_agent",
+    "round_time",
+    "large_ledger",
+    "large_round",
+    "change_size",
+    "many_bots",
+    "refusals",
+    "report_speed",
+]
 OTHERS = ["reports", "join_scaling", "model_startup"]
 
 

@@ -45,7 +45,9 @@ def test_thirty_findings_by_keyboard(server, repo, cli, tmp_path, page, inspect)
     keys.type("dddu")
     expect(current).to_have_attribute("data-key", "i1-F4")
     keys.type("xjxjxej" + "i" * 22)
-    expect(tally).to_have_text("1 ticket 23 inline fix 3 defer 3 drop 28 changed from the proposal", use_inner_text=True)
+    expect(tally).to_have_text(
+        "1 ticket 23 inline fix 3 defer 3 drop 28 changed from the proposal", use_inner_text=True
+    )
     expect(tally).to_have_attribute("aria-busy", "false")
 
     page.reload()
