@@ -55,13 +55,15 @@ def visible_repositories(actor: Actor) -> QuerySet[Repository]:
 
 
 def access_to(actor: Actor, repository: Repository) -> Access | None:
-    if actor.only_repository not in (None, repository.pk):
-        return None
-    memberships = Membership.objects.filter(repository=repository, user=actor.user_id)
-    role = Access.LEAD if actor.is_admin else memberships.values_list("role", flat=True).first()
-    if not role:
-        return None
-    return Access(role) if actor.at_most.includes(Access(role)) else actor.at_most
+    return roles_in(actor, [repository.pk]).get(repository.pk)
+
+
+def roles_in(actor: Actor, repository_ids: list[int]) -> dict[int, Access]:
+    """Those where the actor has no role are left out."""
+    ids = [pk for pk in repository_ids if actor.only_repository in (None, pk)]
+    memberships = Membership.objects.filter(repository__in=ids, user=actor.user_id, role__in=list(Access))
+    held = dict.fromkeys(ids, "lead") if actor.is_admin else dict(memberships.values_list("repository", "role"))
+    return {pk: Access(role) if actor.at_most.includes(Access(role)) else actor.at_most for pk, role in held.items()}
 
 
 def require(actor: Actor, repository: Repository, needed: Access, *, person: bool = False) -> None:

@@ -9,6 +9,7 @@ from reviews.actions.claims import sweep
 from reviews.actions.github.delivery import deliver
 from reviews.actions.github.following import follow
 from reviews.actions.github.polling import poll
+from reviews.actions.outbox import deliver_due, forget_old_deliveries
 from reviews.actions.receipts import forget_old_receipts
 
 # A function, and the seconds between the end of one run and the start of the next.
@@ -17,5 +18,7 @@ CHORES: list[tuple[Callable[[], object], float]] = [
     (deliver, 1),
     (follow, 1),
     (poll, 5),
+    (deliver_due, 1),
+    (forget_old_deliveries, 3_600),
     (forget_old_receipts, 600),
 ]

@@ -77,6 +77,17 @@ class GitHubSettings(Setting):
         return self.api_url or (self.url.replace("://", "://api.") if hosted else f"{self.url}/api/v3")
 
 
+class MailSettings(Setting):
+    """The `[mail]` table. With it, security alerts are emailed to leads."""
+
+    host: str = Field(min_length=1)
+    port: int | None = Field(None, ge=1, le=65_535, description="By default, the usual one for `security`.")
+    sender: str = Field(pattern=r"^[^\r\n]+@[^\r\n]+$")
+    security: Literal["starttls", "tls", "none"] = "starttls"
+    username: str = ""
+    password_env: str = "REVIEW_LEDGER_MAIL_PASSWORD"
+
+
 class Config(Setting):
     public_url: str = Field(
         default_factory=lambda: os.environ.get("REVIEW_LEDGER_PUBLIC_URL", ""),
@@ -92,6 +103,7 @@ class Config(Setting):
     limits: Limits = Field(default_factory=Limits)
     files: FileTable = Field(default_factory=FileTable)
     github: GitHubSettings = Field(default_factory=GitHubSettings)
+    mail: MailSettings | None = None
     models: dict[str, ModelSettings] = {}
     repositories: dict[str, RepositorySettings] = {}
 

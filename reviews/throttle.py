@@ -2,8 +2,8 @@
 
 import math
 import threading
-import time
 from collections import deque
+from time import monotonic
 
 from reviews.config import load_config
 from reviews.errors import Throttled
@@ -19,7 +19,7 @@ class Throttle:
 
     def count(self, key: str) -> None:
         """Refuses beyond the limit. A refused attempt is not counted, so waiting as told always helps."""
-        limit, now = getattr(load_config().limits, self.setting), time.monotonic()
+        limit, now = getattr(load_config().limits, self.setting), monotonic()
         with self._lock:
             times = self._times.get(key) or deque()
             while times and times[0] <= now - _MINUTE:
@@ -33,12 +33,16 @@ class Throttle:
             while (oldest := next(iter(self._times))) != key and self._times[oldest][-1] <= now - _MINUTE:
                 del self._times[oldest]
 
-    def forget(self, key: str | None = None) -> None:
+    def refund(self, key: str) -> None:
+        """The last attempt is not held against the key."""
         with self._lock:
-            if key is None:
-                self._times.clear()
+            if len(times := self._times.get(key, deque())) > 1:
+                times.pop()
             else:
                 self._times.pop(key, None)
+
+    def forget(self) -> None:
+        self._times.clear()
 
 
 requests = Throttle("requests", "requests_per_minute")

@@ -36,7 +36,10 @@ def check_against_description(response):
     if method in description()["paths"].get(route, ()):
         validator = _validator(route, method, str(response.status_code), media_type)
         if media_type.endswith("json"):
-            validator.validate(json.loads(response.getvalue()))
+            content = response.getvalue()
+            if response.streaming:
+                response.streaming_content = [content]
+            validator.validate(json.loads(content))
 
 
 class Api:

@@ -12,15 +12,15 @@ from django.db import IntegrityError, transaction
 from reviews.access import LEDGER, Actor, require_admin
 from reviews.errors import Conflict, Refusal
 from reviews.models import Account
+from reviews.rules.text import clean
 
 _NAME = re.compile(r"\w[\w.@+-]{0,149}", re.ASCII)
 
 
-def add_person(actor: Actor, name: str, *, email: str = "", admin: bool = False, password: str | None = None) -> User:
-    """Without a password, they cannot sign in until one is set."""
+def add_person(actor: Actor, name: str, *, email: str = "", admin: bool = False) -> User:
+    """They have no password until they set one."""
     require_admin(actor)
-    user = User(username=name, email=_checked_email(email), is_superuser=admin)
-    user.password = make_password(None if password is None else _checked_password(user, password))
+    user = User(username=name, email=_checked_email(email), is_superuser=admin, password=make_password(None))
     return _add(user, is_bot=False)
 
 
@@ -31,10 +31,16 @@ def add_bot(name: str) -> User:
 
 def set_password(actor: Actor, user: User, password: str) -> None:
     """It also ends their sessions."""
-    if actor.user_id != user.pk:
-        require_admin(actor)
+    require_admin(actor)
     _refuse_bot(user, "have a password")
     user.set_password(_checked_password(user, password))
+    user.save(update_fields=["password"])
+
+
+def forget_password(actor: Actor, user: User) -> None:
+    require_admin(actor)
+    _refuse_bot(user, "sign in")
+    user.set_unusable_password()
     user.save(update_fields=["password"])
 
 
@@ -59,7 +65,8 @@ def change_account(
     with transaction.atomic():
         user.save(update_fields=["email", "is_superuser", "is_active"])
         if aliases is not None:
-            Account.objects.update_or_create(user=user, defaults={"aliases": aliases})
+            kept = [clean(alias.strip()) for alias in aliases if alias.strip()]
+            Account.objects.update_or_create(user=user, defaults={"aliases": kept})
 
 
 def is_bot(user: User) -> bool:

@@ -69,7 +69,7 @@ class Endpoint(APIView):
     permission_classes = []
     parser_classes = [JSONParser]
     renderer_classes = [JSONRenderer]
-    content_negotiation_class = AnyMediaType  # type: ignore[assignment]
+    content_negotiation_class = AnyMediaType
     metadata_class = None
 
     @property

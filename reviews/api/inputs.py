@@ -28,6 +28,10 @@ class Input(Setting):
     limit_setting: ClassVar[str] = "request_bytes"
 
 
+class ReasonRequest(Input):
+    reason: Prose = Field(description="Why, for the record.")
+
+
 Shape = TypeVar("Shape", bound=Input)
 
 

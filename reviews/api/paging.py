@@ -4,17 +4,18 @@ from collections.abc import Callable, Iterable
 from functools import cache
 from typing import Any, TypeVar
 
-from django.db.models import Model, QuerySet
+from django.db.models import Exists, Model, OuterRef, Q, QuerySet
 from pydantic import BaseModel, Field, create_model
 from rest_framework.request import Request
 
 from reviews.access import Actor, visible_repositories
-from reviews.api.inputs import Input, Name
+from reviews.api.inputs import Input, Name, TicketNumber
 from reviews.config import load_config
-from reviews.models import Repository
+from reviews.models import Repository, Round, Ticket
 from reviews.queries.lookup import find_repository
 
 Row = TypeVar("Row", bound=Model)
+_FEW = 200
 
 
 class PageQuery(Input):
@@ -31,6 +32,18 @@ class RepositoryQuery(PageQuery):
             [find_repository(actor, self.repository)] if self.repository else visible_repositories(actor).only("id")
         )
         return [repository.pk for repository in visible]
+
+
+class TicketQuery(RepositoryQuery):
+    ticket: TicketNumber | None = None
+
+    def tickets(self, actor: Actor) -> QuerySet[Ticket]:
+        return Ticket.objects.filter(repository__in=self.repositories(actor), **given(self, ticket="number"))
+
+    def rounds(self, actor: Actor) -> QuerySet[Round]:
+        if self.ticket:
+            return Round.objects.filter(ticket__in=self.tickets(actor))
+        return Round.objects.filter(repository__in=self.repositories(actor))
 
 
 @cache
@@ -54,6 +67,16 @@ def page(
     shown = found[: query.limit]
     following = link_with_cursor(request, shown[-1].pk) if len(found) > len(shown) else None
     return {"results": list(present(shown)), "next": following}
+
+
+def under(column: str, parents: QuerySet[Any]) -> Q:
+    """The rows whose `column` is one of `parents`, put so that a page does not cost more as the ledger grows.
+
+    A few parents are looked up by their index. With many, the database would sort all their rows to find the first
+    page, so it is made to walk the ids and test each row instead, and soon has enough.
+    """
+    few = list(parents.order_by().values_list("pk", flat=True)[: _FEW + 1])
+    return Q(**{f"{column}__in": few}) if len(few) <= _FEW else Q(Exists(parents.filter(pk=OuterRef(column))))
 
 
 def link_with_cursor(request: Request, cursor: int) -> str:

@@ -13,9 +13,10 @@ from reviews.actions.retry import retry_round
 from reviews.api.changes import RoundRequest, read_request
 from reviews.api.description import examples
 from reviews.api.endpoint import Endpoint, Located, operation
-from reviews.api.inputs import Input, Name, Prose, TicketNumber
-from reviews.api.paging import RepositoryQuery, given, list_of, page
+from reviews.api.inputs import Input, Name, Prose
+from reviews.api.paging import TicketQuery, given, list_of, page, under
 from reviews.api.waiting import Wait, Watch
+from reviews.errors import Conflict
 from reviews.models import Override, Repository, Round
 from reviews.queries.lookup import find_round
 from reviews.queries.record import record_document, rounds
@@ -49,8 +50,7 @@ class RoundSummary(Value):
     closed_at: datetime | None
 
 
-class RoundFilter(RepositoryQuery):
-    ticket: TicketNumber | None = None
+class RoundFilter(TicketQuery):
     surface: Surface | None = None
     state: RoundState | None = None
     outcome: Outcome | None = None
@@ -75,11 +75,10 @@ class Rounds(Endpoint):
     @operation("list_rounds", list_of(RoundSummary))
     def get(self, query: RoundFilter) -> dict[str, Any]:
         """List rounds, newest first"""
-        columns = {"ticket": "ticket__number", "surface": "seat__surface", "head": "revision__head"}
-        filters = given(query, state="state", outcome="outcome", policy="policy_name", author="author", **columns)
-        found = rounds().filter(repository__in=query.repositories(self.actor), **filters)
-        found = found.annotate(overridden=Exists(Override.objects.filter(round=OuterRef("pk"))))
-        return page(self.request, query, found, lambda rows: map(_summary, rows))
+        columns = {"surface": "seat__surface", "head": "revision__head", "policy": "policy_name"}
+        filters = given(query, state="state", outcome="outcome", author="author", **columns)
+        found = Round.objects.filter(under("ticket", query.tickets(self.actor)), **filters)
+        return page(self.request, query, found.only("id"), _summaries)
 
     @operation(
         "open_round",
@@ -110,9 +109,20 @@ class OneRound(Endpoint):
 
         It holds no report until the review stage has closed. If `wait` runs out, `state` is still `running`.
         """
-        round = find_round(self.actor, id)
-        with _stopped.waited_for(self.request, id, query.wait):
-            return record_document(find_round(self.actor, id) if query.wait else round)
+        return _record_after_waiting(self, id, query.wait)
+
+
+class Approval(Endpoint):
+    @operation("read_approval", RoundRecord)
+    def get(self, id: int, query: WaitQuery) -> dict[str, Any]:
+        """Read a round's record, but only if its change may pass
+
+        For `curl --fail` in a CI job. Anything but an approval or an override of the present head is a 409.
+        """
+        document = _record_after_waiting(self, id, query.wait)
+        if not (record := RoundRecord.model_validate(document)).passes:
+            raise Conflict("not_approved", f"Round {id} does not pass: {_why_not(record)}")
+        return document
 
 
 class Cancel(Endpoint):
@@ -134,8 +144,26 @@ class Retry(Endpoint):
         return _located(retry_round(self.actor, find_round(self.actor, id), body.reviewer or ""))
 
 
+def _record_after_waiting(endpoint: Endpoint, id: int, seconds: float) -> dict[str, Any]:
+    round = find_round(endpoint.actor, id)
+    with _stopped.waited_for(endpoint.request, id, seconds):
+        return record_document(find_round(endpoint.actor, id) if seconds else round)
+
+
+def _why_not(record: RoundRecord) -> str:
+    if record.state is not RoundState.CLOSED:
+        return f"it is {'waiting for triage' if record.state is RoundState.TRIAGE else record.state}."
+    return "the head has moved." if record.stale else f"its outcome is {record.outcome}. {record.summary}"
+
+
 def _located(round: Round) -> Located:
     return Located(record_document(round), reverse("api:round", args=[round.pk]))
+
+
+def _summaries(page: list[Round]) -> list[RoundSummary]:
+    overridden = Exists(Override.objects.filter(round=OuterRef("pk")))
+    found = rounds().filter(pk__in=[round.pk for round in page]).annotate(overridden=overridden)
+    return [_summary(round) for round in found.order_by("-id")]
 
 
 def _summary(round: Any) -> RoundSummary:

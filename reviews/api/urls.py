@@ -1,15 +1,34 @@
 from django.urls import path, re_path
 
-from reviews.api import assignments, github, problems, records, reference, reports, rounds
+from reviews.api import (
+    assignments,
+    events,
+    findings,
+    github,
+    policies,
+    problems,
+    records,
+    reference,
+    reports,
+    repositories,
+    rounds,
+    seats,
+    tickets,
+    triage,
+    verdicts,
+    work_items,
+)
 
 _REPOSITORY = "v1/repositories/<str:repository>/"
 _SEAT = f"{_REPOSITORY}seats/<str:surface>/<int:ticket>/"
+_FINDING = "v1/rounds/<int:id>/findings/<str:finding>/"
 
 app_name = "api"
 urlpatterns = [
     path("v1/schema/", reference.schema, name="schema"),
     path("v1/rounds/", rounds.Rounds.as_view(), name="rounds"),
     path("v1/rounds/<int:id>/", rounds.OneRound.as_view(), name="round"),
+    path("v1/rounds/<int:id>/approval/", rounds.Approval.as_view(), name="approval"),
     path("v1/rounds/<int:id>/cancel/", rounds.Cancel.as_view(), name="cancel"),
     path("v1/rounds/<int:id>/retry/", rounds.Retry.as_view(), name="retry"),
     path("v1/assignments/", assignments.Assignments.as_view(), name="assignments"),
@@ -31,5 +50,34 @@ urlpatterns = [
     path("v1/export/", records.RangeExport.as_view(), name="export_rounds"),
     path("v1/checkpoints/", records.Checkpoints.as_view(), name="checkpoints"),
     path("v1/verify/", records.Verify.as_view(), name="verify"),
+    path("v1/rounds/<int:id>/triage/", triage.Triage.as_view(), name="triage"),
+    path("v1/rounds/<int:id>/split/", triage.Split.as_view(), name="split"),
+    path("v1/rounds/<int:id>/merge-findings/", triage.Merge.as_view(), name="merge_findings"),
+    path("v1/rounds/<int:id>/override/", verdicts.Override.as_view(), name="override"),
+    path("v1/rounds/<int:id>/settle/", verdicts.Settle.as_view(), name="settle"),
+    path("v1/rounds/<int:id>/audit/", verdicts.AnswerAudit.as_view(), name="audit"),
+    path("v1/rounds/<int:id>/void/", verdicts.Void.as_view(), name="void"),
+    path("v1/rounds/<int:id>/grant/", verdicts.Grant.as_view(), name="grant"),
+    path("v1/findings/", findings.Findings.as_view(), name="findings"),
+    path("v1/deferred/", findings.Deferred.as_view(), name="deferred"),
+    path(_FINDING, findings.OneFinding.as_view(), name="finding"),
+    path(f"{_FINDING}resolutions/", findings.Resolutions.as_view(), name="resolutions"),
+    path(f"{_FINDING}deferral/", findings.Deferral.as_view(), name="deferral"),
+    path("v1/work-items/", work_items.WorkItems.as_view(), name="work_items"),
+    path("v1/work-items/<int:id>/marks/", work_items.Marks.as_view(), name="marks"),
+    path("v1/repositories/", repositories.Repositories.as_view(), name="repositories"),
+    path(_REPOSITORY, repositories.OneRepository.as_view(), name="repository"),
+    path(f"{_REPOSITORY}tickets/", tickets.Tickets.as_view(), name="tickets"),
+    path(f"{_REPOSITORY}tickets/<int:ticket>/", tickets.OneTicket.as_view(), name="ticket"),
+    path(f"{_REPOSITORY}seats/", seats.Seats.as_view(), name="seats"),
+    path(_SEAT, seats.OneSeat.as_view(), name="seat"),
+    path(f"{_SEAT}retire/", seats.Retire.as_view(), name="retire"),
+    path(f"{_SEAT}vacate/", seats.Vacate.as_view(), name="vacate"),
+    path(f"{_SEAT}replace/", seats.Replace.as_view(), name="replace"),
+    path("v1/policies/", policies.Policies.as_view(), name="policies"),
+    path("v1/policies/<str:name>/", policies.OnePolicy.as_view(), name="policy"),
+    path("v1/events/", events.Events.as_view(), name="events"),
+    path("v1/me/", repositories.Me.as_view(), name="me"),
+    path("v1/docs/", reference.docs, name="docs"),
     re_path("", problems.no_route, name="no_route"),
 ]

@@ -64,6 +64,13 @@ class Migration(migrations.Migration):
             ],
         ),
         migrations.CreateModel(
+            name="FeedEnd",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("position", models.BigIntegerField(default=0)),
+            ],
+        ),
+        migrations.CreateModel(
             name="Finding",
             fields=[
                 ("id", models.BigAutoField(primary_key=True, serialize=False)),
@@ -703,6 +710,7 @@ class Migration(migrations.Migration):
                 ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
                 ("kind", models.CharField(max_length=30)),
                 ("data", models.JSONField(default=dict)),
+                ("position", models.BigIntegerField(null=True, unique=True)),
                 (
                     "repository",
                     models.ForeignKey(
@@ -1194,6 +1202,78 @@ class Migration(migrations.Migration):
             },
         ),
         migrations.CreateModel(
+            name="Webhook",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("url", models.TextField()),
+                ("secret", models.CharField(max_length=60)),
+                (
+                    "form",
+                    models.CharField(
+                        choices=[("json", "JSON"), ("slack", "Slack message")], default="json", max_length=10
+                    ),
+                ),
+                ("kinds", models.JSONField(default=list)),
+                ("removed", models.BooleanField(default=False)),
+                ("created_by", models.CharField(max_length=150)),
+                ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
+                (
+                    "repository",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="webhooks",
+                        to="reviews.repository",
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Delivery",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                (
+                    "state",
+                    models.CharField(
+                        choices=[("pending", "Pending"), ("sent", "Sent"), ("failed", "Failed")],
+                        default="pending",
+                        max_length=10,
+                    ),
+                ),
+                ("tries", models.PositiveIntegerField(default=0)),
+                ("due_at", models.DateTimeField(default=django.utils.timezone.now)),
+                ("fault", models.TextField(blank=True)),
+                ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
+                (
+                    "user",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="deliveries",
+                        to=settings.AUTH_USER_MODEL,
+                    ),
+                ),
+                (
+                    "event",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="deliveries",
+                        to="reviews.event",
+                    ),
+                ),
+                (
+                    "webhook",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="deliveries",
+                        to="reviews.webhook",
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
             name="WorkItem",
             fields=[
                 ("id", models.BigAutoField(primary_key=True, serialize=False)),
@@ -1362,7 +1442,11 @@ class Migration(migrations.Migration):
         ),
         migrations.AddIndex(
             model_name="round",
-            index=models.Index(fields=["state"], name="reviews_rou_state_1511d5_idx"),
+            index=models.Index(
+                condition=models.Q(("state", "running"), ("state", "triage"), _connector="OR"),
+                fields=["state"],
+                name="live_rounds",
+            ),
         ),
         migrations.AddIndex(
             model_name="round",
@@ -1387,6 +1471,10 @@ class Migration(migrations.Migration):
         migrations.AddConstraint(
             model_name="triagedraft",
             constraint=models.UniqueConstraint(fields=("user", "finding"), name="one_draft_per_finding"),
+        ),
+        migrations.AddIndex(
+            model_name="delivery",
+            index=models.Index(fields=["state", "due_at"], name="reviews_del_state_8f6167_idx"),
         ),
         migrations.AddConstraint(
             model_name="workitem",

@@ -6,6 +6,7 @@ from reviews.models.findings import Appearance, Finding, Source, Supersession
 from reviews.models.github import GitHubDelivery, GitHubLink, GitHubOrder, PullRequest
 from reviews.models.journal import Chain, Entry, Event, Redaction, RedactionPermit
 from reviews.models.merges import Merge
+from reviews.models.outbox import Delivery, FeedEnd, Webhook
 from reviews.models.repositories import Account, Membership, Repository
 from reviews.models.rounds import Cancellation, EscalationChoice, Fix, Override, Round, Seal, Verdict, Voiding
 from reviews.models.seats import Artifact, Generation, Grant, Replacement, Retirement, Revision, Seat, Snapshot, Vacancy
@@ -23,11 +24,13 @@ __all__ = [
     "Cancellation",
     "Chain",
     "DeferralDecision",
+    "Delivery",
     "Disposition",
     "Entry",
     "EscalationChoice",
     "Event",
     "Fact",
+    "FeedEnd",
     "Finding",
     "Fix",
     "Generation",
@@ -65,6 +68,7 @@ __all__ = [
     "Vacancy",
     "Verdict",
     "Voiding",
+    "Webhook",
     "WorkItem",
     "WorkItemMark",
 ]

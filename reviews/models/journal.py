@@ -40,7 +40,10 @@ class Redaction(Act):
 class Event(Fact):
     """Something that people and bots may want to be told."""
 
+    volatile = ("position",)
+
     repository = models.ForeignKey(Repository, models.PROTECT, related_name="events")
     round = models.ForeignKey("Round", models.PROTECT, related_name="events")
     kind = models.CharField(max_length=30)
     data = models.JSONField(default=dict)
+    position = models.BigIntegerField(null=True, unique=True)  # in the feed, given after its commit

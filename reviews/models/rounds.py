@@ -60,7 +60,13 @@ class Round(Fact):
                 fields=["artifact"], condition=models.Q(state__in=LIVE_STATES), name="one_live_round_per_artifact"
             )
         ]
-        indexes = [models.Index(fields=["state"]), models.Index(fields=["repository", "created_at"])]
+        indexes = [
+            # Nearly all rounds are closed. If those were in it, SQLite would take this index even to find one seat's.
+            models.Index(
+                fields=["state"], condition=models.Q(state="running") | models.Q(state="triage"), name="live_rounds"
+            ),
+            models.Index(fields=["repository", "created_at"]),
+        ]
 
     @cached_property
     def policy(self) -> Policy:

@@ -20,10 +20,11 @@ def repositories_with(actor: Actor, needed: Access) -> QuerySet[Repository]:
 
 
 def visible_alerts(actor: Actor) -> QuerySet[Alert]:
-    """An alert quotes a report, so somebody who has yet to report in its round does not see it."""
+    """An alert quotes a report, so until the review stage closes it is for leads who have no report to make."""
     own = Assignment.objects.filter(round=OuterRef("round"), account=actor.name, state=AssignmentState.OPEN)
     alerts = Alert.objects.filter(round__repository__in=visible_repositories(actor))
-    return alerts.filter(Q(round__review_closed=True) | ~Exists(own)).order_by("-id")
+    led = repositories_with(actor, Access.LEAD)
+    return alerts.filter(Q(round__review_closed=True) | (Q(round__repository__in=led) & ~Exists(own))).order_by("-id")
 
 
 def open_alerts(actor: Actor) -> list[Any]:

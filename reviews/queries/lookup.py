@@ -2,6 +2,8 @@
 
 import re
 
+from django.contrib.auth.models import User
+
 from reviews.access import Actor, visible_repositories
 from reviews.errors import NotFound, Refusal
 from reviews.models import Finding, Generation, Repository, Round, Seat, Ticket, TicketText
@@ -17,6 +19,13 @@ def find_repository(actor: Actor, name: str) -> Repository:
     if repository := visible_repositories(actor).filter(name=clean(name)).first():
         return repository
     raise NotFound("unknown_repository", f"There is no repository named '{name}'.")
+
+
+def find_account(**by: object) -> User:
+    """For administrators, who know every account."""
+    if user := User.objects.filter(**by).first():
+        return user
+    raise NotFound("unknown_account", f"There is no account '{next(iter(by.values()))}'.")
 
 
 def find_round(actor: Actor, id: int) -> Round:

@@ -13,7 +13,10 @@ from reviews.rules.vocabulary import RoundState, Status
 def newest_appearances(repositories: QuerySet[Repository], filters: Mapping[str, Any]) -> QuerySet[Appearance]:
     """Each finding once, as it was last seen."""
     rounds = Round.objects.filter(pk=OuterRef("round"), repository__in=repositories)
-    rows = Appearance.objects.filter(Exists(rounds))
+    return last_seen(matching(Appearance.objects.filter(Exists(rounds)), filters))
+
+
+def matching(rows: QuerySet[Appearance], filters: Mapping[str, Any]) -> QuerySet[Appearance]:
     for word in filters.get("q", "").split()[:10]:
         rows = rows.filter(Q(title__icontains=word) | Q(path__icontains=word) | _has_id(word))
     if severity := filters.get("severity"):
@@ -26,7 +29,7 @@ def newest_appearances(repositories: QuerySet[Repository], filters: Mapping[str,
         rows = rows.filter(Exists(Disposition.objects.filter(appearance=OuterRef("pk"), route__iexact=route)))
     if reviewer := filters.get("reviewer"):
         rows = rows.filter(Exists(Source.objects.filter(appearance=OuterRef("pk"), assignment__reviewer=reviewer)))
-    return last_seen(rows)
+    return rows
 
 
 def last_seen(rows: QuerySet[Appearance]) -> QuerySet[Appearance]:

@@ -41,7 +41,7 @@ def with_states(items: list[WorkItem]) -> list[Work]:
     ]
 
 
-def deferred(repositories: QuerySet[Repository] | list[Repository]) -> QuerySet[Appearance]:
+def deferred(repositories: QuerySet[Repository] | list[Repository] | list[int]) -> QuerySet[Appearance]:
     """The open entries: findings whose last disposition is defer, and that nobody promoted, accepted or withdrew."""
     decided = Appearance.objects.current().filter(round__state=RoundState.CLOSED, disposition__isnull=False)
     same = {"finding": OuterRef("finding")}

@@ -199,6 +199,17 @@ class Risk(StrEnum):
     HIGH = "high"
 
 
+class EventKind(StrEnum):
+    ROUND_OPENED = "round_opened"
+    ASSIGNMENT_OPENED = "assignment_opened"
+    SECURITY_ALERT = "security_alert"
+    BATCH_WAITING = "batch_waiting"
+    VERDICT = "verdict"
+    OVERRIDE = "override"
+    ROUND_CANCELLED = "round_cancelled"
+    ROUND_VOIDED = "round_voided"
+
+
 SECURITY = "security"
 IMPORTED = "imported"  # the policy name of a round that took place elsewhere
 ID_LETTERS = {Surface.REVIEW: "i", Surface.SPECS: "s", Surface.PLAN: "v"}

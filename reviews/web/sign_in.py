@@ -1,4 +1,6 @@
 from datetime import timedelta
+from typing import Any
+from unicodedata import normalize
 
 from django.contrib import messages
 from django.contrib.auth import login
@@ -15,7 +17,9 @@ from django.utils.crypto import salted_hmac
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_GET
 
-from reviews.errors import Forbidden
+from reviews import throttle
+from reviews.errors import Forbidden, Throttled
+from reviews.web.refusals import error_page
 
 LINK_LIFETIME = timedelta(hours=2)
 _SALT = "reviews.one_time_link"
@@ -23,6 +27,23 @@ _SALT = "reviews.one_time_link"
 
 class SignIn(auth_views.LoginView):
     template_name = "sign_in.html"
+
+    def post(self, request: HttpRequest, *args: str, **kwargs: Any) -> HttpResponse:
+        """Attempts are counted before the password is tried, so that many at once gain nothing."""
+        name = normalize("NFKC", request.POST.get("username", "")[:300]).strip().lower()
+        keys = [f"address {request.META.get('REMOTE_ADDR')}", f"name {name}"]
+        try:
+            for key in keys:
+                throttle.sign_ins.count(key)
+        except Throttled as refusal:
+            response = error_page(request, 429, refusal.message)
+            response["Retry-After"] = refusal.seconds
+            return response
+        response = super().post(request, *args, **kwargs)
+        if request.user.is_authenticated and response.status_code == 302:
+            for key in keys:
+                throttle.sign_ins.refund(key)
+        return response
 
 
 class SignInRequired(LoginRequiredMiddleware):

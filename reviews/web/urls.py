@@ -3,12 +3,14 @@ from django.urls import path
 
 from reviews.web import (
     account,
+    assignment,
     audit,
     changes,
     deferred,
     findings,
     github,
     inbox,
+    people,
     policies,
     repositories,
     round_actions,
@@ -16,7 +18,9 @@ from reviews.web import (
     sign_in,
     start,
     tickets,
+    tokens,
     triage,
+    webhooks,
 )
 from reviews.web.reports.urls import urlpatterns as reports
 
@@ -69,6 +73,13 @@ urlpatterns = [
     path("settings/repositories/", repositories.repository_list, name="repositories"),
     path("settings/policies/", policies.policies, name="policies"),
     path("settings/reviewers/", policies.health, name="health"),
+    path("assignments/<int:id>/", assignment.assignment_page, name="assignment"),
+    path("settings/people/", people.people_page, name="people"),
+    path("settings/people/<int:id>/", people.person_page, name="person"),
+    path("settings/tokens/", tokens.tokens_page, name="tokens"),
+    path("settings/tokens/<int:id>/revoke/", tokens.revoke, name="revoke_token"),
+    path("settings/webhooks/", webhooks.webhooks_page, name="webhooks"),
+    path("settings/webhooks/<int:id>/", webhooks.change, name="change_webhook"),
     path("settings/account/", account.account, name="account"),
     *reports,
 ]

@@ -1,0 +1,108 @@
+from datetime import datetime
+from typing import Any
+
+from django.urls import reverse
+from pydantic import Field
+
+from reviews.access import Access, Actor, roles_in, visible_repositories
+from reviews.actions.repositories import add_repository, configure_repository
+from reviews.api.description import examples
+from reviews.api.endpoint import Endpoint, Located, operation
+from reviews.api.inputs import Input, Name
+from reviews.api.paging import PageQuery, list_of, page
+from reviews.config import load_config
+from reviews.models import Repository
+from reviews.queries.lookup import find_repository
+from reviews.rules.values import Value
+
+
+class RepositorySummary(Value):
+    name: str
+    role: Access = Field(description="The caller's, with this token.")
+    policy: str
+    has_folder: bool = Field(description="Without one, it takes no `base` and `head`.")
+    forbid_self_override: bool
+    commands_on_forks: bool
+
+
+class Caller(Value):
+    name: str
+    is_bot: bool
+    repository: str | None = Field(description="The one that the token is for; null for any.")
+    role: Access = Field(description="The most that the token allows.")
+    may_accept: bool
+    expires_at: datetime
+
+
+class RepositoryRequest(Input):
+    name: Name
+
+
+class SettingsRequest(Input):
+    policy: str | None = Field(None, max_length=100, description="A policy's name; empty for the ledger's default.")
+    forbid_self_override: bool | None = None
+    commands_on_forks: bool | None = None
+
+
+class Me(Endpoint):
+    @operation("read_caller", Caller, tags=["tokens"])
+    def get(self) -> Caller:
+        """Read who the token belongs to, and what it allows"""
+        actor, token = self.actor, self.token
+        return Caller(
+            name=actor.name,
+            is_bot=not actor.is_person,
+            repository=token.repository.name if token.repository else None,
+            role=actor.at_most,
+            may_accept=actor.is_person or actor.may_accept,
+            expires_at=token.expires_at,
+        )
+
+
+class Repositories(Endpoint):
+    @operation("list_repositories", list_of(RepositorySummary))
+    def get(self, query: PageQuery) -> dict[str, Any]:
+        """List the repositories where the caller has a role"""
+        found = visible_repositories(self.actor)
+        return page(self.request, query, found, lambda rows: _summaries(self.actor, rows), oldest_first=True)
+
+    @operation("add_repository", RepositorySummary, status=201, examples=examples(a_name={"name": "notes"}))
+    def post(self, body: RepositoryRequest) -> Located:
+        """Add a repository that takes diffs and documents
+
+        For administrators. One with a folder is added on the command line.
+        """
+        (added,) = _summaries(self.actor, [add_repository(self.actor, body.name)])
+        return Located(added, reverse("api:repository", args=[added.name]))
+
+
+class OneRepository(Endpoint):
+    @operation("read_repository", RepositorySummary)
+    def get(self, repository: str) -> RepositorySummary:
+        """Read a repository's settings"""
+        return _summaries(self.actor, [find_repository(self.actor, repository)])[0]
+
+    @operation("configure_repository", RepositorySummary, examples=examples(a_policy={"policy": "gate"}))
+    def patch(self, repository: str, body: SettingsRequest) -> RepositorySummary:
+        """Change a repository's settings
+
+        For leads who are people. The change is journalled.
+        """
+        found = find_repository(self.actor, repository)
+        configure_repository(self.actor, found, **body.model_dump(exclude_none=True))
+        return _summaries(self.actor, [found])[0]
+
+
+def _summaries(actor: Actor, repositories: list[Repository]) -> list[RepositorySummary]:
+    roles, default = roles_in(actor, [repository.pk for repository in repositories]), load_config().policy
+    return [
+        RepositorySummary(
+            name=repository.name,
+            role=roles[repository.pk],
+            policy=repository.policy or default,
+            has_folder=bool(repository.git_dir),
+            forbid_self_override=repository.forbid_self_override,
+            commands_on_forks=repository.commands_on_forks,
+        )
+        for repository in repositories
+    ]

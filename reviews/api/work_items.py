@@ -1,0 +1,72 @@
+from typing import Any, Literal
+
+from django.db.models import QuerySet
+from pydantic import Field
+
+from reviews.actions.resolutions import mark_work_item
+from reviews.api.description import examples
+from reviews.api.endpoint import Endpoint, operation
+from reviews.api.inputs import Input, Prose
+from reviews.api.paging import RepositoryQuery, TicketQuery, list_of, page, under
+from reviews.errors import NotFound
+from reviews.models import WorkItem, WorkItemMark
+from reviews.queries.work import with_states
+from reviews.rules.record import WorkItemRecord
+
+
+class ListedWorkItem(WorkItemRecord):
+    id: int
+    repository: str
+    ticket: int
+    seat: str
+    round_id: int
+    state: Literal["open", "under_way", "waived", "resolved", "done", "withdrawn", "void"]
+
+
+class MarkRequest(Input):
+    mark: WorkItemMark.Kind
+    reason: Prose = Field("", description="Needed for `waived`.")
+
+
+class WorkItems(Endpoint):
+    @operation("list_work_items", list_of(ListedWorkItem))
+    def get(self, query: TicketQuery) -> dict[str, Any]:
+        """List work items, newest first"""
+        return page(self.request, query, _items().filter(under("ticket", query.tickets(self.actor))), _listed)
+
+
+class Marks(Endpoint):
+    @operation("mark_work_item", ListedWorkItem, status=201, examples=examples(started={"mark": "under_way"}))
+    def post(self, id: int, body: MarkRequest) -> ListedWorkItem:
+        """Mark a work item as under way, open or waived
+
+        Waiving is for leads who are people. An item is finished by resolving its finding.
+        """
+        item = _items().filter(pk=id, ticket__repository__in=RepositoryQuery().repositories(self.actor)).first()
+        if item is None:
+            raise NotFound("unknown_work_item", f"There is no work item {id}.")
+        mark_work_item(self.actor, item, body.mark, body.reason)
+        return _listed([item])[0]
+
+
+def _items() -> QuerySet[WorkItem]:
+    return WorkItem.objects.select_related("ticket__repository", "finding__seat__ticket", "round")
+
+
+def _listed(items: list[WorkItem]) -> list[ListedWorkItem]:
+    return [
+        ListedWorkItem(
+            id=item.pk,
+            repository=item.ticket.repository.name,
+            ticket=item.ticket.number,
+            seat=item.finding.seat.key,
+            round_id=item.round_id,
+            round=item.round.number,
+            number=item.number,
+            title=item.title,
+            finding=item.finding.key,
+            parent=item.parent,
+            state=work.state,
+        )
+        for item, work in zip(items, with_states(items), strict=True)
+    ]

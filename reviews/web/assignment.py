@@ -1,0 +1,62 @@
+"""A person who is a remote reviewer reads their assignment, and reports."""
+
+import json
+
+from django import forms
+from django.contrib import messages
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect, render
+
+from reviews.access import Access, require
+from reviews.actions.reports import submit_report
+from reviews.config import load_config
+from reviews.queries.assignments import find_assignment, state_of
+from reviews.queries.jobs import jobs_for
+from reviews.reviewers.briefs import write_assignment
+from reviews.reviewers.reply_format import describe_reply
+from reviews.rules.text import decode
+from reviews.web.actors import actor_of
+from reviews.web.paging import whole_number
+from reviews.web.refusals import refusals_into
+from reviews.web.report_form import MOST_FINDINGS, ReportForm
+
+_MOST_FILES = 50
+
+
+class FileForm(forms.Form):
+    file = forms.FileField(label="Report file", help_text="JSON, YAML, SARIF, rdjson or `VERDICT:` text.")
+
+
+def assignment_page(request: HttpRequest, id: int) -> HttpResponse:
+    actor = actor_of(request)
+    assignment = find_assignment(actor, id)
+    require(actor, assignment.round.repository, Access.REVIEWER)
+    (job,) = jobs_for(assignment.round, [assignment])
+    pressed = request.POST.get("do", "")
+    findings = min((whole_number(request.POST.get("findings")) or 1) + (pressed == "add"), MOST_FINDINGS)
+    form = ReportForm(job, request.POST if pressed in ("add", "report") else None, findings)
+    upload = FileForm(request.POST, request.FILES) if pressed == "upload" else FileForm()
+    raw = None
+    if pressed == "report" and (report := form.report()) is not None:
+        raw = json.dumps(report, indent=2, ensure_ascii=False)
+    elif upload.is_valid():
+        raw = decode(upload.cleaned_data["file"].read(load_config().limits.report_bytes + 1))
+    if raw is not None:
+        with refusals_into(upload if upload.is_bound else form.whole):
+            submit_report(actor, assignment, raw)
+            messages.success(request, "Your report is in.")
+            return redirect("round", assignment.round_id)
+    failed = pressed in ("report", "upload")
+    context = {
+        "assignment": assignment,
+        "state": state_of(assignment),
+        "round": assignment.round,
+        "packet": job.packet,
+        "files": (job.packet.bound or job.packet).files[:_MOST_FILES],
+        "brief": write_assignment(job).removesuffix(describe_reply(job)),
+        "form": form,
+        "upload": upload,
+        "failed": failed,
+        "may_add": 0 < len(form.findings) < MOST_FINDINGS,
+    }
+    return render(request, "assignment.html", context, status=400 if failed else 200)

@@ -1,0 +1,64 @@
+"""API tokens: a person's own, and those of the bots in the repositories that they lead."""
+
+from django import forms
+from django.contrib import messages
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect, render
+from django.views.decorators.cache import never_cache
+from django.views.decorators.http import require_POST
+
+from reviews.access import Access, Actor, visible_repositories
+from reviews.actions import tokens
+from reviews.queries.lookup import find_repository
+from reviews.web.actors import actor_of
+from reviews.web.paging import newest_first
+from reviews.web.people import ROLES, led_repositories
+from reviews.web.refusals import refusals_into
+
+
+class TokenForm(forms.Form):
+    repository = forms.CharField(widget=forms.Select, required=False)
+    role = forms.ChoiceField(choices=ROLES, initial="reviewer")
+    days = forms.IntegerField(label="Days until it expires", min_value=1, max_value=tokens.MOST_DAYS, initial=90)
+
+    def offer(self, names: list[str], *, everywhere: bool) -> None:
+        choices = [(name, name) for name in names] + [("", "Wherever it has a role")] * everywhere
+        self.fields["repository"].widget.choices = choices
+
+    def scope(self, actor: Actor) -> tokens.Scope:
+        given = self.cleaned_data
+        repository = find_repository(actor, given["repository"]) if given["repository"] else None
+        return tokens.Scope(repository, Access(given["role"]), given.get("may_accept", False), given["days"])
+
+
+class BotTokenForm(TokenForm):
+    field_order = ["name"]
+    name = forms.CharField(label="Bot", max_length=150, help_text="Created if need be, and given the role.")
+    may_accept = forms.BooleanField(label="May accept a batch’s proposals", required=False)
+
+
+@never_cache
+def tokens_page(request: HttpRequest) -> HttpResponse:
+    actor, sent, secret = actor_of(request), request.POST.get("form"), ""
+    bot = BotTokenForm(request.POST if sent == "bot" else None, prefix="bot", initial={"days": tokens.DEFAULT_DAYS})
+    own = TokenForm(request.POST if sent == "own" else None, prefix="own")
+    led = [repository.name for repository in led_repositories(actor)]
+    bot.offer(led, everywhere=actor.is_admin)
+    own.offer(list(visible_repositories(actor).order_by("name").values_list("name", flat=True)), everywhere=True)
+    if bot.is_valid():
+        with refusals_into(bot):
+            secret = tokens.create_bot_token(actor, bot.cleaned_data["name"], bot.scope(actor))
+    if own.is_valid():
+        with refusals_into(own):
+            secret = tokens.create_personal_token(actor, own.scope(actor))
+    # The secret is shown in this answer alone: a redirect would have to store it.
+    context = {"page": newest_first(request, tokens.managed_tokens(actor)), "secret": secret, "bot": bot, "own": own}
+    context["may_add_bots"] = bool(led) or actor.is_admin
+    return render(request, "settings/tokens.html", context, status=400 if bot.errors or own.errors else 200)
+
+
+@require_POST
+def revoke(request: HttpRequest, id: int) -> HttpResponse:
+    token = tokens.revoke_token(actor_of(request), id)
+    messages.success(request, f"The token `{token.hint}…` of {token.user.username} is revoked.")
+    return redirect("tokens")
