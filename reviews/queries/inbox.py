@@ -6,7 +6,7 @@ from django.db.models import Exists, F, OuterRef, Q, QuerySet
 
 from reviews.access import Access, Actor, visible_repositories
 from reviews.models import Alert, Artifact, Assignment, Repository, Round, Source
-from reviews.queries.round_lists import listed_rounds
+from reviews.queries.round_lists import rounds_in
 from reviews.queries.search import statuses
 from reviews.rules.vocabulary import AssignmentState, Outcome, RoundState, Status
 
@@ -48,10 +48,8 @@ def own_assignments(actor: Actor) -> QuerySet[Assignment]:
 
 
 def waiting_rounds(actor: Actor) -> dict[str, QuerySet[Round]]:
-    everything = listed_rounds().order_by("-id")
-
     def where(needed: Access) -> QuerySet[Any]:
-        return everything.filter(repository__in=repositories_with(actor, needed))
+        return rounds_in(repositories_with(actor, needed)).order_by("-id")
 
     last_word = Q(state=RoundState.CLOSED, followed=False, override_id=None, artifact__state=Artifact.State.OPEN)
     last_word &= Q(artifact__replacement=None)

@@ -2,9 +2,9 @@
 
 from dataclasses import dataclass
 
-from django.db.models import QuerySet
+from django.db.models import Exists, OuterRef, QuerySet
 
-from reviews.models import Assignment, Repository
+from reviews.models import Assignment, Repository, Round
 from reviews.rules.vocabulary import AssignmentState, RoundState
 
 _LATEST = 1_000
@@ -19,12 +19,10 @@ class Runs:
 
 def recent_runs(repositories: QuerySet[Repository]) -> dict[str, Runs]:
     """By reviewer name, among the latest assignments of rounds that were left to finish their review."""
-    ended = Assignment.objects.filter(
-        round__repository__in=repositories,
-        round__state__in=[RoundState.TRIAGE, RoundState.CLOSED],
-        reused=False,
-        started_at__isnull=False,
+    finished = Round.objects.filter(
+        pk=OuterRef("round"), repository__in=repositories, state__in=[RoundState.TRIAGE, RoundState.CLOSED]
     )
+    ended = Assignment.objects.filter(Exists(finished), reused=False, started_at__isnull=False)
     runs: dict[str, Runs] = {}
     for one in ended.only("reviewer", "state", "cause", "ended_at", "round").order_by("-id")[:_LATEST]:
         own = runs.setdefault(one.reviewer, Runs(one))

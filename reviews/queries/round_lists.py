@@ -5,7 +5,7 @@ from typing import Any
 
 from django.db.models import Exists, OuterRef, QuerySet, Subquery
 
-from reviews.models import Round, Verdict
+from reviews.models import Repository, Round, Verdict
 from reviews.queries.checkouts import repository_git
 from reviews.queries.record import rounds
 from reviews.rules.vocabulary import Outcome, RoundState
@@ -19,6 +19,11 @@ def listed_rounds() -> QuerySet[Any]:
         override_id=Subquery(newest.values("override")[:1]),
         followed=Exists(later.exclude(state__in=[RoundState.VOID, RoundState.CANCELLED])),
     )
+
+
+def rounds_in(repositories: QuerySet[Repository]) -> QuerySet[Any]:
+    """Tested row by row, so that the database walks the ids and stops early, and does not sort a whole history."""
+    return listed_rounds().filter(Exists(repositories.filter(pk=OuterRef("repository"))))
 
 
 def mark_stale(listed: Iterable[Any]) -> None:

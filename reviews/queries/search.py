@@ -6,6 +6,7 @@ from typing import Any
 from django.db.models import Exists, OuterRef, Q, QuerySet
 
 from reviews.models import Appearance, Disposition, Finding, Repository, Round, Source
+from reviews.models.rounds import LIVE_STATES
 from reviews.queries.history import standings
 from reviews.rules.vocabulary import RoundState, Status
 
@@ -45,7 +46,8 @@ def statuses(findings: Collection[int]) -> dict[int, Status]:
     if not findings:
         return {}
     seen_in = Round.objects.filter(seat__in=Finding.objects.filter(pk__in=findings).values("seat"))
-    finished = seen_in.filter(state__in=[RoundState.CLOSED, RoundState.CANCELLED])
+    # Said the other way round, SQLite would start from the index of states, and read every closed round.
+    finished = seen_in.exclude(state__in=[*LIVE_STATES, RoundState.VOID])
     return {finding: now.status for finding, (now, _) in standings(finished, Q(finding__in=findings)).items()}
 
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from django.db.models import Exists, OuterRef, Q, QuerySet
 
 from reviews.models import Appearance, DeferralDecision, Repository, Resolution, Round, Ticket, WorkItem, WorkItemMark
+from reviews.models.rounds import LIVE_STATES
 from reviews.queries.history import standings
 from reviews.rules.vocabulary import ResolutionKind, RoundState, Route, Status
 
@@ -24,10 +25,10 @@ def work_of(ticket: Ticket) -> list[Work]:
 def with_states(items: list[WorkItem]) -> list[Work]:
     if not items:
         return []
-    finished = Round.objects.filter(
-        ticket__in={item.ticket_id for item in items}, state__in=[RoundState.CLOSED, RoundState.CANCELLED]
-    )
-    stands = standings(finished, Q(finding__work_item__isnull=False))
+    rounds = Round.objects.filter(ticket__in={item.ticket_id for item in items})
+    finished = rounds.exclude(state__in=[*LIVE_STATES, RoundState.VOID])
+    ids = [item.pk for item in items]
+    stands = standings(finished, Q(finding__work_item__gte=min(ids), finding__work_item__lte=max(ids)))
     marks = dict(
         WorkItemMark.objects.filter(work_item__ticket__in={item.ticket_id for item in items})
         .order_by("id")

@@ -24,7 +24,7 @@ from reviews.web.excerpts import finding_in_full
 from reviews.web.filters import Filters, options
 from reviews.web.paging import PAGE_SIZE, Page, link_with, newest_first, page_of
 
-_SEARCHED_FOR_STATUS = 2_000
+_SEARCHED_FOR_STATUS = 1_000
 
 
 class FindingFilters(Filters):

@@ -5,7 +5,7 @@ from django.shortcuts import render
 
 from reviews.access import Access, visible_repositories
 from reviews.queries.inbox import open_alerts, own_assignments, repositories_with, waiting_rounds
-from reviews.queries.round_lists import listed_rounds, mark_stale
+from reviews.queries.round_lists import mark_stale, rounds_in
 from reviews.web.actors import actor_of
 from reviews.web.paging import page_of
 
@@ -23,7 +23,7 @@ def inbox(request: HttpRequest) -> HttpResponse:
     visible = visible_repositories(actor)
     pages = {name: page_of(request, rows, _SIZE, name) for name, rows in waiting_rounds(actor).items()}
     shown = [round.pk for page in pages.values() for round in page]
-    recent = list(listed_rounds().filter(repository__in=visible).exclude(pk__in=shown).order_by("-id")[:5])
+    recent = list(rounds_in(visible).exclude(pk__in=shown).order_by("-id")[:5])
     mark_stale([*recent, *(round for page in pages.values() for round in page)])
     context: dict[str, Any] = {
         "alerts": page_of(request, open_alerts(actor), _SIZE, "alerts"),

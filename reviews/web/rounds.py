@@ -19,7 +19,7 @@ from reviews.queries.findings import BATCH_ORDER
 from reviews.queries.inbox import visible_alerts
 from reviews.queries.lookup import find_round
 from reviews.queries.outline import assessed, audit_entries, outline, roster_summaries
-from reviews.queries.round_lists import listed_rounds, mark_stale
+from reviews.queries.round_lists import listed_rounds, mark_stale, rounds_in
 from reviews.rules import phrases
 from reviews.rules.vocabulary import ArtifactKind, Integrity, Outcome, RoundState, Severity
 from reviews.web.actors import actor_of, may
@@ -44,7 +44,7 @@ class RoundFilters(Filters):
 def round_list(request: HttpRequest) -> HttpResponse:
     form = RoundFilters(request)
     chosen = form.chosen()
-    rows = listed_rounds().filter(repository__in=form.repositories(), title__icontains=chosen.get("q", ""))
+    rows = rounds_in(form.repositories()).filter(title__icontains=chosen.get("q", ""))
     exact = {name: chosen[name] for name in ("state", "outcome", "integrity", "author") if name in chosen}
     page = newest_first(request, rows.filter(**exact) if form.is_valid() else rows.none())
     mark_stale(page)
