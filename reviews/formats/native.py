@@ -15,7 +15,7 @@ from reviews.rules.vocabulary import Role, Severity, Vote
 _NEEDED = {
     Role.SCORER: ("scores",),
     Role.ADJUDICATOR: ("rulings",),
-    Role.GATE: ("criteria", "findings"),
+    Role.GATE: ("criteria",),
     Role.FIXER: spellings.ANSWER_KEYS,
 }
 _TITLE = ("title", "message", "summary", "issue", "concern", "problem", "description", "text", "comment", "body")
