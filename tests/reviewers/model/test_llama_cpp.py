@@ -11,7 +11,7 @@ from reviews.rules.packet import FindingBrief, Packet
 from reviews.rules.reviewer import Reviewer
 
 URL = os.environ.get("REVIEW_LEDGER_TEST_LLAMA_URL")
-pytestmark = pytest.mark.skipif(not URL, reason="REVIEW_LEDGER_TEST_LLAMA_URL names no llama.cpp server")
+pytestmark = pytest.mark.skipif(not URL, reason="opt-in: REVIEW_LEDGER_TEST_LLAMA_URL names a llama.cpp server")
 # Left to itself, a tiny model repeats a sentence or lists invented findings until it is cut off.
 BRIEFLY = {"temperature": 0, "repeat_penalty": 1.3, "logit_bias": [[" [],", 6], ['",', 4]]}
 SETTINGS = {"base_url": URL, "max_output_tokens": 200, "request": BRIEFLY}
