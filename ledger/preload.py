@@ -7,6 +7,7 @@ from reviews.config import load_config
 from reviews.errors import Refusal
 from reviews.policies import named_policy, policy_files
 from reviews.reviewers.model import preload
+from reviews.rules.values import Value
 
 _ALWAYS = ["reviews.tasks", "reviews.reviewers.check", "reviews.reviewers.builtin", "django_q.tasks"]
 
@@ -24,3 +25,15 @@ def preload_reviewers() -> None:
             policy = named_policy(name)
             models += [policy.model, *(reviewer.model for reviewer in policy.reviewers)]
     preload(filter(None, models))
+    # What the clients import on their first request. A name that has gone only makes that request slower.
+    for name in ("httpcore2", "anyio._backends._asyncio") if any(models) else ():
+        with suppress(ImportError):
+            import_module(name)
+    build_schemas()
+
+
+def build_schemas(base: type[Value] = Value) -> None:
+    """A command builds only those that it uses. A server uses them all, and would build them again in each worker."""
+    for shape in base.__subclasses__():
+        shape.model_rebuild(raise_errors=False)
+        build_schemas(shape)

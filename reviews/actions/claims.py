@@ -87,9 +87,8 @@ def take_assignments(round: Round, claim: str) -> list[Assignment]:
             if assignment.tries >= _MOST_TRIES:
                 end(journal, assignment, AssignmentState.FAILED, f"Its worker died {_MOST_TRIES} times while it ran.")
                 continue
-            assignment.tries += 1
-            assignment.save(update_fields=["tries"])
             taken.append(assignment)
+        Assignment.objects.filter(pk__in=[one.pk for one in taken]).update(tries=F("tries") + 1)
         start(journal, round, taken)
         return taken
 

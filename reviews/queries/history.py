@@ -52,7 +52,6 @@ def counting(rounds: QuerySet[Round]) -> list[Round]:
 def standings(rounds: QuerySet[Round], findings: Q | None = None) -> dict[int, tuple[Standing, int]]:
     """For each finding of these rounds, where it stands and the id of its last appearance."""
     appearances = Appearance.objects.current().filter(findings or Q(), round__in=rounds)
-    of_these = Q(finding__in=appearances.values("finding"))
     timeline: dict[int, list[tuple[tuple[int, int, object], Happening]]] = defaultdict(list)
     last = {}
     decision = ("disposition__route", "disposition__by_person", "proposal__kept", "proposal__contested")
@@ -64,6 +63,9 @@ def standings(rounds: QuerySet[Round], findings: Q | None = None) -> dict[int, t
             ((round, _RAISED, pk), Raised(Route(route) if decided else None, bool(by_person), bool(kept)))
         )
         last[finding] = pk
+    if not last:
+        return {}
+    of_these = Q(finding__in=appearances.values("finding"))
     audits = Audit.objects.filter(of_these, round__in=rounds).order_by("id").values_list("finding", "round", "accepted")
     for (finding, round), accepted in {(finding, round): accepted for finding, round, accepted in audits}.items():
         if accepted is not None:

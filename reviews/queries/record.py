@@ -4,6 +4,7 @@ import json
 from collections import defaultdict
 from typing import Any
 
+from django.db import connection
 from django.db.models import Q, QuerySet
 
 from reviews import models
@@ -21,6 +22,11 @@ from reviews.rules.sealing import content_digest
 from reviews.rules.text import digest
 from reviews.rules.verdict import summary
 from reviews.rules.vocabulary import AssignmentState, Stage
+
+_OFTEN_EMPTY = (
+    *("appearances", "fixes", "verdicts", "work_items"),
+    *("triages", "personal_answers", "escalation_choices", "cancellation", "voiding"),
+)
 
 
 def rounds() -> QuerySet[Round]:
@@ -65,7 +71,11 @@ def build_record(
     `only` makes it an outline for a page: just these findings, and no observations or work items.
     """
     policy, opening = round.policy, round.opening
-    findings = list(finding_records(round.appearances.filter(only or Q()).order_by(*BATCH_ORDER)).values())
+    has = _relations_with_rows(round)
+    findings = []
+    if "appearances" in has:
+        findings = list(finding_records(round.appearances.filter(only or Q()).order_by(*BATCH_ORDER)).values())
+    fixes = round.fixes.order_by("id") if "fixes" in has else ()
     record = RoundRecord(
         id=round.pk,
         repository=round.repository.name,
@@ -83,15 +93,24 @@ def build_record(
         assignments=assignment_records(round, with_reports=with_reports, with_digests=with_digests, whole=not only),
         findings=[finding for finding in findings if not finding.superseded],
         superseded=[finding for finding in findings if finding.superseded],
-        fixes=[shapes.FixRecord.model_validate_json(fix.body) for fix in round.fixes.order_by("id")],
+        fixes=[shapes.FixRecord.model_validate_json(fix.body) for fix in fixes],
         opened=shapes.Act(by=round.opened_by, at=round.created_at),
         policy=policy,
         opening=opening,
         packet_digest=models.Blob.objects.values_list("digest", flat=True).get(pk=round.packet_blob_id),
-        **_decisions(round, whole=not only),
-        **_verdicts(round),
+        **_decisions(round, has, whole=not only),
+        **(_verdicts(round) if "verdicts" in has else {}),
     )
     return _derived(record, reviewed=with_reports and round.review_closed)
+
+
+def _relations_with_rows(round: Round) -> set[str]:
+    """Most are empty most of the time, and the ORM takes longer to write each query than this takes to run."""
+    relations: list[Any] = [Round._meta.get_field(name) for name in _OFTEN_EMPTY]
+    tests = [f"EXISTS (SELECT 1 FROM {r.related_model._meta.db_table} WHERE {r.field.column} = %s)" for r in relations]
+    with connection.cursor() as cursor:
+        cursor.execute(f"SELECT {', '.join(tests)}", [round.pk] * len(tests))
+        return {name for name, found in zip(_OFTEN_EMPTY, cursor.fetchone(), strict=True) if found}
 
 
 def assignment_records(
@@ -140,15 +159,15 @@ def _act(row: models.base.Act) -> dict[str, Any]:
     return {"by": row.actor, "at": row.created_at, "reason": row.reason}
 
 
-def _decisions(round: Round, *, whole: bool) -> dict[str, Any]:
-    answers = round.personal_answers.select_related("finding").order_by("id")
-    choice = round.escalation_choices.order_by("id").last()
-    cancellation = models.Cancellation.objects.filter(round=round).first()
-    voiding = models.Voiding.objects.filter(round=round).first()
+def _decisions(round: Round, has: set[str], *, whole: bool) -> dict[str, Any]:
+    triages = round.triages.order_by("id") if "triages" in has else ()
+    answers = round.personal_answers.select_related("finding").order_by("id") if "personal_answers" in has else ()
+    choice = round.escalation_choices.order_by("id").last() if "escalation_choices" in has else None
+    cancellation = models.Cancellation.objects.get(round=round) if "cancellation" in has else None
+    voiding = models.Voiding.objects.get(round=round) if "voiding" in has else None
+    items = round.work_items.select_related("finding").order_by("number") if whole and "work_items" in has else ()
     return {
-        "triage": [
-            _act(row) | {"decision": row.decision, "changed": row.changed} for row in round.triages.order_by("id")
-        ],
+        "triage": [_act(row) | {"decision": row.decision, "changed": row.changed} for row in triages],
         "personal_answers": [_act(row) | {"finding": row.finding.key, "accepted": row.accepted} for row in answers],
         "escalation": choice and _act(choice) | {"choice": choice.choice},
         "cancelled": cancellation and _act(cancellation),
@@ -161,7 +180,7 @@ def _decisions(round: Round, *, whole: bool) -> dict[str, Any]:
                 "round": round.number,
                 "parent": item.parent,
             }
-            for item in (round.work_items.select_related("finding").order_by("number") if whole else ())
+            for item in items
         ],
     }
 

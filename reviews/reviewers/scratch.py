@@ -113,21 +113,23 @@ def _environment(job: Job, root: Path) -> dict[str, str]:
 
 def _check_out(source: Git, base: str, head: str, runner: Runner) -> None:
     """A repository that borrows the source's objects, so that nothing is copied and the source knows nothing of it."""
-    if not (commit := source.find_commit(head)):
+    commit, base_commit = source.find_commits(head, base)
+    if not commit:
         raise Refusal("unknown_revision", f"{source.path} has no commit {head[:40]}.")
     places = source.text("rev-parse", "--git-path", "objects", "--git-path", "shallow").split("\n")
     objects, shallow = ((source.path / place).resolve() for place in places)
     copy, git_folder = Git(runner.folder), runner.folder / ".git"
     hashes = "sha256" if len(commit) == 64 else "sha1"
-    copy.run("init", "--quiet", "--template=", "--initial-branch=review", f"--object-format={hashes}", env=PLAIN_GIT)
+    plain_refs = PLAIN_GIT | {"GIT_DEFAULT_REF_FORMAT": "files"}
+    copy.run("init", "--quiet", "--template=", "--initial-branch=review", f"--object-format={hashes}", env=plain_refs)
     (git_folder / "objects/info/alternates").write_bytes(bytes(objects) + b"\n")
     if shallow.exists():
         (git_folder / "shallow").write_bytes(shallow.read_bytes())
     with (git_folder / "config").open("a") as settings:
         settings.write(_GIT_SETTINGS)
-    branches = {"review": commit, "base": source.find_commit(base)}
-    updates = "".join(f"create refs/heads/{name} {sha}\n" for name, sha in branches.items() if sha)
-    copy.run("update-ref", "--stdin", stdin=updates.encode(), env=PLAIN_GIT)
+    for name, sha in (("review", commit), ("base", base_commit)):
+        if sha:
+            (git_folder / "refs/heads" / name).write_text(f"{sha}\n")
     run_git(runner, "read-tree", "--reset", "-u", "HEAD")
     _disarm_links(copy)
 

@@ -78,6 +78,12 @@ class Git:
             return None
         return self.maybe("rev-parse", "--verify", "--quiet", "--end-of-options", f"{ref}^{{commit}}")
 
+    def find_commits(self, *refs: str) -> list[str | None]:
+        """In one process."""
+        asked = "".join(f"{ref}^{{commit}}\n" if ref and ref.isprintable() else "\n" for ref in refs)
+        answers = self.run("cat-file", "--batch-check=%(objectname)", stdin=asked.encode()).splitlines()
+        return [None if b" " in answer else answer.decode() for answer in answers]
+
     def is_ancestor(self, ancestor: str, descendant: str) -> bool:
         return self.maybe("merge-base", "--is-ancestor", ancestor, descendant) is not None
 
