@@ -28,9 +28,10 @@ class StoredFile:
     def around(self, line: int | None, end_line: int | None = None) -> list[Line]:
         """With the diff's marks, and its deleted lines in their places. Without a line, where the change begins."""
         placed = [pair for hunk in (self.diff.hunks if self.diff else []) for pair in hunk.placed()]
-        line = line or next((place for place, one in placed if one.sign != " "), 1)
-        first = max(1, line - _CONTEXT)
-        last = min(max(line, end_line or line) + _CONTEXT, first + _LONGEST_EXCERPT)
+        changes = [place for place, one in placed if one.sign != " "]
+        start = line or min(changes, default=1)
+        first = max(1, start - _CONTEXT)
+        last = min(max(start, end_line or start) + _CONTEXT, first + _LONGEST_EXCERPT)
         changed = defaultdict(list)
         for place, one in placed:
             if first <= place <= last:

@@ -52,9 +52,10 @@ def statuses(findings: Collection[int]) -> dict[int, Status]:
 
 
 def finding_rows(ids: Collection[int]) -> list[Any]:
-    """These appearances, newest first, with what a list shows of each. `status` also knows 'merged' and 'void'."""
+    """These appearances, in order, with what a list shows of each. `status` also knows 'merged' and 'void'."""
     related = ("finding", "disposition", "supersession", "round__repository", "round__generation__seat__ticket")
-    rows: list[Any] = list(Appearance.objects.filter(pk__in=ids).select_related(*related).order_by("-id"))
+    found = Appearance.objects.select_related(*related).in_bulk(ids)
+    rows: list[Any] = [found[pk] for pk in ids]
     now = statuses({row.finding_id for row in rows})
     for row in rows:
         gone = "merged" if hasattr(row, "supersession") else "void" if row.round.state == RoundState.VOID else ""

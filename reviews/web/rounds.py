@@ -94,6 +94,7 @@ def round_page(request: HttpRequest, id: int) -> HttpResponse:
         "usage": phrases.usage(record.telemetry),
         "reading": phrases.reading(record),
         "is_current": current,
+        "may_add": context["may"]["lead"] or any(r.remote == actor_of(request).name for r in record.policy.reviewers),
         "github": round_panel(round, record, is_current=current),
         "at_cap": round.state == RoundState.CLOSED
         and not round.followed

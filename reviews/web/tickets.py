@@ -15,6 +15,7 @@ from reviews.actions.seats import retire_seat, vacate_seat
 from reviews.actions.tickets import save_ticket
 from reviews.errors import NotFound
 from reviews.models import Appearance, Seat, Ticket, WorkItemMark
+from reviews.queries.findings import BATCH_ORDER
 from reviews.queries.lookup import find_repository, find_seat, find_ticket, ticket_text
 from reviews.queries.round_lists import listed_rounds, mark_stale
 from reviews.queries.search import finding_rows, last_seen
@@ -39,7 +40,7 @@ def ticket_page(request: HttpRequest, name: str, number: int) -> HttpResponse:
     ).order_by("id")
     items = ticket.work_items.select_related("finding", "round").order_by("number")
     work = page_of(request, items, _SIZE, "work")
-    seen = last_seen(Appearance.objects.filter(round__ticket=ticket)).order_by("-id")
+    seen = last_seen(Appearance.objects.filter(round__ticket=ticket)).order_by(*BATCH_ORDER)
     dossier = page_of(request, seen.values_list("id", flat=True), _SIZE, "findings")
     context = {
         "ticket": ticket,
