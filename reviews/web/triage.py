@@ -97,7 +97,10 @@ def _act(request: HttpRequest, actor: Actor, round: Round) -> HttpResponse:
         if sent.get("do") in ("submit", "refuse"):
             _decide(actor, round, sent)
             return redirect("round", round.pk)
+        regrouped = _version(sent) != batch_version(round)
         view |= _edit(request, actor, round)
+        if regrouped:
+            messages.warning(request, "Somebody has split, merged or added findings since you opened this batch.")
     except Refusal as refusal:
         messages.error(request, f"{refusal.message} Your drafts are kept.")
     if note := sent.get("note"):

@@ -29,10 +29,12 @@ def test_from_start_through_triage_resolution_and_audit_to_export(server, repo, 
     expect(page.locator(".pane .marked")).to_contain_text("raise UnknownOrder")
     page.keyboard.press("j")
     expect(page.locator(".pane .marked")).to_contain_text("def test_refund_is_recorded")
-    page.keyboard.type("erCovered next week\n")
+    page.keyboard.press("Shift+E")
+    page.keyboard.type("Covered next week\n")
     expect(page.locator("#tally")).to_contain_text("1 changed from the proposal")
     page.keyboard.press("Control+Enter")
     expect(page.locator(".verdict h2")).to_have_text("Changes requested")
+    expect(page.get_by_text("changed it from feature. Covered next week")).to_be_visible()
     inspect()
 
     repo.commit(shop.REFUNDS_REMEDY | {"tests/test_refunds.py": shop.REFUNDS["tests/test_refunds.py"]}, "Mend it")

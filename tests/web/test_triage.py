@@ -66,6 +66,12 @@ def test_a_batch_that_somebody_regrouped_is_refused_and_only_real_edits_stay(des
     assert fields(form.page)["route:i1-F3"] == "feature"
 
 
+def test_turning_a_page_does_not_hide_that_the_batch_has_changed(desk, browse, batch, form):
+    Form(browse(desk.lead), batch).press(split="i1-F1", move="1")
+    assert "since you opened this batch" in form.press(turn="1")
+    assert "since you opened this batch" not in form.press(turn="1")
+
+
 def test_drafts_follow_a_batch_into_the_next_round(desk, browse, batch, form):
     desk.push(line20="v20 = 0")
     assert "The head has moved" in form.press({"route:i1-F2": "defer", "reason:i1-F2": "Soon"}, do="submit")

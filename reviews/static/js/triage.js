@@ -93,7 +93,7 @@ function askReason(row) {
   reason(row).focus();
 }
 
-function decideAndGoOn(to) {
+function decideAndGoOn(to, withReason = false) {
   const chosen = selected();
   if (to && chosen.length && form.elements.everything?.checked) {
     return form.requestSubmit(form.querySelector(`[name=bulk][value=${to}]`));
@@ -102,7 +102,7 @@ function decideAndGoOn(to) {
   decide(targets, to, (chosen.length && form.elements.bulk_reason.value) || undefined);
   select(chosen, false);
   form.elements.bulk_reason.value = "";
-  const bare = targets.find(lacksReason);
+  const bare = withReason ? targets[0] : targets.find(lacksReason);
   if (bare) askReason(bare);
   else step(chosen.length ? 0 : 1);
 }
@@ -113,7 +113,7 @@ function select(targets, checked) {
 }
 
 const commands = {
-  ...Object.fromEntries(routes.map((to) => [to, () => decideAndGoOn(to)])),
+  ...Object.fromEntries(routes.map((to) => [to, (event) => decideAndGoOn(to, event.shiftKey)])),
   next: () => step(1) ?? press("[data-turn=next]"),
   previous: () => step(-1) ?? press("[data-turn=previous]"),
   proposal: () => decideAndGoOn(null),
@@ -140,7 +140,7 @@ document.addEventListener("keydown", (event) => {
   const { target } = event;
   const key = (event.ctrlKey || event.metaKey ? "Ctrl+" : "") + event.key;
   const typing = target.matches("textarea, select, input:not([type=checkbox], [type=radio])");
-  const command = keys.get(key);
+  const command = keys.get(key) ?? keys.get(key.toLowerCase());
   if (key === "Enter" && target.name?.startsWith("reason:")) {
     if (!lacksReason(current)) step(1);
   } else if (key === "Enter" && target.name === "move") {
@@ -148,7 +148,7 @@ document.addEventListener("keydown", (event) => {
   } else if (typing && (key === "Escape" || (key === "Enter" && target.name === "bulk_reason"))) {
     current?.focus();
   } else if (command && (!typing || key.startsWith("Ctrl+"))) {
-    if (current || ["search", "submit", "help"].includes(command)) commands[command]();
+    if (current || ["search", "submit", "help"].includes(command)) commands[command](event);
   } else {
     return;
   }
