@@ -22,7 +22,7 @@ _TAG = re.compile(
     r"</?(?:a|b|i|p|br|hr|div|span|sub|sup|img|picture|source|strong|em|summary|blockquote)\b[^<>]*>", _FLAGS
 )
 _FOOTER = re.compile(
-    r"^\W*(?:useful\? react|was this helpful|did we get this right|fix in (?:cursor|web)|copilot uses ai|"
+    r"^[^\w\n]*(?:useful\? react|was this helpful|did we get this right|fix in (?:cursor|web)|copilot uses ai|"
     r"(?:please )?react with|powered by|generated (?:by|with)|reviewed by .{0,80} for commit|spotted by).*$",
     re.IGNORECASE | re.MULTILINE,
 )

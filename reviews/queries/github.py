@@ -1,6 +1,6 @@
 """What the ledger knows of a repository's or a round's place on GitHub."""
 
-from django.db.models import QuerySet
+from django.db.models import F, Q, QuerySet
 
 from reviews.access import Actor, visible_repositories
 from reviews.config import load_config
@@ -10,6 +10,8 @@ from reviews.queries.record import rounds
 from reviews.rules.vocabulary import IMPORTED, ArtifactKind
 from reviews.sources.github.addresses import PullAddress
 from reviews.sources.github.client import GitHub
+
+NEVER_RETRIED = (GitHubDelivery.Kind.MERGE, GitHubDelivery.Kind.PUSH)
 
 
 def link_of(repository: Repository | int) -> GitHubLink | None:
@@ -66,6 +68,12 @@ def deliveries(actor: Actor) -> QuerySet[GitHubDelivery]:
     """The newest first."""
     visible = GitHubDelivery.objects.filter(link__repository__in=visible_repositories(actor))
     return visible.exclude(state=GitHubDelivery.State.SUPERSEDED).select_related("link__repository").order_by("-id")
+
+
+def failures(link: GitHubLink) -> QuerySet[GitHubDelivery]:
+    """Those that still matter. A refused merge or push does not, once its pull request has ended or moved on."""
+    current = Q(round__artifact__state=Artifact.State.OPEN, round__artifact__head=F("round__revision__head"))
+    return link.deliveries.filter(~Q(kind__in=NEVER_RETRIED) | current, state=GitHubDelivery.State.FAILED)
 
 
 def find_delivery(actor: Actor, id: int) -> GitHubDelivery:

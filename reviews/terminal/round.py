@@ -179,7 +179,7 @@ def _next(screen: Screen, record: RoundRecord, at_cap: bool) -> None:
             steps.append((f"resolve {record.seat} {record.revision_request[0]} addressed", "after committing a fix"))
             if at_cap:
                 steps.append((f"grant {record.id} --reason TEXT", "as a lead, since the round cap is reached"))
-            steps.append(("review", "start the next round"))
+            steps.append((f"review {record.opening.url}".strip(), "start the next round"))
         elif record.outcome is Outcome.ESCALATED:
             steps.append((f"settle {record.id} merge|revise|hold --reason TEXT", "decide as a lead"))
         else:

@@ -17,7 +17,7 @@ from reviews.actions.github.merging import order_merge
 from reviews.actions.github.outbox import Kind, State
 from reviews.config import load_config
 from reviews.models import Appearance, Artifact, GitHubLink, Repository, Round
-from reviews.queries.github import find_delivery, link_of, pull_number, required_link
+from reviews.queries.github import failures, find_delivery, link_of, pull_number, required_link
 from reviews.queries.lookup import find_repository, find_round
 from reviews.rules.record import RoundRecord
 from reviews.rules.vocabulary import IMPORTED, RoundState, Route, Surface
@@ -60,7 +60,7 @@ def repository_panel(repository: Repository) -> dict[str, Any] | None:
     return link and {
         "link": link,
         "url": f"{load_config().github.url}/{link.slug}",
-        "failed": link.deliveries.filter(state=State.FAILED).order_by("-id")[:_SHOWN],
+        "failed": failures(link).order_by("-id")[:_SHOWN],
         "waiting": link.deliveries.filter(state=State.PENDING).count(),
         "refused": link.pulls.exclude(refusal="").order_by("-number")[:_SHOWN],
     }

@@ -6,6 +6,7 @@ import os
 import re
 import subprocess
 import threading
+import time
 from dataclasses import dataclass, field
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from urllib.parse import parse_qsl, unquote, urlsplit
@@ -51,6 +52,7 @@ class Call:
     query: dict
     body: dict | None
     login: str = ""
+    at: float = field(default_factory=time.monotonic)
 
 
 class Server:
@@ -96,6 +98,8 @@ class Server:
 
     def _answer(self, call, authorization):
         call.login = self._login(call.path, authorization.partition(" ")[2])
+        if call in self.writes and sum(call.at - one.at < 60 for one in self.writes) > 80:
+            raise Refused(403, "You have exceeded a secondary rate limit.")
         for verb, template, pattern, permission, status, method in ROUTES:
             if verb == call.verb and (found := pattern.fullmatch(call.path)):
                 parts = [int(part) if part.isdigit() and len(part) < 20 else part for part in found.groups()]

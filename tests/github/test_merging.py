@@ -1,11 +1,17 @@
+import json
+
 import pytest
 
 from reviews.actions.github.delivery import deliver
+from reviews.actions.github.following import follow
 from reviews.actions.github.links import configure_link
 from reviews.actions.github.merging import order_merge
+from reviews.actions.reports import submit_report
 from reviews.actions.repositories import configure_repository
+from reviews.actions.waking import foreground
 from reviews.errors import Conflict, Forbidden
 from reviews.models import Merge
+from reviews.tasks import work_on_round
 from tests.desk import answers, report, seen
 from tests.github.team import upload
 
@@ -121,3 +127,19 @@ class TestFixer:
         configure_link(desk.lead, desk.repository, mode="shadow")
         (fix,) = team.review().fixes
         assert ("shadow mode" in fix.note, hub.writes) == (True, [])
+
+
+def test_a_bot_that_pushes_its_own_fix_cancels_nothing(team, desk, hub):
+    desk.use("gate", "a", {"name": "fixer", "role": "fixer", "remote": desk.bot.name})
+    desk.say("a", report(seen("Odd name", 10, "nit")), report(audit=answers(i1_F1=True)))
+    round = team.open()
+    work_on_round(round.pk)
+    fixed = team.push(line10="v10 = load(10)")
+    team.webhook("synchronize")
+    with foreground():
+        follow()
+        submit_report(desk.bot, round.assignments.get(role="fixer"), json.dumps(report(revision=fixed)))
+    team.later()
+    desk.run(round)
+    record = team.chores()
+    assert (record.id, record.head, record.passes, team.status["state"]) == (round.pk, fixed, True, "success")

@@ -82,6 +82,14 @@ def test_a_late_status_says_what_holds_now(team, desk, hub):
     assert [one["state"] for one in hub.statuses[team.head]] == ["pending"]
 
 
+def test_the_same_status_is_not_sent_twice_in_a_row(team, hub):
+    round = team.open()
+    deliver()
+    queue_status(team.link, team.number, team.head, round=round)
+    deliver()
+    assert len(hub.statuses[team.head]) == 1
+
+
 def test_a_process_without_credentials_uses_up_no_try(team, desk, monkeypatch):
     desk.run(team.open())
     monkeypatch.delenv("GITHUB_TOKEN")

@@ -18,7 +18,7 @@ from reviews.actions.github.sending import Overtaken, Sent
 from reviews.actions.github.statuses import send_status
 from reviews.errors import Conflict, Refusal
 from reviews.models import GitHubDelivery, GitHubLink
-from reviews.queries.github import client, live_link
+from reviews.queries.github import NEVER_RETRIED, client, live_link
 from reviews.sources.github.client import GitHub
 from reviews.sources.github.errors import RateLimited, Unavailable
 
@@ -61,7 +61,7 @@ def deliver_touched(patience: float = 7) -> list[GitHubDelivery]:
 def retry_delivery(actor: Actor, delivery: GitHubDelivery) -> GitHubDelivery:
     require(actor, delivery.link.repository, Access.LEAD)
     link = live_link(delivery.link.repository)
-    if delivery.kind in (Kind.MERGE, Kind.PUSH):
+    if delivery.kind in NEVER_RETRIED:
         raise Conflict("not_retryable", "A merge or push is not tried again. Order the merge anew, or start a round.")
     if not GitHubDelivery.objects.filter(pk=delivery.pk, state=State.FAILED).exists():
         raise Conflict("not_failed", f"Delivery {delivery.pk} has not failed: it is {delivery.state}.")

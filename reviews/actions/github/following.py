@@ -91,7 +91,7 @@ def _look(github: GitHub, row: PullRequest) -> None:
     row.head = pull.head_sha
     PullRequest.objects.filter(pk=row.pk).update(seen=pull.outline, head=row.head)
     if not pull.is_open:
-        note_ended(link, pull)
+        note_ended(link, github, pull)
         PullRequest.objects.filter(pk=row.pk).update(refusal="")
         return
     starts = link.watch and not pull.draft

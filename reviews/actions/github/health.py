@@ -1,10 +1,9 @@
 """Whether the connection to GitHub works."""
 
 from reviews.actions.github.mirrors import mirror_of
-from reviews.actions.github.outbox import State
 from reviews.errors import Refusal
 from reviews.models import GitHubLink
-from reviews.queries.github import client
+from reviews.queries.github import NEVER_RETRIED, client, failures
 from reviews.reviewers.health import Health
 from reviews.rules.text import counted
 from reviews.sources.github.pulls import full_name
@@ -27,7 +26,7 @@ def check_link(link: GitHubLink) -> Health:
         return Health(
             False, f"It is now named {name}.", f"review-ledger github connect {name} --repo {link.repository.name}"
         )
-    if failed := link.deliveries.filter(state=State.FAILED).count():
+    if failed := failures(link).exclude(kind__in=NEVER_RETRIED).count():
         return Health(
             False,
             f"{found} {counted(failed, 'delivery', 'deliveries')} failed.",

@@ -66,7 +66,7 @@ def _import(actor: Actor, link: GitHubLink, github: GitHub, pull: Pull) -> int:
         if artifact:
             journal.change(artifact, head=pull.head_sha)
             end(journal, artifact, Artifact.State.MERGED if pull.merged_at else Artifact.State.CLOSED)
-        note_ended(link, pull)
+        note_ended(link, github, pull)
     return len(reviews)
 
 

@@ -48,7 +48,7 @@ def send_merge(github: GitHub, delivery: GitHubDelivery) -> Sent:
         pull = get_pull(github, pull.number)
         if not pull.merged_at:
             raise Unavailable("GitHub accepted the merge, and does not show it yet.")
-    note_ended(delivery.link, pull, order.actor if order and pull.merger == github.login else "")
+    note_ended(delivery.link, github, pull)
     word = f"on the word of {order.actor}" if order else "automatically"
     return Sent(f"Merged {head[:10]} {word}. {_delete_branch(github, pull)}", pull.html_url)
 

@@ -29,7 +29,8 @@ def fetch_newest(artifact: Artifact, named: str = "") -> str:
     if not (number and link) or (named and artifact.head.startswith(named)):
         return named
     mirror = mirror_of(link)
-    mirror.fetch_head(number)
+    if not (named and mirror.holds(named)):
+        mirror.fetch_head(number)
     return mirror.git.find_commit(named or f"refs/pull/{number}/head") or named
 
 

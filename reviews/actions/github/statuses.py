@@ -17,8 +17,19 @@ def send_status(github: GitHub, delivery: GitHubDelivery) -> Sent:
     page = round_page(status.round) if status.round else ""
     target = {"target_url": page} if page else {}
     text = description(without_secrets(status.text))
+    note = f"{status.state} on {head[:10]}: {text}"
+    if _stands_already(delivery, note):
+        raise Overtaken
     github.write("POST", f"statuses/{head}", state=status.state, description=text, context=context, **target)
-    return Sent(f"{status.state} on {head[:10]}: {text}")
+    return Sent(note)
+
+
+def _stands_already(delivery: GitHubDelivery, note: str) -> bool:
+    """Only if the very last try said the same and got through: one that failed may have been stored."""
+    tried = delivery.link.deliveries.filter(kind=delivery.kind, subject=delivery.subject, tries__gt=0)
+    last = tried.exclude(pk=delivery.pk).order_by("tried_at").last()
+    same = last and (last.state, last.note, last.round_id) == (GitHubDelivery.State.SENT, note, delivery.round_id)
+    return bool(same) and delivery.tries == 1
 
 
 def _present_status(link: GitHubLink, surface: str, head: str) -> Status:

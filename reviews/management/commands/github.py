@@ -23,7 +23,7 @@ from reviews.errors import Refusal
 from reviews.management.base import LedgerCommand, add_reason_option, add_repository_option, chosen_repository, run_here
 from reviews.management.publishing import connected_pull, publish_now
 from reviews.models import GitHubDelivery, GitHubLink, Round
-from reviews.queries.github import deliveries, find_delivery, pull_rounds, required_link
+from reviews.queries.github import deliveries, failures, find_delivery, pull_rounds, required_link
 from reviews.queries.lookup import find_round
 from reviews.rules.text import counted
 from reviews.rules.vocabulary import Surface
@@ -199,9 +199,9 @@ def _print_links(links: list[GitHubLink]) -> None:
             if not link.is_live:
                 how = f"review-ledger github mode live --repo {link.repository.name}"
                 screen.paragraph(f"Nothing is written to GitHub until: {how}", style="dim")
-            if failed := link.deliveries.filter(state=State.FAILED).count():
-                failures = counted(failed, "delivery", "deliveries")
-                screen.paragraph(f"{failures} failed: review-ledger github deliveries --failed", style="red")
+            if failed := failures(link).count():
+                number = counted(failed, "delivery", "deliveries")
+                screen.paragraph(f"{number} failed: review-ledger github deliveries --failed", style="red")
             screen.paragraph(link.fault, style="red")
             for pull in link.pulls.exclude(refusal="").order_by("number"):
                 screen.paragraph(f"#{pull.number} has no round: {pull.refusal}", style="yellow")

@@ -57,7 +57,7 @@ def explained(verb: str, path: str, status: int, headers: Mapping[str, str], bod
     needed = next((name for word, name in _PERMISSIONS.items() if word in words), "Metadata")
     if status == 403 and "not accessible" in said:
         level = "read" if verb == "GET" or "graphql" in words else "read and write"
-        message = f"GitHub refused {verb} {path} ({said}). Give the token or App the permission '{needed}: {level}'."
+        message = f"GitHub says: {said}. Give the token or App the permission '{needed}: {level}'."
         return GitHubError("github_permission", message, status, said)
     return GitHubError("github_refused", f"GitHub answered {status}: {said}", status, said)
 

@@ -32,13 +32,13 @@ class Mirror:
 
     def fetch_head(self, number: int, *commits: str) -> bool:
         """Brings a pull request's head, unless these commits of it are here already. Whether they all are now."""
-        if not (commits and all(map(self._holds, commits))):
+        if not (commits and all(map(self.holds, commits))):
             self._fetch(_pull_ref(number))
         return all(map(self.has, commits))
 
     def has(self, commit: str) -> bool:
         """Asks for a commit by its id if need be: GitHub keeps the ones that a force-push left behind."""
-        return self._holds(commit) or self._fetch(f"+{commit}:refs/review-ledger/kept/{commit}")
+        return self.holds(commit) or self._fetch(f"+{commit}:refs/review-ledger/kept/{commit}")
 
     def push(self, branch: str, old: str, new: str) -> None:
         """Moves the branch only if it is still at `old`. Pushing the same again changes nothing."""
@@ -55,7 +55,7 @@ class Mirror:
         with self._locked():
             self._check(self._remote(("ls-remote",), "HEAD"), "read")
 
-    def _holds(self, commit: str) -> bool:
+    def holds(self, commit: str) -> bool:
         return self.git.path.is_dir() and bool(self.git.find_commit(commit))
 
     def _fetch(self, *refspecs: str) -> bool:
