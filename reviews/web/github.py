@@ -56,8 +56,9 @@ def round_panel(round: Round, record: RoundRecord, *, is_current: bool) -> dict[
 
 
 def repository_panel(repository: Repository) -> dict[str, Any] | None:
-    link = link_of(repository)
-    return link and {
+    if (link := link_of(repository)) is None:
+        return None
+    return {
         "link": link,
         "url": f"{load_config().github.url}/{link.slug}",
         "failed": failures(link).order_by("-id")[:_SHOWN],
