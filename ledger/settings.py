@@ -29,7 +29,6 @@ INSTALLED_APPS = [
     "django.contrib.messages",
     "django.contrib.staticfiles",
     "django_q",
-    "drf_spectacular_sidecar",
     "reviews",
 ]
 MIDDLEWARE = [

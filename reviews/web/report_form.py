@@ -115,7 +115,7 @@ def _fields(properties: dict[str, Schema], outer: str = "") -> Iterator[tuple[st
         label = (outer + name).replace(".", ": ").replace("_", " ").capitalize()
         field.label, field.required = label if outer else _LABELS.get(name, label), False
         if (hint := schema.get("description", "")) and name != "path":
-            field.widget.attrs["placeholder"] = hint[0].upper() + hint[1:]
+            field.widget.attrs["placeholder"] = "1 to 10" if name == "confidence" else hint[0].upper() + hint[1:]
         yield outer + name, field
 
 

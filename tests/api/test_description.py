@@ -1,4 +1,5 @@
 import os
+import re
 
 import pytest
 import schemathesis
@@ -36,6 +37,13 @@ def test_every_example_fits_its_schema():
     assert len(examples) > 15
     for schema, example in examples:
         Draft202012Validator(schema | {"components": description()["components"]}).validate(example)
+
+
+def test_the_reference_page_has_every_operation_and_no_dead_link(client, db):
+    page = client.get("/api/v1/docs/").text
+    anchors = set(re.findall(r' id="([^"]+)"', page))
+    assert {one["operationId"] for path in description()["paths"].values() for one in path.values()} <= anchors
+    assert {"RoundRecord"} < set(re.findall(r'href="#([^"]+)"', page)) <= anchors
 
 
 def _real_values(operation, things):

@@ -14,6 +14,7 @@ from tests.cli import ROOT
 WITH_TARGETS = [
     "beside_pr_agent",
     "round_time",
+    "report_intake",
     "large_ledger",
     "large_round",
     "change_size",

@@ -1,2 +1,0 @@
-const reference = document.getElementById("reference");
-SwaggerUIBundle({ domNode: reference, url: reference.dataset.schema, deepLinking: true, defaultModelsExpandDepth: 0 });
