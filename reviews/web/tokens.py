@@ -24,6 +24,7 @@ class TokenForm(forms.Form):
     def offer(self, names: list[str], *, everywhere: bool) -> None:
         choices = [(name, name) for name in names] + [("", "Wherever it has a role")] * everywhere
         self.fields["repository"].widget.choices = choices
+        self.initial["repository"] = next(iter(names), "")
 
     def scope(self, actor: Actor) -> tokens.Scope:
         given = self.cleaned_data

@@ -20,9 +20,7 @@ from reviews.web.refusals import refusals_into
 
 class WebhookForm(forms.Form):
     url = forms.CharField(label="Address", widget=forms.URLInput, help_text="Only its host is shown again.")
-    form = forms.ChoiceField(
-        choices=Webhook.Form.choices, help_text="Slack’s form is also taken by Mattermost and Rocket.Chat."
-    )
+    form = forms.ChoiceField(choices=Webhook.Form.choices)
     repository = forms.ModelChoiceField(Repository.objects.order_by("name"), required=False, empty_label="All")
     kinds = forms.MultipleChoiceField(
         label="Events",

@@ -2,7 +2,7 @@
 
     python -m tests.benchmarks.report_intake
 
-On a new SQLite ledger, or on the empty database of DATABASE_URL. They are timed in turns; each figure is the least of 7.
+On a new SQLite ledger, or on the empty database of DATABASE_URL. Each figure is the least of 7, taken in turns.
 """
 
 import os
