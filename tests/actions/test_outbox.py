@@ -194,3 +194,13 @@ def test_leads_are_emailed_an_alert_but_one_who_is_reviewing_only_afterwards(des
         submit_report(reviewing, round.assignments.get(reviewer="a"), '{"findings": []}')
         outbox.deliver_due()
         assert [one["To"] for one in box.got] == ["lead@example.com", "reviewing@example.com"]
+
+
+def test_the_command_adds_tests_lists_and_removes(cli, receiver):
+    cli.env["no_proxy"] = "127.0.0.1"
+    assert cli("webhook", "add", receiver.url, "--slack").stdout.startswith("whsec_")
+    receiver.statuses = [403]
+    assert "It answered 403" in cli("webhook", "test", "1", status=2).stderr
+    assert f"127.0.0.1:{receiver.port}  slack  all  1 unsent" in cli("webhook", "list").stdout
+    cli("webhook", "remove", "1")
+    assert "no webhook 1" in cli("webhook", "test", "1", status=2).stderr
