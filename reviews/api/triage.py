@@ -48,7 +48,7 @@ class SplitRequest(BatchRequest):
     sources: list[Annotated[int, Field(ge=0, le=2**31)]] = Field(description="Positions in its `sources`, to move out.")
 
 
-class MergeRequest(BatchRequest):
+class MergeFindingsRequest(BatchRequest):
     findings: list[Name] = Field(max_length=1_000, description="The first keeps its id.")
 
 
@@ -95,7 +95,7 @@ class Split(Endpoint):
 
 class Merge(Endpoint):
     @operation("merge_findings", Batch, examples=examples(two={"findings": ["i1-F1", "i1-F2"]}))
-    def post(self, id: int, body: MergeRequest) -> Batch:
+    def post(self, id: int, body: MergeFindingsRequest) -> Batch:
         """Merge findings into one
 
         For people, while the batch waits.

@@ -1,5 +1,7 @@
 import os
 import re
+import sys
+from collections import Counter
 
 import pytest
 import schemathesis
@@ -10,6 +12,7 @@ from drf_spectacular.validation import validate_schema
 from hypothesis import Phase, given, seed, settings
 from hypothesis import strategies as st
 from jsonschema import Draft202012Validator
+from pydantic import BaseModel
 from requests import Request
 from schemathesis import GenerationMode
 
@@ -24,6 +27,14 @@ def test_the_description_is_valid_and_made_without_warnings():
     GENERATOR_STATS.reset()
     validate_schema(SchemaGenerator().get_schema(public=True))
     assert not GENERATOR_STATS
+
+
+def test_no_two_shapes_share_a_name():
+    """The description would silently give both the fields of one."""
+    description()
+    modules = [module for name, module in sys.modules.items() if name.startswith("reviews.api.")]
+    seen = {one for module in modules for one in vars(module).values() if isinstance(one, type(BaseModel))}
+    assert [name for name, count in Counter(shape.__name__ for shape in seen).items() if count > 1] == []
 
 
 def test_every_example_fits_its_schema():
