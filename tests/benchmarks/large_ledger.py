@@ -2,7 +2,7 @@
 
     python -m tests.benchmarks.large_ledger [SETUP] [--findings N] [--keep FOLDER]
 
-Two servers are asked in turns, and each figure is the median of 21. The pages are an administrator's, and the lists
+Two servers are asked in turns, and each figure is the median of 11. The pages are an administrator's, and the lists
 those of a bot with a role in one of the three repositories.
 """
 
@@ -19,7 +19,7 @@ from tests.benchmarks.history import REPOSITORIES
 from tests.hosts import Host, temporary_site
 from tests.serving import Server
 
-SMALL, TURNS = 10_000, 21
+SMALL, TURNS = 10_000, 11
 PAGES = [
     *("/", "/rounds/", "/rounds/?outcome=escalated", "/rounds/{round}/", "/repositories/{repository}/"),
     *("/repositories/{repository}/tickets/{ticket}/", "/findings/", "/findings/?severity=blocker"),
