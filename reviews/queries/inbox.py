@@ -22,9 +22,14 @@ def repositories_with(actor: Actor, needed: Access) -> QuerySet[Repository]:
 def visible_alerts(actor: Actor) -> QuerySet[Alert]:
     """An alert quotes a report, so until the review stage closes it is for leads who have no report to make."""
     own = Assignment.objects.filter(round=OuterRef("round"), account=actor.name, state=AssignmentState.OPEN)
-    alerts = Alert.objects.filter(round__repository__in=visible_repositories(actor))
-    led = repositories_with(actor, Access.LEAD)
-    return alerts.filter(Q(round__review_closed=True) | (Q(round__repository__in=led) & ~Exists(own))).order_by("-id")
+    alerts = Alert.objects.filter(_alert_in(visible_repositories(actor)))
+    led = _alert_in(repositories_with(actor, Access.LEAD))
+    return alerts.filter(Q(round__review_closed=True) | (led & ~Exists(own))).order_by("-id")
+
+
+def _alert_in(repositories: QuerySet[Repository]) -> Exists:
+    """As a plain filter, SQLite would walk every round of these repositories to find their few alerts."""
+    return Exists(repositories.filter(pk=OuterRef("round__repository")))
 
 
 def open_alerts(actor: Actor) -> list[Any]:
@@ -32,7 +37,7 @@ def open_alerts(actor: Actor) -> list[Any]:
     joined = Source.objects.filter(observation=OuterRef("observation"), appearance__supersession=None).order_by("-id")
     alerts = list(
         visible_alerts(actor)
-        .filter(round__repository__in=repositories_with(actor, Access.REVIEWER))
+        .filter(_alert_in(repositories_with(actor, Access.REVIEWER)))
         .exclude(round__state=RoundState.VOID)
         .select_related("round__repository", "seat__ticket")
         .annotate(finding_id=joined.values("appearance__finding")[:1])[:_NEWEST_ALERTS]

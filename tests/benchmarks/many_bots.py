@@ -7,6 +7,7 @@ All write to one repository, and so to one chain, through one `serve` with its d
 
 import itertools
 import json
+import subprocess
 import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
@@ -17,12 +18,23 @@ from tests.hosts import temporary_site, usable, write_policy
 from tests.serving import Server
 
 BOTS, SECONDS = 32, 60
+_MAKE_TOKENS = f"""
+from tests.benchmarks.history import set_up
+set_up()
+from reviews.access import LEDGER
+from reviews.actions.repositories import add_repository
+from reviews.actions.tokens import Scope, create_bot_token
+from reviews.actions.local_user import local_actor
+scope = Scope(add_repository(LEDGER, "shop"))
+print(*(create_bot_token(local_actor(), f"bot{{n}}", scope) for n in range({BOTS})))
+"""
 
 
 def measure(setup):
     with temporary_site(setup, fsync=True) as site:
         host, tickets, errors, written = site.host(), itertools.count(1), [], {}
-        tokens = {f"bot{n}": host("token", "create", f"bot{n}", "--repo", "shop").stdout.strip() for n in range(BOTS)}
+        made = subprocess.check_output([sys.executable, "-c", _MAKE_TOKENS], env=host.env, cwd=host.home, text=True)
+        tokens = {f"bot{n}": token for n, token in enumerate(made.split())}
         for bot in tokens:
             write_policy(host, bot, {"name": bot, "remote": bot})
 
