@@ -54,20 +54,20 @@ def test_a_review_that_runs_out_of_room_says_so_and_goes_on_once_there_is_some(c
     assert cli.json("review", "--policy", "two", cwd=repo.path)["outcome"] == "approved"
 
 
-@pytest.mark.django_db(transaction=True)
-def test_a_full_database_keeps_no_half_of_a_report(desk):
-    if connection.vendor != "sqlite":
-        return  # only SQLite can be given a size
-    desk.say("a", report(*(seen(f"Fault {n}", detail="x" * 5_000) for n in range(300))))
-    round = desk.open()
-    with connection.cursor() as cursor:
-        used = cursor.execute("PRAGMA page_count").fetchone()[0]
-        cursor.execute(f"PRAGMA max_page_count = {used + 20}")
-    with pytest.raises(OperationalError) as full:
-        desk.run(round)
-    connection.close()
-    assert "disk may be full" in explain_outage(full.value)
-    assert (verify_ledger(), round.assignments.get().report) == ([], None)
+if connection.vendor == "sqlite":  # PostgreSQL cannot be given a size
+
+    @pytest.mark.django_db(transaction=True)
+    def test_a_full_database_keeps_no_half_of_a_report(desk):
+        desk.say("a", report(*(seen(f"Fault {n}", detail="x" * 5_000) for n in range(300))))
+        round = desk.open()
+        with connection.cursor() as cursor:
+            used = cursor.execute("PRAGMA page_count").fetchone()[0]
+            cursor.execute(f"PRAGMA max_page_count = {used + 20}")
+        with pytest.raises(OperationalError) as full:
+            desk.run(round)
+        connection.close()
+        assert "disk may be full" in explain_outage(full.value)
+        assert (verify_ledger(), round.assignments.get().report) == ([], None)
 
 
 @pytest.mark.skipif(not os.path.exists("/dev/full"), reason="there is no /dev/full")
