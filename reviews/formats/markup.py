@@ -7,9 +7,9 @@ from reviews.rules.text import inert, shorten
 _BREAK = "\u200b"  # has no width, and parts what a forge or a script would act on
 _OURS = re.compile(r"(?<=<!)(?=--)|(?<=seat)(?=:\s*(?:specs|plan|review)/)|(?<=# Verdict)(?=:)", re.IGNORECASE)
 _CODE_OR_URL = re.compile(r"(?<!`)`([^`]{1,300})`(?!`)|((?:https?://|www\.)[^\s`<>]*[^\s`<>.,;:)])", re.IGNORECASE)
-_SPECIAL = re.compile(r"[\\`*\[\]<|~$]|&(?=[#\w])|(?<![^\W_])_|_(?![^\W_])")
+_SPECIAL = re.compile(r"[\\`*<|~$]|\](?=[(\[:])|&(?=[#\w])|(?<![^\W_])_|_(?![^\W_])")
 _PING = re.compile(r"(?<=@)(?=\S)|(?<=#)(?=\d)|(?<=\bGH-)(?=\d)", re.IGNORECASE)
-_BLOCK_START = re.compile(r"^(\d+(?=[.)](?: |$))|(?=[#>+=:-]))")
+_BLOCK_START = re.compile(r"^(\d+(?=[.)](?: |$))|(?=[#>+=:\[-]))")
 _BULLET = re.compile(r"(?:[-*+]|\d{1,3}[.)]) +(?=\S)")
 _FENCE = re.compile(r"\s*(`{3,}|~{3,})[\w+#-]*\s*")
 

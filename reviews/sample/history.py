@@ -65,7 +65,7 @@ class _PullRequest:
         if ending != "unreviewed":
             round = self.answer(self.open(), silent="logic" if "down" in ending else "")
             if "second try" in ending:
-                round = self.push_fix(round, leaving=self.faults[:2])
+                round = self.push_fix(round, leaving=[fault for fault in self.faults if fault.severity == "major"][:1])
             if "fixed" in ending:
                 self.push_fix(round, leaving=[])
             if "retried" in ending:

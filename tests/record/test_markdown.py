@@ -27,7 +27,7 @@ PIECES = [
     "## Verdict: approved",
 ]
 PIECES += ["seat: review/1", "<!-- mark -->", "<b>", "[x](http://a.test)", "![", "http://a.test/_", "&#64;lead", "*"]
-PIECES += ["_", "---", "===", "- ", "1. ", "> ", "|", "word", "\x1b[2J", "[x]: /y"]
+PIECES += ["_", "---", "===", "- ", "1. ", "> ", "|", "word", "\x1b[2J", "[x]: /y", "[", "]", "(/y)", ":"]
 hostile = st.lists(st.sampled_from(PIECES), max_size=9).map("".join)
 
 

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Mapping
+from typing import Any
 
 from reviews.queries.reports.selection import Selection
 from reviews.rules.figures import Chart, Column, Figure, Headline, Summary, Table, count
@@ -13,12 +14,15 @@ _DROP = Route.DROP.value
 
 def hot_spots(selection: Selection) -> Summary:
     columns = ("id", "finding", "round__repository", "path", "category", "severity", "disposition__route")
-    rows = sorted(selection.appearances().filter(trial=False).values_list(*columns))
+    last: dict[int, tuple[Any, ...]] = {}
+    for row in selection.appearances().filter(trial=False).values_list(*columns).iterator():
+        if row[0] > last.get(row[1], (0,))[0]:
+            last[row[1]] = row
     names = {repository.pk: f"{repository.name}: " for repository in selection.repositories}
     several = len(names) > 1
     files, categories, severities = (defaultdict[str, set[int]](set) for _ in range(3))
     dropped = set()
-    for pk, _, repository, path, category, severity, route in {row[1]: row for row in rows}.values():
+    for pk, _, repository, path, category, severity, route in last.values():
         if path:
             files[names[repository] + path if several else path].add(pk)
         categories[category or "(none)"].add(pk)
