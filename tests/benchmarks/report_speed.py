@@ -35,6 +35,7 @@ def measure(findings):
         seed_history(findings, journal=False)
     quarter = select(LEDGER, {"since": timezone.localdate() - timedelta(days=90)})
     seconds = {name: min(_cpu_seconds(topic.summary, quarter) for _ in range(3)) for name, topic in TOPICS.items()}
+    seconds["all the backlog"] = _cpu_seconds(TOPICS["backlog"].summary, select(LEDGER, {}))
     peaks = {}
     for rounds in (20, 200):
         tracemalloc.start()
