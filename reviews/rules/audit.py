@@ -42,7 +42,7 @@ def audit(policy: Policy, record: RoundRecord) -> list[AuditEntry]:
     """Earlier findings first, then any of this round's that a fixer's commits were to mend."""
     witnesses = _witnesses(record.reports(*REVIEW_STAGES) + record.reports(Stage.GATE)[-1:])
     fallback = [w for w in witnesses.values() if w.lens == policy.later_rounds.regression_lens]
-    present = {a.reviewer for a in record.assignments if a.required and not a.trial}
+    required = {a.reviewer for a in record.assignments if a.required and not a.trial}
     raised = {finding.id: finding for finding in record.findings if not finding.trial}
     personal = {
         answer.finding: _Answer(answer.by, answer.accepted, answer.reason) for answer in record.personal_answers
@@ -58,8 +58,10 @@ def audit(policy: Policy, record: RoundRecord) -> list[AuditEntry]:
             continue
         answers = [
             witnesses[name].answer(prior.id, prior.path, prior.criterion)
-            for name in prior.raised_by
             if name in witnesses
+            else _Answer(name, None, "")
+            for name in prior.raised_by
+            if name in witnesses or name in required
         ]
         if prior.status is Status.UNTRIAGED:
             if again is None:
@@ -72,7 +74,7 @@ def audit(policy: Policy, record: RoundRecord) -> list[AuditEntry]:
             answers = [a for a in answers if a.accepted is False and a.note] or [
                 _Answer(name, False, "Raised again.") for name in again.reviewers
             ]
-        elif not answers and not present & set(prior.raised_by):
+        elif not answers:
             answers = [witness.answer(prior.id, prior.path, prior.criterion) for witness in fallback]
         if prior.reserved and _status(answers) == "accepted":
             answers = [_Answer("a person, who alone can dismiss it while the code is unchanged", None, "")]

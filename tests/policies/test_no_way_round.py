@@ -99,3 +99,14 @@ def test_a_carried_finding_goes_when_its_reviewer_accepts_the_fix(desk, audit, o
     desk.review()
     desk.push(line10="v10 = 0")
     assert desk.review().outcome == outcome
+
+
+def test_a_reviewer_that_failed_has_not_accepted_a_fix(desk):
+    desk.use("panel", "a", "b")
+    desk.say("a", report(seen()), report(audit=answers(i1_F1=True)))
+    desk.say("b", report(seen()), None, CLEAN)
+    desk.review()
+    desk.push(line10="v10 = 0")
+    desk.review()
+    desk.push(line30="v30 = 0")
+    assert rules(desk.review()) == ["audit_unanswered"]
