@@ -83,7 +83,8 @@ def _faults(name, visit, allowed, response, queries):
 
 
 def _unasked(visit):
-    return "shop" not in f"{visit.request} {visit.body}" and "/schema/" not in visit.request
+    """The description's fixed examples are about a shop too."""
+    return "shop" not in f"{visit.request} {visit.body}" and not visit.request.endswith(("/schema/", "/docs/"))
 
 
 @pytest.mark.parametrize("visits", [API, PAGES], ids=["api", "pages"])
