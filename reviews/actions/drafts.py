@@ -23,7 +23,7 @@ def save_drafts(actor: Actor, round: Round, drafts: Mapping[str, Amendment | Non
     kept, cleared = [], []
     for key, finding, proposed in batch.values_list("finding__key", "finding", "proposal__route"):
         if key in drafts:
-            draft = drafts[key] or Amendment(proposed)
+            draft = drafts[key] or Amendment(Route(proposed or Route.FEATURE))
             reason = clean(draft.reason.strip())
             if reason or draft.route != proposed:
                 kept.append(

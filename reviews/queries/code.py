@@ -31,7 +31,8 @@ class StoredFile:
         changes = [place for place, one in placed if one.sign != " "]
         start = line or min(changes, default=1)
         first = max(1, start - _CONTEXT)
-        last = min(max(start, end_line or start) + _CONTEXT, first + _LONGEST_EXCERPT)
+        end = end_line or start
+        last = min(max(start, end) + _CONTEXT, first + _LONGEST_EXCERPT)
         changed = defaultdict(list)
         for place, one in placed:
             if first <= place <= last:

@@ -154,7 +154,7 @@ def _progress(request: HttpRequest, round: Round, record: Any) -> dict[str, Any]
 def review_again(round: Round) -> str:
     """The start form, filled in for the next round."""
     artifact = round.artifact
-    fields: dict[str, object] = {"ticket": round.ticket.number}
+    fields: dict[str, str | int] = {"ticket": round.ticket.number}
     if artifact.kind == ArtifactKind.DOCUMENT:
         fields |= {"kind": "document", "name": artifact.name, "surface": round.generation.seat.surface}
     elif artifact.kind == ArtifactKind.BRANCH:
