@@ -31,8 +31,7 @@ class StoredFile:
         changes = [place for place, one in placed if one.sign != " "]
         start = line or min(changes, default=1)
         first = max(1, start - _CONTEXT)
-        end = end_line or start
-        last = min(max(start, end) + _CONTEXT, first + _LONGEST_EXCERPT)
+        last = min(max(start, end_line or start) + _CONTEXT, first + _LONGEST_EXCERPT)
         changed = defaultdict(list)
         for place, one in placed:
             if first <= place <= last:
@@ -50,9 +49,13 @@ def stored_file(round: Round, revision_id: int, path: str, diff: FileDiff | None
     text = stored_files([revision_id], [path]).get((revision_id, path))
     lines = dict(enumerate(split_lines(text), 1)) if text is not None else diff.shown_lines() if diff else {}
     # Those of every round of the seat, since a later round may show the line and not raise it again.
-    security = Appearance.objects.filter(round__seat=round.seat_id, path=path, category=SECURITY, line__isnull=False)
+    security = Appearance.objects.filter(round__seat=round.seat_id, path=path, category=SECURITY)
     spans = set(security.values_list("line", "end_line"))
-    suspect = {n for first, last in spans for n in range(first, min(last or first, first + _LONGEST_EXCERPT) + 1)}
+    spans |= {(p.line, p.end_line) for p in round.opening.profile.prior if (p.path, p.category) == (path, SECURITY)}
+    suspect: set[int] = set()
+    for first, last in spans:
+        if first:
+            suspect.update(range(first, min(last or first, first + _LONGEST_EXCERPT) + 1))
     return StoredFile(path, lines, diff, suspect)
 
 

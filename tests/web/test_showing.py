@@ -45,6 +45,15 @@ def test_secrets_and_markup_reach_no_page(desk, browse):
     assert "⟨U+202E⟩" in words(lead.get(f"{base}triage/"))
 
 
+def test_a_settled_secret_stays_masked_when_its_line_moves(desk, browse):
+    desk.push(line10='gate = "Zq81xLm0Vv73Kp"')
+    desk.say("a", report(seen("A key is committed", 10, category="security")), report())
+    desk.triage(desk.review(accept=False), i1_F1="ticket")
+    desk.push(line2="v2 = 2\nextra = 1")
+    code = words(browse(desk.viewer).get(f"/rounds/{desk.review().id}/changes/file/?path=app.py"))
+    assert '11 + gate = "********"' in code
+
+
 def test_no_template_has_an_inline_script_style_or_handler():
     templates = list((Path(__file__).parents[2] / "templates").rglob("*.html"))
     inline = re.compile(r"<style|\sstyle=|\son[a-z]+=|hx-on|<script(?![^>]*\ssrc=\"\{% static)")
