@@ -110,3 +110,9 @@ def test_a_reviewer_that_failed_has_not_accepted_a_fix(desk):
     desk.review()
     desk.push(line30="v30 = 0")
     assert rules(desk.review()) == ["audit_unanswered"]
+
+
+def test_a_settled_finding_that_comes_back_as_a_security_blocker_is_open_again(desk):
+    desk.say("a", report(LEAK | {"severity": "minor"}), report(LEAK))
+    desk.triage(desk.review(accept=False), i1_F1="drop")
+    assert routes(desk.review(again=True, accept=False)) == {"i1-F1": "feature"}

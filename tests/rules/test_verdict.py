@@ -81,10 +81,12 @@ def test_a_complete_round_is_approved_exactly_when_no_finding_is_a_feature(recor
 
 
 @given(rounds())
-def test_a_security_blocker_is_never_dropped_and_in_scope_never_approved(record):
-    for finding in record.findings:
-        if finding.alert:
-            assert finding.proposed == ("feature" if finding.in_scope else "ticket")
+def test_a_security_blocker_is_a_feature_or_an_urgent_ticket_whatever_its_score_or_ruling(record):
+    alerts = [finding.model_copy(update={"severity": Severity.BLOCKER, "alert": True}) for finding in record.findings]
+    proposals = propose(record.policy, record.model_copy(update={"findings": alerts}))
+    for finding in alerts:
+        proposal = proposals[finding.id]
+        assert (proposal.route, proposal.urgent) == (("feature", False) if finding.in_scope else ("ticket", True))
 
 
 @given(rounds(), st.randoms())
