@@ -121,6 +121,8 @@ def test_roles_decide_who_opens_a_round(desk):
         desk.open(actor=desk.outsider)
     with pytest.raises(Forbidden):
         desk.open(actor=desk.viewer)
+    with pytest.raises(NotFound):
+        desk.open(actor=replace(desk.bot, only_repository=desk.repository.pk + 1))
 
 
 def test_one_account_cannot_be_two_reviewers(desk):
