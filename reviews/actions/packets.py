@@ -2,7 +2,7 @@
 
 from reviews.actions.journal import Journal
 from reviews.config import Config
-from reviews.models import Repository, TicketText
+from reviews.models import Assignment, Repository, TicketText
 from reviews.queries.history import Known
 from reviews.rules.criteria import read_criteria
 from reviews.rules.files import ChangedFile
@@ -36,6 +36,8 @@ def priors(known: list[Known], places: dict[str, Place], same_edits: set[int]) -
 
     `same_edits` holds the ids of the revisions that make the same change as this one.
     """
+    raisers = {source.assignment for one in known for source in one.last.sources}
+    judges = set(Assignment.objects.filter(pk__in=raisers, report__analyser=False).values_list("pk", flat=True))
     listed = []
     for one in known:
         now, place = one.standing, places[one.last.id]
@@ -49,7 +51,9 @@ def priors(known: list[Known], places: dict[str, Place], same_edits: set[int]) -
         moved = {"path": place.path or one.last.path, "line": place.line, "end_line": place.end_line}
         decided = {"disposition": now.disposition, "resolution": now.resolution, "status": now.status}
         reserved = (one.last.contested or (one.last.alert and one.last.in_scope)) and one.revision_id in same_edits
-        listed.append(Prior.model_validate(dict(as_brief(one.last)) | moved | decided | {"reserved": reserved}))
+        judged_by = sorted({source.reviewer for source in one.last.sources if source.assignment in judges})
+        guarded = {"reserved": reserved, "judged_by": judged_by}
+        listed.append(Prior.model_validate(dict(as_brief(one.last)) | moved | decided | guarded))
     return listed
 
 

@@ -28,12 +28,15 @@ class _Witness:
         unmet = {answer.number for answer in criteria if answer.status is not CriterionStatus.MET}
         self.met = {answer.number for answer in criteria} - unmet
 
-    def answer(self, finding: str, path: str | None, criterion: int | None) -> _Answer:
-        if given := self.answers.get(finding):
+    def answer(self, finding: Prior | FindingRecord) -> _Answer:
+        if given := self.answers.get(finding.id):
             return _Answer(self.name, given.accepted, given.note)
-        if criterion in self.met:
+        if finding.criterion in self.met:
             return _Answer(self.name, True, "The criterion is now met.")
-        if self.analyser and (self.read is None or path is None or path in self.read):
+        # A builtin has the name of its lens, as a model has, but could never have raised what the model did.
+        namesake = isinstance(finding, Prior) and self.name in finding.judged_by
+        has_read = self.read is None or finding.path is None or finding.path in self.read
+        if self.analyser and has_read and not namesake:
             return _Answer(self.name, True, "It ran again and no longer reports this.")
         return _Answer(self.name, None, "")
 
@@ -57,9 +60,7 @@ def audit(policy: Policy, record: RoundRecord) -> list[AuditEntry]:
                 entries.append(_entry(prior, [], settled=True))
             continue
         answers = [
-            witnesses[name].answer(prior.id, prior.path, prior.criterion)
-            if name in witnesses
-            else _Answer(name, None, "")
+            witnesses[name].answer(prior) if name in witnesses else _Answer(name, None, "")
             for name in prior.raised_by
             if name in witnesses or name in required
         ]
@@ -75,7 +76,7 @@ def audit(policy: Policy, record: RoundRecord) -> list[AuditEntry]:
                 _Answer(name, False, "Raised again.") for name in again.reviewers
             ]
         elif not answers:
-            answers = [witness.answer(prior.id, prior.path, prior.criterion) for witness in fallback]
+            answers = [witness.answer(prior) for witness in fallback]
         if prior.reserved and _status(answers) == "accepted":
             answers = [_Answer("a person, who alone can dismiss it while the code is unchanged", None, "")]
         if prior.id in mended:
@@ -101,7 +102,7 @@ def mended_in_round(record: RoundRecord) -> dict[str, _Answer]:
             subject = finding or prior
             if subject is None:
                 continue
-            answer = gate.answer(key, subject.path, subject.criterion)
+            answer = gate.answer(subject)
             arguable = bool(finding and finding.must_fix and not finding.severity.serious)
             raised_again = finding and any(source.assignment == assignment.id for source in finding.sources)
             if answer.accepted and not raised_again and (arguable or Stage.FIX in applied):
@@ -142,10 +143,7 @@ def let_go(record: RoundRecord, priors: list[Prior]) -> set[str]:
         prior.id
         for prior in priors
         if not prior.reserved
-        if all(
-            name in witnesses and witnesses[name].answer(prior.id, prior.path, prior.criterion).accepted
-            for name in set(prior.raised_by) - gates
-        )
+        if all(name in witnesses and witnesses[name].answer(prior).accepted for name in set(prior.raised_by) - gates)
     }
 
 

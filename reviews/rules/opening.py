@@ -18,6 +18,7 @@ class Prior(FindingBrief):
 
     status: Status
     reserved: bool = Field(False, description="Only a person can clear it, since nothing changed after it was raised.")
+    judged_by: list[str] = Field([], description="Those that raised it and were not analysers.")
 
 
 class LastRound(Value):

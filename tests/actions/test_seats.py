@@ -149,6 +149,17 @@ def test_an_analyser_answers_by_running_again_on_that_file(desk):
     assert audited(desk.review()) == {"i1-F1": "accepted"}
 
 
+@pytest.mark.parametrize("triaged", [True, False])
+def test_an_analyser_that_takes_a_models_name_cannot_clear_its_finding_by_silence(desk, triaged):
+    desk.say("a", report(seen()))
+    desk.review(accept=triaged)
+    desk.push(line30="v30 = 0")
+    desk.use("panel", {"name": "a", "analyser": True})
+    record = desk.review()
+    assert audited(record).get("i1-F1") != "accepted"
+    assert record.outcome == ("escalated" if triaged else "changes_requested")
+
+
 def test_a_persons_withdrawal_settles_and_a_bots_is_audited(desk, first):
     desk.resolve("i1-F1", "withdrawn", actor=desk.bot, reason="not needed")
     desk.say("a", CLEAN)
