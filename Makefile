@@ -9,6 +9,7 @@ INSTALL = $(BIN)/python -m pip install --quiet --constraint .constraints.txt
 run: .venv/.run
 ifdef REPO
 	@$(BIN)/review-ledger review "$(REPO)" --head HEAD || [ $$? -ne 2 ]
+	@echo "For the command line, in another terminal: . $(CURDIR)/$(BIN)/activate"
 	@$(BIN)/review-ledger serve --port $(PORT)
 else
 	@$(BIN)/review-ledger demo --serve --port $(PORT)

@@ -16,6 +16,7 @@ from reviews.actions.local_user import local_actor
 from reviews.actions.repositories import known_checkout
 from reviews.actions.waking import foreground
 from reviews.errors import Conflict, NotFound, Refusal, TooLarge
+from reviews.management.next_round import next_round_command
 from reviews.models import Repository, Round
 from reviews.queries.cap import rounds_left
 from reviews.queries.lookup import find_repository, find_round
@@ -25,6 +26,7 @@ from reviews.rules.text import decode, listed
 from reviews.rules.vocabulary import Outcome, RoundState
 from reviews.runner import run_to_rest
 from reviews.sources.checkout import find_checkout
+from reviews.terminal.next_steps import print_next_steps
 from reviews.terminal.progress import live_progress
 from reviews.terminal.round import print_round
 
@@ -83,7 +85,9 @@ def run_here(actor: Actor, action: Callable[[], Round]) -> Round:
 def show(round: Round, *, as_json: bool) -> RoundRecord:
     if not as_json:
         record = round_record(round)
-        print_round(record, at_cap=rounds_left(round.artifact, record.policy.max_rounds) <= 0)
+        print_round(record)
+        at_cap = rounds_left(round.artifact, record.policy.max_rounds) <= 0
+        print_next_steps(record, next_round_command(round, record), at_cap=at_cap)
         return record
     document = record_document(round)
     print(json.dumps(document, indent=2))

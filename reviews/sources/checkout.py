@@ -94,7 +94,8 @@ def git_change(
         raise Refusal("unknown_revision", f"{head[:10]} has no merge base with {target[:10]}. {cause}")
     diff = git.diff(base, head, limits)
     if not diff:
-        message = f"The diff is empty: {head[:10]} changes nothing against its base {base[:10]}."
+        cause = "has no commits beyond its base" if head == base else f"changes nothing against its base {base[:10]}"
+        message = f"The diff is empty: {head[:10]} {cause}."
         raise Refusal("empty_diff", f"{message} Commit your work, or name another base.")
     behind = 0 if base == target else int(git.text("rev-list", "--count", f"{base}..{target}"))
     if behind:

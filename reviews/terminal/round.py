@@ -25,7 +25,7 @@ _HEADINGS = {
 }
 
 
-def print_round(record: RoundRecord, *, with_next_steps: bool = True, at_cap: bool = False) -> None:
+def print_round(record: RoundRecord) -> None:
     with Screen() as screen:
         span = f"{record.base[:10]}..{record.head[:10]}" if record.base else record.head[:10]
         retry = f", a retry of {record.retry_of}" if record.retry_of else ""
@@ -36,8 +36,6 @@ def print_round(record: RoundRecord, *, with_next_steps: bool = True, at_cap: bo
         screen.line((f"{shorten(record.opening.title, 70)} · {span} · policy {record.policy.name}{tier}", "dim"))
         for section in (_roster, _audit, _criteria, _batch, _verdict):
             section(screen, record)
-        if with_next_steps:
-            _next(screen, record, at_cap)
 
 
 def _roster(screen: Screen, record: RoundRecord) -> None:
@@ -97,7 +95,8 @@ def _finding(screen: Screen, finding: FindingRecord, panel: int) -> None:
     scope = "in scope" if finding.in_scope else "out of scope"
     facts = [phrases.place(finding), scope, phrases.agreement(finding, panel)]
     if finding.route is Route.DROP:
-        why = finding.decision_reason or finding.proposal_reason
+        amended = f"{finding.decided_by} changed it from {finding.proposed}." if _is_amended(finding) else ""
+        why = f"{amended} {finding.decision_reason}".strip() or finding.proposal_reason
         screen.line(*lead, shorten(finding.title, 90), (f" · {' · '.join(facts)} · {why}", "dim"))
         return
     screen.line(*lead, finding.title, ("  SECURITY ALERT" if finding.alert else "", "bold red"))
@@ -120,12 +119,16 @@ def _finding(screen: Screen, finding: FindingRecord, panel: int) -> None:
         screen.paragraph(f"Scored {finding.score.confidence}. {finding.score.reason}", 6)
     if finding.ruling:
         screen.paragraph(f"Ruled {finding.ruling.ruling}. {finding.ruling.evidence}", 6)
-    if finding.disposition and finding.disposition is not finding.proposed:
+    if _is_amended(finding):
         screen.paragraph(
             f"{finding.decided_by} changed it from {finding.proposed}. {finding.decision_reason}", 6, "dim"
         )
     elif not finding.proposal_reason.endswith("of scope.") and not finding.proposal_reason.endswith("in scope."):
         screen.paragraph(finding.proposal_reason, 6, "dim")
+
+
+def _is_amended(finding: FindingRecord) -> bool:
+    return finding.disposition not in (None, finding.proposed)
 
 
 def _verdict(screen: Screen, record: RoundRecord) -> None:
@@ -157,33 +160,6 @@ def _verdict(screen: Screen, record: RoundRecord) -> None:
         screen.paragraph("Stale: this round is not for the present head.", style="bold yellow")
     if record.integrity:
         screen.paragraph(
-            f"Integrity {record.integrity}. CI {phrases.ci(record)}. {phrases.usage(record.telemetry)}.", style="dim"
+            f"Integrity {record.integrity}. CI {phrases.ci(record)}. {phrases.usage(record.telemetry)}.",
+            style="dim",
         )
-
-
-def _next(screen: Screen, record: RoundRecord, at_cap: bool) -> None:
-    rules, steps = {reason.rule for reason in record.reasons}, []
-    if record.state is RoundState.TRIAGE:
-        steps = [
-            (f"triage {record.id}", "decide on each finding"),
-            (f"triage {record.id} --accept", "accept the proposals"),
-        ]
-    elif record.state is RoundState.CLOSED and not (record.passes or record.stale):
-        if any(rule.startswith("required_") for rule in rules):
-            steps.append((f"retry {record.id}", "run only those that did not report"))
-        if "audit_unanswered" in rules:
-            steps.append((f"audit {record.id} FINDING accepted|refused --reason TEXT", "answer for an earlier finding"))
-        if "unreviewable" in rules:
-            steps.append(("review --waive-size REASON", "review it all the same"))
-        if record.revision_request:
-            steps.append((f"resolve {record.seat} {record.revision_request[0]} addressed", "after committing a fix"))
-            if at_cap:
-                steps.append((f"grant {record.id} --reason TEXT", "as a lead, since the round cap is reached"))
-            steps.append((f"review {record.opening.url}".strip(), "start the next round"))
-        elif record.outcome is Outcome.ESCALATED:
-            steps.append((f"settle {record.id} merge|revise|hold --reason TEXT", "decide as a lead"))
-        else:
-            steps.append((f"override {record.id} --reason TEXT", "let it pass, as a lead"))
-    if steps:
-        screen.line()
-        screen.table([[(f"review-ledger {command}", "cyan"), (what, "dim")] for command, what in steps])

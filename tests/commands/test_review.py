@@ -34,9 +34,11 @@ def test_a_change_goes_from_a_blocker_to_an_approval(cli, shop):
     assert (record["id"], record["seat"], record["findings"][0]["disposition"]) == (1, "review/5", "feature")
     assert record == json.loads(cli("export", 1, "--format", "json").stdout)
 
+    assert "that it was raised on" in cli("resolve", "review/5", "i1-F1", "addressed").stdout
     shop.commit({"app.py": "def total(prices, shipping=0):\n    return sum(prices) + shipping\n"})
     assert "does not exist" in cli("resolve", "review/5", "i1-F1", "addressed", "--revision", "nope", status=2).stderr
-    assert shop.head[:10] in cli("resolve", "review/5", "i1-F1", "addressed").stdout
+    resolved = cli("resolve", "review/5", "i1-F1", "addressed").stdout
+    assert shop.head[:10] in resolved and "raised on" not in resolved
     assert "Verdict: approved\nseat: review/5\n" in cli("review").stdout
     assert "accepted" in cli("seat", "show", "review/5").stdout
     assert "done" in cli("ticket", 5).stdout
@@ -47,14 +49,20 @@ def test_triage_asks_and_a_lead_overrides_voids_and_retires(cli, shop):
     cli("review", "--ticket", 5, status=3)
     assert "nothing was decided" in cli("triage", 1, status=2).stderr
     assert "needs a reason" in cli("triage", 1, "--set", "i1-F1=drop", status=2).stderr
-    assert "changed it from feature. next sprint" in cli("triage", 1, stdin="c\nd\n\nnext sprint\n").stdout
+    assert "changed it from feature. next sprint" in cli("triage", 1, stdin="c\ne\n\nnext sprint\n").stdout
     assert "i1-F1" in cli("deferred").stdout
     assert "0 deferred" in cli("deferred", "promote", "review/5", "i1-F1").stdout
     cli("review", "--again", status=1)
     assert "OVERRIDDEN" in cli("override", 2, "--reason", "hotfix").stdout
     assert cli.json("review")["outcome"] == "changes_requested"
+    assert "changes requested, overridden" in cli("show").stdout
     assert "seat: review/5 — VOID (wrong brief)" in cli("void", 2, "--reason", "wrong brief").stdout
     assert "review/5#2" in cli("seat", "retire", "review/5", "--reason", "fresh eyes").stdout
+
+
+def test_d_drops_as_on_the_page_and_says_who_did(cli, shop):
+    cli("review", "--policy", policy_file(cli, ["echo", json.dumps(report(seen(line=2)))]), status=3)
+    assert "changed it from feature." in cli("triage", 1, stdin="c\nd\n\n").stdout.split("Dropped (1)")[1]
 
 
 def test_the_cap_exits_3_and_says_how_to_go_on(cli, shop):
@@ -129,6 +137,8 @@ def test_policies_are_listed_shown_checked_and_explained_without_running(cli, sh
     assert "is valid" in cli("policy", "check", cli.home / "copy.toml", "--model", "openai:m").stdout
     explained = cli("policy", "explain", "--policy", "tiered").stdout
     assert "Tier tiny, risk normal" in explained and "would be refused" in explained
+    assert "replace the lenses" not in explained
+    assert "nobody has security, ghost_tests" in cli("policy", "check", policy_file(cli, ["true"])).stdout
     assert "no rounds yet" in cli("show").stdout
 
 

@@ -9,7 +9,7 @@ from reviews.actions.local_user import local_actor
 from reviews.actions.placement import existing_artifact, remembered_ticket
 from reviews.actions.repositories import known_checkout
 from reviews.actions.request import Request, staffed_policy
-from reviews.config import Config, load_config
+from reviews.config import Config, home, load_config
 from reviews.errors import Refusal
 from reviews.management.base import LedgerCommand
 from reviews.management.changes import add_change_arguments, read_change
@@ -23,7 +23,7 @@ from reviews.rules.opening import Roster
 from reviews.rules.policy import Policy
 from reviews.rules.roster import choose_roster, size_of
 from reviews.rules.staffing import staff
-from reviews.rules.text import counted
+from reviews.rules.text import counted, listed
 from reviews.rules.vocabulary import Role, Surface
 from reviews.sources.github.addresses import is_address
 from reviews.terminal.screen import Piece, Screen
@@ -34,7 +34,7 @@ class Command(LedgerCommand):
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         actions = parser.add_subparsers(dest="action")
-        actions.add_parser("list")
+        actions.add_parser("list", help="the default")
         actions.add_parser("show", help="print it as TOML, with all that it inherits").add_argument(
             "policy", metavar="NAME-OR-FILE"
         )
@@ -64,6 +64,8 @@ class Command(LedgerCommand):
                     policy.model_copy(update={"model": options["model"] or policy.model}), default_model=config.model
                 )
                 print(f"The policy '{policy.name}' is valid, with {counted(len(staffed.reviewers), 'reviewer')}.")
+                if note := _replaced_lenses(staffed):
+                    print(note)
             case "explain":
                 _explain(options, config)
             case _:
@@ -75,6 +77,8 @@ class Command(LedgerCommand):
                         ),
                         indent=0,
                     )
+                    screen.line()
+                    screen.line((f"Save your own as {home() / 'policies' / 'NAME.toml'}.", "dim"))
 
 
 def _description(name: str) -> Piece:
@@ -82,6 +86,17 @@ def _description(name: str) -> Piece:
         return load_policy(name).description
     except Refusal as refusal:
         return (f"Broken: {refusal}", "red")
+
+
+def _replaced_lenses(staffed: Policy) -> str:
+    """Whoever adds one linter to a policy seldom means it to review alone."""
+    filled = {reviewer.lens for reviewer in staffed.with_role(Role.REVIEWER) if not reviewer.trial}
+    if empty := [lens for lens in dict.fromkeys(staffed.lenses) if lens not in filled]:
+        return (
+            f"Its listed reviewers replace the lenses, so nobody has {listed(empty)}. "
+            "To keep those, list reviewers for them, or name a `model` in the policy."
+        )
+    return ""
 
 
 def _explain(options: dict[str, Any], config: Config) -> None:
@@ -119,6 +134,9 @@ def _explain(options: dict[str, Any], config: Config) -> None:
     with Screen() as screen:
         screen.line((f"Policy {policy.name}", "bold"), f" on {counted(lines, 'line')} in {counted(files, 'file')}")
         _print_roster(screen, policy, choose_roster(policy, profile))
+        if note := _replaced_lenses(policy):
+            screen.line()
+            screen.paragraph(note, 0, "yellow")
         if unstaffed:
             screen.line()
             screen.paragraph(f"As things are, the round would be refused. {unstaffed}", 0, "yellow")

@@ -17,7 +17,7 @@ class Command(LedgerCommand):
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         actions = parser.add_subparsers(dest="action")
-        actions.add_parser("list")
+        actions.add_parser("list", help="the default")
         add = actions.add_parser("add", help="register a checkout, or a name that only takes diffs and documents")
         add.add_argument("path", nargs="?", type=Path, default=Path(), metavar="PATH")
         add.add_argument("--name", help="add this name, with no folder")

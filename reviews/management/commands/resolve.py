@@ -52,6 +52,8 @@ class Command(LedgerCommand):
             else "The next round audits that."
         )
         print(f"{finding.key} is {kind}{at}. {follows}")
+        if kind is ResolutionKind.ADDRESSED and resolution.revision == finding.round.revision.head:
+            print("That is the revision that it was raised on. If the fix is not in it, resolve it again once it is.")
 
 
 def _revision(repository: Repository, artifact: Artifact, named: str) -> tuple[str, str | None]:

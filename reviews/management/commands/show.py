@@ -8,6 +8,7 @@ from reviews.models import Round
 from reviews.queries.lookup import find_round
 from reviews.queries.record import round_record, rounds
 from reviews.rules.text import listed, shorten
+from reviews.rules.vocabulary import RoundState
 from reviews.terminal.screen import Screen
 
 _LISTED = 30
@@ -53,13 +54,21 @@ def _list(newest: list[Round]) -> None:
                     r.repository.name,
                     r.generation.key,
                     f"round {r.number}",
-                    r.outcome if r.state == "closed" else r.state,
+                    _status(r),
                     shorten(r.title, 60),
                 ]
                 for r in newest
             ],
             indent=0,
         )
+
+
+def _status(round: Round) -> str:
+    if round.state != RoundState.CLOSED:
+        return "waiting for triage" if round.state == RoundState.TRIAGE else round.state
+    record = round_record(round)
+    notes = ["overridden"] * bool(record.override) + ["stale"] * record.stale
+    return ", ".join([round.outcome.replace("_", " "), *notes])
 
 
 def _raw(round: Round, reviewer: str) -> None:

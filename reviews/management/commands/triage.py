@@ -16,7 +16,8 @@ from reviews.rules.text import inert
 from reviews.rules.vocabulary import RoundState, Route, Severity
 from reviews.terminal.round import print_round
 
-_KEYS = {"f": Route.FEATURE, "t": Route.TICKET, "i": Route.INLINE_FIX, "d": Route.DEFER, "x": Route.DROP}
+# The same keys as on the triage page.
+_KEYS = {"f": Route.FEATURE, "t": Route.TICKET, "i": Route.INLINE_FIX, "e": Route.DEFER, "d": Route.DROP}
 
 
 class Command(RoundCommand):
@@ -81,7 +82,7 @@ def _positions(round: Round, key: str, chosen: list[str]) -> list[int]:
 
 def _ask(actor: Actor, round: Round) -> None:
     version, record = batch_version(round), round_record(round)
-    print_round(record, with_next_steps=False)
+    print_round(record)
     answer = ""
     while answer not in ("a", "c", "r", "q"):
         answer = _input("\n[a]ccept the proposals, [c]hange some, [r]efuse them all, or [q]uit? ").lower()[:1]
@@ -90,7 +91,7 @@ def _ask(actor: Actor, round: Round) -> None:
     elif answer == "a":
         triage_batch(actor, round, version=version)
     elif answer == "c":
-        print("For each: [f]eature, [t]icket, [i]nline fix, [d]efer, [x] drop, or Enter to keep the proposal.")
+        print("For each: [f]eature, [t]icket, [i]nline fix, d[e]fer, [d]rop, or Enter to keep the proposal.")
         amendments = {f.id: one for f in record.findings if f.disposition is None and (one := _ask_about(f))}
         try:
             triage_batch(actor, round, amendments, version=version)
@@ -106,7 +107,7 @@ def _ask(actor: Actor, round: Round) -> None:
 def _ask_about(finding: FindingRecord) -> Amendment | None:
     print(inert(f"{finding.id}  {finding.severity}  {finding.title}  ({phrases.place(finding)})"))
     while (answer := _input(f"  [{finding.proposed}] ").lower()) and answer not in (*_KEYS, *Route):
-        print("  Answer f, t, i, d or x.")
+        print("  Answer f, t, i, e or d.")
     route = answer and (_KEYS.get(answer) or Route(answer))
     if not route or route is finding.proposed:
         return None

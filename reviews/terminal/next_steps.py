@@ -1,0 +1,39 @@
+"""The commands that take a round further, printed under its verdict."""
+
+from reviews.rules.record import RoundRecord
+from reviews.rules.vocabulary import Outcome, RoundState
+from reviews.terminal.screen import Screen
+
+
+def print_next_steps(record: RoundRecord, next_round: str, *, at_cap: bool) -> None:
+    if steps := _steps(record, next_round, at_cap):
+        with Screen() as screen:
+            screen.line()
+            screen.table([[(f"review-ledger {command}", "cyan"), (what, "dim")] for command, what in steps])
+
+
+def _steps(record: RoundRecord, next_round: str, at_cap: bool) -> list[tuple[str, str]]:
+    if record.state is RoundState.TRIAGE:
+        return [
+            (f"triage {record.id}", "decide on each finding"),
+            (f"triage {record.id} --accept", "accept the proposals"),
+        ]
+    if record.state is not RoundState.CLOSED or record.passes or record.stale:
+        return []
+    rules, steps = {reason.rule for reason in record.reasons}, []
+    if any(rule.startswith("required_") for rule in rules):
+        steps.append((f"retry {record.id}", "run only those that did not report"))
+    if "audit_unanswered" in rules:
+        steps.append((f"audit {record.id} FINDING accepted|refused --reason TEXT", "answer for an earlier finding"))
+    if "unreviewable" in rules:
+        steps.append((f"{next_round} --waive-size REASON", "review it all the same"))
+    if record.revision_request:
+        steps.append((f"resolve {record.seat} {record.revision_request[0]} addressed", "after committing a fix"))
+        if at_cap:
+            steps.append((f"grant {record.id} --reason TEXT", "as a lead, since the round cap is reached"))
+        steps.append((next_round, "start the next round"))
+    elif record.outcome is Outcome.ESCALATED:
+        steps.append((f"settle {record.id} merge|revise|hold --reason TEXT", "decide as a lead"))
+    else:
+        steps.append((f"override {record.id} --reason TEXT", "let it pass, as a lead"))
+    return steps
