@@ -99,7 +99,7 @@ def describe_finding(
         raised_by=[] if lead.trial else reviewers,
         agreement=len(reviewers),
         families=len({a.usage.family for a in by if a.usage.family}),
-        independent=len(reviewers) == 1 or not any(a.kind is ReviewerKind.FORGE or a.stage.sees_peers for a in by),
+        independent=len(reviewers) == 1 or not any(_could_see_peers(a, assignments) for a in by),
         confidence=max((source.confidence for source in counting if source.confidence), default=None),
         tag=tag_of(policy, severity, counting),
         must_fix=any(source.must_fix for source in counting),
@@ -109,6 +109,12 @@ def describe_finding(
         earlier=draft.earlier,
         sources=draft.sources,
     )
+
+
+def _could_see_peers(assignment: AssignmentRecord, others: Mapping[int, AssignmentRecord]) -> bool:
+    if assignment.kind is ReviewerKind.REMOTE and not assignment.reused and any(a.reused for a in others.values()):
+        return True  # the attempt before a retry is open to anyone with a role
+    return assignment.kind is ReviewerKind.FORGE or assignment.stage.sees_peers
 
 
 def _explained(source: Source, why: str) -> Source:

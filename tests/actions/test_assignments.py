@@ -1,8 +1,12 @@
 """No false approval: gaps, unread files, retries, budgets and independence."""
 
+import json
+from unittest import mock
+
 import pytest
 
 from reviews.actions.cancel import cancel_round
+from reviews.actions.reports import submit_report
 from reviews.actions.retry import retry_round
 from reviews.actions.waking import foreground
 from reviews.errors import Conflict, NotFound, Refusal, TooLarge
@@ -113,6 +117,17 @@ def test_no_report_shows_while_a_peer_is_at_work(desk):
     record = desk.record(desk.open(reports={"early": report(seen("A secret opinion"))}))
     assert states(record) == {"remote": "open", "early": "reported"}
     assert "secret opinion" not in record.model_dump_json()
+
+
+def test_a_remote_reviewer_in_a_retry_is_not_independent(desk):
+    desk.use("panel", "a", {"name": "remote", "remote": desk.bot.name, "timeout": 0.2})
+    desk.say("a", report(seen()))
+    desk.review()
+    retry = desk.open()
+    assignment = retry.assignments.get(state="open")
+    with mock.patch("django.utils.timezone.now", return_value=assignment.started_at):
+        submit_report(desk.bot, assignment, json.dumps(report(seen())))
+    assert [(f.agreement, f.independent) for f in desk.run(retry).findings] == [(2, False)]
 
 
 def test_the_same_report_twice_does_not_agree_with_itself(desk):
