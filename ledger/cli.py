@@ -3,6 +3,7 @@
 import atexit
 import errno
 import gc
+import io
 import os
 import pkgutil
 import signal
@@ -28,6 +29,9 @@ def main(*, with_django_commands: bool = False) -> NoReturn:
     # At the default of 700, collecting takes a tenth of the start, and finds next to nothing.
     gc.set_threshold(50_000)
     atexit.register(_close_database)
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        # A terminal that is not UTF-8 must not turn a verdict into a traceback, whose exit status is also 1.
+        sys.stdout.reconfigure(errors="backslashreplace")
     try:
         _run(sys.argv[1:], with_django_commands)
         sys.stdout.flush()

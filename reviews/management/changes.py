@@ -7,6 +7,7 @@ from typing import Any
 from reviews.config import Config
 from reviews.errors import Refusal
 from reviews.management.base import read_text_file
+from reviews.rules.text import without_colour
 from reviews.rules.vocabulary import Surface
 from reviews.sources.change import Change, diff_change, document_change
 from reviews.sources.checkout import Checkout, find_checkout, local_change
@@ -48,6 +49,10 @@ def read_change(options: dict[str, Any], config: Config) -> tuple[Change, Checko
         inside = around and around.top and path.resolve().is_relative_to(around.top)
         name = path.resolve().relative_to(around.top).as_posix() if inside and around and around.top else path.name
         return document_change(name, text, limits), around
+    if text.startswith("\x1b["):  # git with color.ui = always
+        text = without_colour(text)
+    if "\n" not in text:
+        text = text.replace("\r", "\n")
     if "\n+++ " not in text and "diff --git " not in text:
         raise Refusal(
             "bad_diff", f"{path} is not a unified diff. For a document, add --surface specs or --surface plan."

@@ -2,6 +2,8 @@
 
 import re
 
+from reviews.rules.text import without_colour
+
 # Brackets can be split among the last parts in very many ways, so each part takes all it can and keeps it.
 _HEADING = re.compile(r"\s*(#{1,6}\s*)?[*_]*(?:acceptance|exit)\s+criteria\b[^\w(]*+(?>\(.*\))?\W*+", re.IGNORECASE)
 _ANY_HEADING = re.compile(r"\s{0,3}(?:(#{1,6})\s.*|\*\*[^*]+\*\*:?\s*)")
@@ -38,7 +40,7 @@ def claimed_tickets(description: str) -> list[str]:
 
 def outside_fences(text: str) -> list[str]:
     lines, fence = [], ""
-    for line in text.splitlines():
+    for line in without_colour(text).splitlines():
         if mark := _FENCE.match(line):
             fence = "" if fence == mark[1] else fence or mark[1]
         elif not fence and not _RULE.fullmatch(line):

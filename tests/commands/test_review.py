@@ -91,6 +91,23 @@ def test_bad_input_exits_2_and_prints_no_record(cli, shop, arguments, said):
     assert said in done.stderr and done.stdout == ""
 
 
+def test_a_terminal_that_is_not_utf8_still_gets_the_verdict(cli, shop):
+    cli.env["PYTHONIOENCODING"] = "ascii"
+    assert "Verdict: changes requested" in cli("review", "--accept", status=1).stdout
+
+
+def test_a_diff_saved_with_carriage_returns_or_colours_reads_like_any_other(cli, shop):
+    (cli.home / "old.diff").write_bytes(b"--- a/app.py\r+++ b/app.py\r@@ -1 +1 @@\r-a = 1\r+a = 2\r")
+    assert "2 lines in 1 file" in cli("policy", "explain", cli.home / "old.diff").stdout
+    (cli.home / "bright.diff").write_text(shop.run("diff", "--color=always", "HEAD^"))
+    assert "2 lines in 1 file" in cli("policy", "explain", cli.home / "bright.diff").stdout
+
+
+def test_a_policy_with_nobody_in_it_fails_its_check(cli):
+    (cli.home / "empty.toml").touch()
+    assert "has no reviewer" in cli("policy", "check", cli.home / "empty.toml", status=2).stderr
+
+
 def test_a_failing_check_is_a_refusal(cli, shop):
     (cli.home / "config.toml").write_text('[repositories.shop]\ncheck = ["sh", "-c", "echo 2 failed; exit 1"]')
     assert "check must pass" in cli("review", status=2).stderr

@@ -28,3 +28,7 @@ def test_a_file_of_criteria_needs_no_heading_or_bullets(text):
 def test_claims_stand_on_lines_of_their_own():
     text = "Ticket: 12\nticket: #12\r\nTicket: abc-3\nSee Ticket: 4\n> Ticket: 5\n```\nTicket: 6\n```"
     assert claimed_tickets(text) == ["12", "ABC-3"]
+
+
+def test_a_criterion_pasted_with_a_terminals_colours_is_not_lost():
+    assert read_criteria_file("\x1b[32m- Links open\x1b[0m\n- Prices show\n") == ["Links open", "Prices show"]

@@ -63,6 +63,11 @@ class Command(LedgerCommand):
                 staffed = staff(
                     policy.model_copy(update={"model": options["model"] or policy.model}), default_model=config.model
                 )
+                if not staffed.with_role(Role.REVIEWER):
+                    raise Refusal(
+                        "unstaffed",
+                        f"The policy '{policy.name}' has no reviewer. Give it `extends`, `lenses` or [[reviewers]].",
+                    )
                 print(f"The policy '{policy.name}' is valid, with {counted(len(staffed.reviewers), 'reviewer')}.")
                 if note := _replaced_lenses(staffed):
                     print(note)
