@@ -65,7 +65,7 @@ def main():
 
         medians(1, ours, theirs)  # to set up the ledger, and to compile both
         we, they = medians(5, ours, theirs)
-    times = f"{we.seconds:.2f} s against {they.seconds:.2f} s"
+    times = f"{we.seconds:.2f} s against {they.seconds:.2f} s; of CPU, {we.cpu:.2f} s against {they.cpu:.2f} s"
     state("review beside PR-Agent: time", we.seconds / they.seconds, 1 / 3, times)
     sizes = f"{we.mebibytes:.0f} MiB against {they.mebibytes:.0f} MiB"
     state("review beside PR-Agent: memory", we.mebibytes / they.mebibytes, 1 / 2, sizes)

@@ -38,7 +38,8 @@ def through_the_command(site, host, small):
 
     for limit in cases:
         (cost,) = medians(3, partial(refused, limit))
-        state(f"review refuses beyond limits.{limit}", cost.seconds, 1, f"{cost.mebibytes:.0f} MiB", unit="s")
+        detail = f"{cost.cpu:.2f} s of CPU, {cost.mebibytes:.0f} MiB"
+        state(f"review refuses beyond limits.{limit}", cost.seconds, 1, detail, unit="s")
 
 
 def through_the_api(host, token):
