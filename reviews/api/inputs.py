@@ -80,7 +80,9 @@ def _check(value: Any, place: str, depth: int) -> None:
     pending = [(value, place, depth)]
     while pending:
         value, place, depth = pending.pop()
-        if isinstance(value, str) and (found := _UNSTORABLE.search(value)):
+        # The pattern takes a quarter of a second over a diff at the limit, and most are ASCII.
+        suspect = isinstance(value, str) and ("\0" in value or not value.isascii())
+        if suspect and (found := _UNSTORABLE.search(value)):
             what = "a NUL character" if found[0] == "\0" else "a lone surrogate"
             raise Refusal("invalid_request", f"{place}: it has {what} at position {found.start()}.")
         if isinstance(value, dict | list) and depth > most:
