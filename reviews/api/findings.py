@@ -1,7 +1,7 @@
 from collections.abc import Iterator
 from typing import Any, Self
 
-from django.db.models import Exists, OuterRef, Q, QuerySet
+from django.db.models import Q, QuerySet
 from pydantic import Field, model_validator
 
 from reviews.access import Actor
@@ -10,12 +10,12 @@ from reviews.api.description import examples
 from reviews.api.endpoint import Endpoint, operation
 from reviews.api.inputs import Id, Input, Name, Prose
 from reviews.api.paging import RepositoryQuery, TicketQuery, given, list_of, page, under
-from reviews.models import Appearance, DeferralDecision, Disposition, Finding, Round
+from reviews.models import Appearance, DeferralDecision, Finding, Round
 from reviews.queries.findings import finding_records
 from reviews.queries.history import standings
 from reviews.queries.lookup import find_finding, find_round
 from reviews.queries.search import last_seen, matching
-from reviews.queries.work import deferred
+from reviews.queries.work import deferring
 from reviews.rules.record import FindingRecord
 from reviews.rules.standing import Standing
 from reviews.rules.vocabulary import ResolutionKind, RoundState, Route, Severity, Status, Surface
@@ -82,9 +82,7 @@ class Deferred(Endpoint):
     @operation("list_deferred", list_of(ListedFinding))
     def get(self, query: RepositoryQuery) -> dict[str, Any]:
         """List the open entries of the deferred list, oldest first"""
-        # In the order of the dispositions, whose index gives a page without sorting the whole list.
-        is_open = Exists(deferred(query.repositories(self.actor)).filter(pk=OuterRef("appearance")))
-        found = Disposition.objects.filter(is_open, route=Route.DEFER).select_related("appearance")
+        found = deferring(query.repositories(self.actor)).select_related("appearance")
         return page(self.request, query, found, lambda rows: _listed([d.appearance for d in rows]), oldest_first=True)
 
 

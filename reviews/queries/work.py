@@ -4,7 +4,17 @@ from dataclasses import dataclass
 
 from django.db.models import Exists, OuterRef, Q, QuerySet
 
-from reviews.models import Appearance, DeferralDecision, Repository, Resolution, Round, Ticket, WorkItem, WorkItemMark
+from reviews.models import (
+    Appearance,
+    DeferralDecision,
+    Disposition,
+    Repository,
+    Resolution,
+    Round,
+    Ticket,
+    WorkItem,
+    WorkItemMark,
+)
 from reviews.models.rounds import LIVE_STATES
 from reviews.queries.history import standings
 from reviews.rules.vocabulary import ResolutionKind, RoundState, Route, Status
@@ -54,3 +64,9 @@ def deferred(repositories: QuerySet[Repository] | list[Repository] | list[int]) 
         .exclude(Exists(Resolution.objects.filter(kind=ResolutionKind.WITHDRAWN, by_person=True, **same)))
         .order_by("id")
     )
+
+
+def deferring(repositories: QuerySet[Repository] | list[Repository] | list[int]) -> QuerySet[Disposition]:
+    """The dispositions of the open entries, oldest first. Their index gives a page without sorting the whole list."""
+    is_open = Exists(deferred(repositories).filter(pk=OuterRef("appearance")))
+    return Disposition.objects.filter(is_open, route=Route.DEFER).order_by("id")

@@ -1,8 +1,9 @@
 """The deferred list."""
 
+from collections import Counter
+
 from django import forms
 from django.contrib import messages
-from django.db.models import Count
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.urls import reverse
@@ -13,14 +14,15 @@ from reviews.access import Access
 from reviews.actions.resolutions import decide_deferred
 from reviews.config import load_config
 from reviews.errors import Refusal
-from reviews.models import DeferralDecision
+from reviews.models import Appearance, DeferralDecision
 from reviews.queries.inbox import repositories_with
-from reviews.queries.work import deferred
+from reviews.queries.work import deferring
 from reviews.web.actors import actor_of
 from reviews.web.filters import Filters
 from reviews.web.findings import visible_finding
 from reviews.web.paging import page_of
 
+_COUNTED = 25  # times the warning's threshold, so that a long list opens as fast as a short one
 _DONE = {"promote": "is now a work item", "accept": "is accepted, and leaves the list", "carry": "stays on the list"}
 
 
@@ -30,16 +32,19 @@ class DeferredFilters(Filters):
 
 def deferred_list(request: HttpRequest) -> HttpResponse:
     form = DeferredFilters(request)
-    entries, limit = deferred(form.repositories()), load_config().deferred_warning
-    counts = entries.order_by("round__repository__name").values_list("round__repository__name").annotate(n=Count("id"))
-    page = page_of(request, entries.select_related("finding", "round__repository", "round__generation__seat__ticket"))
+    entries, limit = deferring(form.repositories()), load_config().deferred_warning
+    oldest = Counter(entries.values_list("appearance__round__repository__name", flat=True)[: _COUNTED * limit])
+    page = page_of(request, entries.values_list("appearance", flat=True))
+    related = ("finding", "round__repository", "round__generation__seat__ticket")
+    page.items = list(Appearance.objects.filter(pk__in=page.items).select_related(*related).order_by("disposition"))
     carried = DeferralDecision.objects.filter(finding__in=[entry.finding_id for entry in page]).order_by("id")
     last_carried = {decision.finding_id: decision for decision in carried}
     context = {
         "form": form,
         "page": page,
         "entries": [(entry, last_carried.get(entry.finding_id)) for entry in page],
-        "crowded": counts.filter(n__gt=limit),
+        "crowded": sorted((name, count) for name, count in oldest.items() if count > limit),
+        "counted_all": oldest.total() < _COUNTED * limit,
         "limit": limit,
         "may_decide": set(repositories_with(actor_of(request), Access.REVIEWER).values_list("pk", flat=True)),
     }

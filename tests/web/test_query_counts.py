@@ -19,7 +19,7 @@ MOST_QUERIES = {
     "/rounds/{round}/reports/{assignment}/": 20,
     "/findings/": 15,
     "/findings/?status=open": 20,
-    "/findings/deferred/": 15,
+    "/findings/deferred/": 16,
     "/findings/{finding}/": 40,
     "/repositories/shop/": 10,
     "/repositories/shop/start/": 10,
