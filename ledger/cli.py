@@ -54,7 +54,8 @@ def main(*, with_django_commands: bool = False) -> NoReturn:
 
 def _close_database() -> None:
     """Until SQLite's last connection closes, the newest writes are beside the database file and not in it."""
-    if database := sys.modules.get("django.db"):
+    # Settings that were refused are not among the modules, and would be refused again here.
+    if (database := sys.modules.get("django.db")) and "ledger.settings" in sys.modules:
         database.connections.close_all()
 
 

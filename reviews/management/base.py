@@ -64,7 +64,7 @@ class RoundCommand(LedgerCommand):
 
 def run_here(actor: Actor, action: Callable[[], Round]) -> Round:
     """Take an action and run its round in this process. Ctrl-C cancels the round."""
-    for number in (signal.SIGTERM, signal.SIGHUP):
+    for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
         signal.signal(number, signal.default_int_handler)
     with foreground():
         round = action()

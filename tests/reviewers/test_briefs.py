@@ -60,7 +60,7 @@ def test_a_role_is_given_its_findings_and_its_form(packet, role, key):
     assert ("edited 50" in text) == (role != "scorer")
 
 
-@pytest.mark.parametrize("lens", ["accessibility", "../../README", "gate"])
+@pytest.mark.parametrize("lens", ["accessibility", "../../readme", "gate"])
 def test_an_unknown_lens_is_general_and_named(packet, lens):
     text = brief(packet, reviewer={"lens": lens, "brief": "Mind the contrast."})
     assert "general review" in text and f"**{lens}**" in text and "Mind the contrast." in text
