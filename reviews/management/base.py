@@ -64,7 +64,8 @@ class RoundCommand(LedgerCommand):
 
 def run_here(actor: Actor, action: Callable[[], Round]) -> Round:
     """Take an action and run its round in this process. Ctrl-C cancels the round."""
-    for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
+    under_nohup = signal.getsignal(signal.SIGHUP) is signal.SIG_IGN
+    for number in (signal.SIGINT, signal.SIGTERM, *([] if under_nohup else [signal.SIGHUP])):
         signal.signal(number, signal.default_int_handler)
     with foreground():
         round = action()
