@@ -92,9 +92,9 @@ class Git:
         return self.text("hash-object", "-t", "tree", "--stdin")
 
     def diff(self, base: str, head: str, limits: Limits) -> str:
-        names = self.run(*_DIFF, "--no-renames", "--name-only", "-z", base, head)
-        # A rename counts twice here; the exact count follows once the diff is parsed.
-        if names.count(b"\0") > 2 * limits.diff_files:
+        statuses = _fields(self.run(*_DIFF, "--no-renames", "--name-status", "-z", base, head))[::2]
+        # An addition and a deletion may be one rename; the exact count follows once the diff is parsed.
+        if len(statuses) - min(statuses.count("A"), statuses.count("D")) > limits.diff_files:
             raise TooLarge("The number of changed files", "diff_files", limits.diff_files)
         command = ["git", "-C", str(self.path), *_DIFF, "-p", "--full-index", base, head]
         with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, env=git_environment()) as git:

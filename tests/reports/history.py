@@ -1,4 +1,4 @@
-"""A small history, made through the real actions. The tests' figures are worked out by hand from this table.
+"""A small history, made through the real actions. The tests' figures are worked out from this table, not by the code.
 
 ticket  opened (UTC)      what happened
 1       3 Mar 10:00       a+b: SQL (security blocker). b: NAME (nit), which a person drops. Changes requested.

@@ -90,6 +90,7 @@ def test_a_shallow_clone_without_the_base_says_so(branched, tmp_path, branch):
         ({"head": "--output=x"}, "does not exist"),
         ({"base": "topic"}, "diff is empty"),
         ({"limits": Limits(diff_bytes=100)}, "diff_bytes"),
+        ({"limits": Limits(diff_files=1)}, "diff_files"),
     ],
 )
 def test_refusals_name_their_cause(branched, options, said):
