@@ -44,7 +44,7 @@ def read_change(options: dict[str, Any], config: Config) -> tuple[Change, Checko
             "bad_options", f"{path} is a file, which is reviewed as it is on disk. Leave out --base and --head."
         )
     text = read_text_file(path, limits.diff_bytes, "diff_bytes")
-    around = _checkout_around(path)
+    around = checkout_around(path)
     if options["surface"] != Surface.REVIEW:
         inside = around and around.top and path.resolve().is_relative_to(around.top)
         name = path.resolve().relative_to(around.top).as_posix() if inside and around and around.top else path.name
@@ -57,10 +57,10 @@ def read_change(options: dict[str, Any], config: Config) -> tuple[Change, Checko
         raise Refusal(
             "bad_diff", f"{path} is not a unified diff. For a document, add --surface specs or --surface plan."
         )
-    return diff_change(text, limits), around or _checkout_around(Path())
+    return diff_change(text, limits), around or checkout_around(Path())
 
 
-def _checkout_around(path: Path) -> Checkout | None:
+def checkout_around(path: Path) -> Checkout | None:
     try:
         return find_checkout(path)
     except Refusal:

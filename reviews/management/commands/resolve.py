@@ -5,7 +5,6 @@ from typing import Any
 from reviews.actions.local_user import local_actor
 from reviews.actions.resolutions import resolve_finding
 from reviews.config import load_config
-from reviews.errors import Refusal
 from reviews.management.base import (
     LedgerCommand,
     add_reason_option,
@@ -13,10 +12,11 @@ from reviews.management.base import (
     chosen_repository,
     read_text_file,
 )
+from reviews.management.changes import checkout_around
 from reviews.models import Artifact, Repository
 from reviews.queries.lookup import find_finding, find_seat
 from reviews.rules.vocabulary import ArtifactKind, ResolutionKind
-from reviews.sources.checkout import Checkout, find_checkout
+from reviews.sources.checkout import Checkout
 
 
 class Command(LedgerCommand):
@@ -70,8 +70,5 @@ def _revision(repository: Repository, artifact: Artifact, named: str) -> tuple[s
 
 
 def _current_checkout(repository: Repository) -> Checkout | None:
-    try:
-        checkout = find_checkout(Path())
-    except Refusal:
-        return None
-    return checkout if str(checkout.git_dir) == repository.git_dir else None
+    checkout = checkout_around(Path())
+    return checkout if checkout and str(checkout.git_dir) == repository.git_dir else None
