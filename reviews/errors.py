@@ -2,12 +2,20 @@
 
 
 class Refusal(Exception):
-    """Something was not done, for a cause that the caller can mend. `code` is stable; the message is for people."""
+    """Something was not done, for a cause that the caller can mend. `code` is stable; the message is for people.
 
-    def __init__(self, code: str, message: str) -> None:
+    Pages and the API show the message too, so it names no option. `usage` says how to mend it on the command line.
+    """
+
+    def __init__(self, code: str, message: str, *, usage: str = "") -> None:
         super().__init__(message)
         self.code = code
         self.message = message
+        self.usage = usage
+
+    @property
+    def with_usage(self) -> str:
+        return f"{self.message} {self.usage}" if self.usage else self.message
 
 
 class NotFound(Refusal):

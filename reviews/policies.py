@@ -50,7 +50,8 @@ def _load(path: Path) -> Policy:
         raise Refusal("bad_policy", f"{path}: {explain(error)}") from None
     for reviewer in policy.reviewers:
         if reviewer.kind is ReviewerKind.FILE:
-            raise Refusal("bad_policy", f"{path}: '{reviewer.name}' has the key 'file'. Use --report for a file.")
+            message = f"{path}: '{reviewer.name}' has the key 'file', which a policy cannot have."
+            raise Refusal("bad_policy", message, usage="Use --report for a file.")
         if reviewer.role is Role.CHECK:
             raise Refusal("bad_policy", f"{path}: name the check command with the key 'check', not as a reviewer.")
     return policy

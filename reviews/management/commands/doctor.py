@@ -87,7 +87,7 @@ def _reviewers(config: Config, options: dict[str, Any]) -> Iterator[Result]:
         try:
             policy = staffed_policy(repository, Request(policy=load_policy(name), model=options["model"]), config)
         except Refusal as refusal:
-            faults[f"policy {name}"] = Health(False, refusal.message)
+            faults[f"policy {name}"] = Health(False, refusal.with_usage)
             continue
         for reviewer in policy.reviewers:
             alike.setdefault(reviewer.model_dump_json(exclude={"name", "lens", "role", "brief"}), []).append(reviewer)

@@ -120,7 +120,10 @@ def _explain(options: dict[str, Any], config: Config) -> None:
     except Refusal as refusal:
         if refusal.code != "unstaffed":
             raise
-        policy, unstaffed = staffed_policy(repository, replace(request, model="openai:NAME"), config), refusal.message
+        policy, unstaffed = (
+            staffed_policy(repository, replace(request, model="openai:NAME"), config),
+            refusal.with_usage,
+        )
     diffs = admission.changed_files(change, config.limits)
     number = repository.pk and (options["ticket"] or remembered_ticket(repository, change, surface))
     seat = (
