@@ -1,8 +1,7 @@
 """A backup is a zip file that does not depend on the database: a manifest, a file of JSON lines for each table, and
 the operator's settings."""
 
-from django.apps import apps
-from django.contrib.auth.models import User
+from django.apps.registry import Apps
 from django.db.models import Model
 
 from ledger.database import shipped_migrations
@@ -19,13 +18,13 @@ class Table(Value):
 class Manifest(Value):
     release: str
     taken_at: str
-    migrations: list[str]
+    migrations: list[str]  # they say what shape its tables have
     tables: dict[str, Table]
 
 
-def backed_up_models() -> list[type[Model]]:
+def backed_up_models(apps: Apps) -> list[type[Model]]:
     """Not sessions, and not the queue: people sign in again, and the sweeper wakes what was running."""
-    return [User, *apps.get_app_config("reviews").get_models(include_auto_created=True)]
+    return [apps.get_model("auth", "User"), *apps.get_app_config("reviews").get_models(include_auto_created=True)]
 
 
 def own_migrations() -> list[str]:

@@ -6,6 +6,7 @@ import tempfile
 from pathlib import Path
 from zipfile import ZIP_DEFLATED, ZipFile
 
+from django.apps import apps
 from django.db.models import Model
 from django.utils import timezone
 
@@ -40,7 +41,7 @@ def write_backup(path: Path) -> Manifest:
 def _fill(archive: ZipFile) -> Manifest:
     taken_at = timezone.now().isoformat(timespec="seconds")
     with snapshot():
-        tables = {model._meta.db_table: _write_table(archive, model) for model in backed_up_models()}
+        tables = {model._meta.db_table: _write_table(archive, model) for model in backed_up_models(apps)}
     for file in [home() / "config.toml", *sorted((home() / "policies").rglob("*"))]:
         if file.is_file():
             archive.write(file, f"{SETTINGS}{file.relative_to(home())}")

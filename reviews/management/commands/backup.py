@@ -5,7 +5,8 @@ from typing import Any
 from django.utils import timezone
 
 from ledger.backups.writing import write_backup
-from reviews.errors import Conflict
+from reviews.config import home
+from reviews.errors import Conflict, Refusal
 from reviews.management.base import LedgerCommand
 from reviews.rules.text import counted
 
@@ -15,12 +16,16 @@ class Command(LedgerCommand):
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument(
-            "path", nargs="?", type=Path, default=Path(), metavar="FILE", help="or a folder, to name it by the time"
+            "path",
+            nargs="?",
+            type=Path,
+            metavar="FILE",
+            help="or a folder, to name it by the time (default: backups/ in the data folder)",
         )
         parser.add_argument("--force", action="store_true", help="replace the file if it exists")
 
     def handle(self, *args: str, **options: Any) -> None:
-        path = options["path"].expanduser()
+        path = options["path"].expanduser() if options["path"] else _usual_folder()
         if path.is_dir():
             path /= f"review-ledger-{timezone.now():%Y%m%dT%H%M%SZ}.zip"
         if path.exists() and not (options["force"] and path.is_file()):
@@ -28,3 +33,13 @@ class Command(LedgerCommand):
         tables = write_backup(path).tables
         rounds, rows = tables["reviews_round"].rows, sum(table.rows for table in tables.values())
         print(f"Wrote {path}: {counted(rounds, 'round')}, {counted(rows, 'row')}, {path.stat().st_size:,} bytes.")
+
+
+def _usual_folder() -> Path:
+    """Not the current one, which is often a checkout: a file of secrets would be one `git add` from being pushed."""
+    folder = home() / "backups"
+    try:
+        folder.mkdir(mode=0o700, exist_ok=True)
+    except OSError as error:
+        raise Refusal("backup_failed", f"The folder {folder} cannot be made: {error.strerror}.") from None
+    return folder
