@@ -7,6 +7,7 @@ from statistics import median
 from django.db.models import Q, QuerySet
 
 from reviews.models import Assignment
+from reviews.queries.reports.cast import Cast
 from reviews.queries.reports.selection import Selection
 from reviews.rules.figures import Figure
 from reviews.rules.vocabulary import AssignmentState, ReviewerKind, Role, RoundState
@@ -27,8 +28,11 @@ class Runs:
     def cost(self, shared_by: int = 1) -> Figure:
         if not shared_by:
             return Figure(None)
-        value = round(sum(self.costs) / shared_by, 6) if self.costs else None
-        return Figure(value, "assignments", self.ids, at_least=0 < len(self.costs) < len(self.ids))
+        known, in_part = sum(self.costs), len(self.costs) < len(self.ids)
+        # Free runs beside some of unknown cost give no lower bound worth the name.
+        if not self.costs or (in_part and not known):
+            return Figure(None, "assignments", self.ids)
+        return Figure(round(known / shared_by, 6), "assignments", self.ids, at_least=in_part)
 
 
 def chances(selection: Selection) -> QuerySet[Assignment]:
@@ -38,12 +42,12 @@ def chances(selection: Selection) -> QuerySet[Assignment]:
     return ended.exclude(cut_off).filter(Q(reviewer=selection.reviewer) if selection.reviewer else Q())
 
 
-def runs_by_reviewer(selection: Selection) -> dict[str, Runs]:
+def runs_by_reviewer(selection: Selection, cast: Cast) -> dict[str, Runs]:
     found: dict[str, Runs] = defaultdict(Runs)
-    columns = ("id", "reviewer", "role", "kind", "trial", "state", "started_at", "ended_at", "report__cost")
+    columns = ("id", "role", "kind", "trial", "state", "started_at", "ended_at", "report__cost")
     rows = chances(selection).exclude(role=Role.CHECK).order_by("id").values_list(*columns)
-    for pk, reviewer, role, kind, trial, state, started, ended, cost in rows:
-        runs = found[reviewer]
+    for pk, role, kind, trial, state, started, ended, cost in rows:
+        runs = found[cast.by_assignment[pk]]
         runs.ids.append(pk)
         runs.role, runs.on_trial = role, trial
         if state != AssignmentState.REPORTED:

@@ -4,6 +4,7 @@ from collections import defaultdict
 from dataclasses import dataclass, field, replace
 from operator import itemgetter
 
+from reviews.queries.reports.cast import Cast, cast_of
 from reviews.queries.reports.runs import Runs, runs_by_reviewer
 from reviews.queries.reports.selection import Selection
 from reviews.rules.figures import Chart, Column, Figure, Headline, Summary, Table, count, share, wilson_interval
@@ -50,9 +51,10 @@ class _Findings:
 
 
 def scorecard(selection: Selection) -> Summary:
-    findings, runs = _findings(selection), runs_by_reviewer(selection)
+    cast = cast_of(selection)
+    findings, runs = _findings(selection, cast), runs_by_reviewer(selection, cast)
     names = {*findings.raised, *(name for name, own in runs.items() if own.role == Role.REVIEWER)}
-    shown = sorted(names & {selection.reviewer} if selection.reviewer else names)
+    shown = sorted(name for name in names if selection.reviewer in ("", cast.names[name]))
     raised = set[int]().union(*(findings.raised[name] for name in shown))
     decided, accepted = raised & findings.decided, raised & findings.accepted
     spent = Runs([pk for own in runs.values() for pk in own.ids], costs=[c for own in runs.values() for c in own.costs])
@@ -88,19 +90,20 @@ def scorecard(selection: Selection) -> Summary:
     return Summary(headlines, [worth, working, _overlap(shown, findings)], notes)
 
 
-def _findings(selection: Selection) -> _Findings:
+def _findings(selection: Selection, cast: Cast) -> _Findings:
     # With a reviewer filter, the others are still needed to say what was unique.
     everyone = replace(selection, reviewer="").appearances()
     appearances = everyone.filter(round__in=selection.reviewed()) if selection.reviewer else everyone
     decision = ("id", "finding", "severity", "disposition__by_person", "disposition__route")
     rows = sorted(
-        appearances.values_list(*decision, "sources__assignment__reviewer", "sources__assignment__trial"),
+        appearances.values_list(*decision, "sources__assignment", "sources__assignment__trial"),
         key=itemgetter(0),
     )
     standing = {row[1]: row for row in rows} | {row[1]: row for row in rows if row[3]}
     found = _Findings()
-    for _, finding, _, _, _, reviewer, trial in rows:
-        if reviewer:
+    for _, finding, _, _, _, assignment, trial in rows:
+        if assignment:
+            reviewer = cast.by_assignment[assignment]
             found.raised[reviewer].add(standing[finding][0])
             if not trial:
                 found.in_earnest[reviewer].add(standing[finding][0])
