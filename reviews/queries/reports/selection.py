@@ -7,7 +7,7 @@ from datetime import date, datetime, time, timedelta, tzinfo
 from typing import Any
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
-from django.db.models import Exists, OuterRef, QuerySet
+from django.db.models import Count, Exists, OuterRef, Q, QuerySet
 from django.utils import timezone
 
 from reviews.access import Actor, visible_repositories
@@ -73,10 +73,12 @@ class Selection:
 
     def notes(self, imported: str) -> list[str]:
         """What a reader has to know about the rounds behind any report."""
-        marks = list(self.with_void().values_list("state", "policy_name"))
-        void = sum(state == RoundState.VOID for state, _ in marks)
-        notes = [f"Void rounds are left out: {void:,} here."]
-        if number := sum(policy == IMPORTED and state != RoundState.VOID for state, policy in marks):
+        is_void = Q(state=RoundState.VOID)
+        counts = self.with_void().aggregate(
+            void=Count("pk", filter=is_void), imported=Count("pk", filter=Q(policy_name=IMPORTED) & ~is_void)
+        )
+        notes = [f"Void rounds are left out: {counts['void']:,} here."]
+        if number := counts["imported"]:
             notes.append(f"Rounds imported from a forge are {imported}: {number:,} here.")
         if samples := [repository.name for repository in self.repositories if repository.sample]:
             notes.append(f"It includes sample data, from {listed(samples)}.")
