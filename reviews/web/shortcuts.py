@@ -20,7 +20,7 @@ SHORTCUTS = (
     Shortcut("Shift", "", "With one of those five: decide, and give a reason"),
     Shortcut("r", "reason", "Give the current finding a reason; Enter moves on"),
     Shortcut("p", "proposal", "Back to the proposal"),
-    Shortcut("u", "undo", "Undo"),
+    Shortcut("u", "undo", "Undo a decision. A split or a merge is on the record: merge or split to reverse it"),
     Shortcut("x", "select", "Select; a decision then applies to all that are selected"),
     Shortcut("a", "selectAll", "Select all on the page, or none"),
     Shortcut("m", "merge", "Merge the selected findings"),

@@ -123,7 +123,7 @@ def _edit(request: HttpRequest, actor: Actor, round: Round) -> dict[str, str]:
     if key := sent.get("split"):
         positions = [number for text in sent.getlist("move") if (number := whole_number(text)) is not None]
         new = split_finding(actor, round, key, positions, reason, version=_version(sent))
-        messages.info(request, f"{new} was split off {key}.")
+        messages.info(request, f"{new} was split off {key}. Undo does not reverse that: select both, and merge them.")
         return {"show": new}
     if (route := sent.get("bulk", "")) in _ROUTES:
         batch = narrowed(drafted_batch(round, actor.user_id), _filters(sent))
@@ -136,7 +136,9 @@ def _edit(request: HttpRequest, actor: Actor, round: Round) -> dict[str, str]:
     match sent.get("do"):
         case "merge":
             kept = merge_findings(actor, round, selected, reason, version=_version(sent))
-            messages.info(request, f"Merged into {kept}.")
+            messages.info(
+                request, f"Merged into {kept}. Undo does not reverse that: tick its observations, and split them off."
+            )
             return {"show": kept}
         case "reset":
             discard_drafts(actor, round)

@@ -36,6 +36,7 @@ def test_thirty_findings_by_keyboard(server, repo, cli, tmp_path, page, inspect)
     keys.type("xkxm")
     expect(page.get_by_text("Merged into i1-F1")).to_be_visible()
     page.wait_for_load_state()
+    expect(page.get_by_role("button", name="Undo")).to_be_disabled()
 
     # A blocker is not lowered without a reason, and letters typed into the reason decide nothing.
     keys.type("t\n")
@@ -43,6 +44,7 @@ def test_thirty_findings_by_keyboard(server, repo, cli, tmp_path, page, inspect)
     expect(page.get_by_label("Reason for i1-F1", exact=True)).to_be_focused()
     keys.type("filed upstream\n")
     keys.type("dddu")
+    expect(page.get_by_role("button", name="Undo")).to_be_enabled()
     expect(current).to_have_attribute("data-key", "i1-F4")
     keys.type("xjxjxej" + "i" * 22)
     expect(tally).to_have_text(

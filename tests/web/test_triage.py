@@ -81,8 +81,8 @@ def test_drafts_follow_a_batch_into_the_next_round(desk, browse, batch, form):
 
 def test_split_and_merge(desk, batch, form):
     assert "A split moves some of them" in form.press(split="i1-F1")
-    assert "i1-F4 was split off i1-F1" in form.press(split="i1-F1", move="1")
-    assert "Merged into i1-F2" in form.press(selected=["i1-F2", "i1-F4"], do="merge")
+    assert "i1-F4 was split off i1-F1. Undo does not reverse that" in form.press(split="i1-F1", move="1")
+    assert "Merged into i1-F2. Undo does not reverse that" in form.press(selected=["i1-F2", "i1-F4"], do="merge")
     assert {f.id: f.reviewers for f in desk.record(batch).findings}["i1-F2"] == ["a", "b"]
     assert "Merge by teammate into i1-F2" in words(form.client.get(f"/rounds/{batch.id}/?superseded"))
 

@@ -12,6 +12,7 @@ const narrow = matchMedia("(max-width: 1000px)");
 const save = draftSaver(form, form.querySelector("#tally"));
 const panes = new Map();
 const undoable = [];
+const undoButton = form.querySelector("[data-command=undo]");
 let current = form.querySelector(".item.current");
 
 const route = (row) => form.elements[`route:${row.dataset.key}`];
@@ -83,6 +84,7 @@ function set(row, to, why = reason(row).value) {
 
 function decide(targets, to, why) {
   undoable.push(targets.map((row) => [row, decided.get(row), reason(row).value]));
+  undoButton.disabled = false;
   for (const row of targets) set(row, to ?? row.dataset.proposed, to ? why : "");
   save(targets);
 }
@@ -121,6 +123,7 @@ const commands = {
   undo() {
     const last = undoable.pop();
     if (!last) return;
+    undoButton.disabled = !undoable.length;
     for (const before of last) set(...before);
     save(last.map(([row]) => row));
     moveTo(last[0][0]);
