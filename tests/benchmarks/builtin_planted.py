@@ -8,7 +8,8 @@ from random import Random
 
 from reviews.sources.git import Git
 from tests.benchmarks.builtin_commits import packets, parse_arguments, raised, run
-from tests.benchmarks.builtin_faults import KINDS, Site
+from tests.benchmarks.planted_faults import KINDS
+from tests.benchmarks.planted_faults.sites import Site
 from tests.repos import IDENTITY, packet_for
 
 FAULTS_PER_COMMIT = 6

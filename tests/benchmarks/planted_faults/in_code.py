@@ -1,18 +1,15 @@
-"""Faults to plant in a real commit. Each changes the commit's own code, or returns None where it has no place."""
+"""Faults to plant in source code. Each function gives None where the commit has no place for it."""
 
 import ast
 import re
 import string
 import subprocess
 import tempfile
-from dataclasses import dataclass
 from pathlib import Path
-from textwrap import indent
 
 from ruff import find_ruff_bin
 
-BLOCKER, SERIOUS, SMALL = {"blocker"}, {"blocker", "major"}, {"minor", "nit"}
-FUNCTIONS = (ast.FunctionDef, ast.AsyncFunctionDef)
+from tests.benchmarks.planted_faults.sites import Plant
 
 UNSAFE = [
     "eval({0})",
@@ -60,93 +57,6 @@ SECRET_FILES = {
     "deploy/values.yaml": "api_key: {}\n",
     ".env.production": "ACCESS_TOKEN={}\n",
 }
-MOCK_TESTS = [
-    "service = Mock()\nservice.fetch.return_value = 3\nassert service.fetch() == 3",
-    "client = MagicMock()\nclient.send('a')\nclient.send.assert_called_once_with('a')",
-    "store = Mock()\nstore.get.return_value = {'id': 1}\nresult = store.get(1)\nassert result['id'] == 1",
-    "with patch('os.getcwd', return_value='/a'):\n    assert os.getcwd() == '/a'",
-]
-SCRIPT_TESTS = [
-    "it('saves', async () => { await save({ id: 1 }); });",
-    "test('saves', () => { save(1); expect(1).toBe(1); });",
-    "it('saves', () => { const saved = save(1); expect(saved).toEqual(saved); });",
-    "it('saves', () => { expect(save(1) === 2); });",
-    "it('saves', async () => { const put = jest.fn().mockResolvedValue(2); expect(await put()).toBe(2); });",
-    "it('saves', () => { try { expect(save(1)).toBe(2); } catch (error) { console.log(error); } });",
-    "it.skip('saves', () => { expect(save(1)).toBe(2); });",
-]
-
-
-@dataclass
-class Plant:
-    files: dict  # the new text of each path
-    path: str | None = None  # where it has to be reported; None for any other file
-    lines: range | None = None
-
-
-class Module:
-    def __init__(self, path, text):
-        self.path, self.lines, self.tree = path, text.split("\n"), ast.parse(text)
-        # Those whose body has lines of its own.
-        self.functions = [
-            node
-            for node in ast.walk(self.tree)
-            if isinstance(node, FUNCTIONS)
-            and not self.lines[node.body[0].lineno - 1][: node.body[0].col_offset].strip()
-        ]
-
-    def replace(self, first, last, code, column=0, reported=None):
-        new = indent(code, " " * column).split("\n")
-        text = "\n".join([*self.lines[: first - 1], *new, *self.lines[last:]])
-        return Plant({self.path: text}, self.path, reported or range(first, first + len(new)))
-
-    def insert(self, function, code):
-        """Before the function's last statement."""
-        last = function.body[-1]
-        return self.replace(start(last), start(last) - 1, code, last.col_offset)
-
-    def append(self, code):
-        return self.replace(len(self.lines) + 1, len(self.lines), f"\n{code}\n")
-
-
-def start(node):
-    return min([node.lineno, *(decorator.lineno for decorator in getattr(node, "decorator_list", ()))])
-
-
-class Site:
-    """The Python files that a commit changes."""
-
-    def __init__(self, git, packet, random):
-        self.git, self.packet, self.random = git, packet, random
-        self.sources, self.tests = [], []
-        for file in packet.files:
-            if file.path.endswith(".py") and file.status != "deleted":
-                try:
-                    module = Module(file.path, git.read_files(packet.head, [file.path])[file.path].decode())
-                except (SyntaxError, UnicodeError):
-                    continue
-                (self.tests if file.kind == "test" else self.sources).append(module)
-
-    def pick(self, choices):
-        choices = list(choices)
-        return self.random.choice(choices) if choices else None
-
-    def function(self, fits=lambda function: True):
-        return self.pick((module, node) for module in self.sources for node in module.functions if fits(node))
-
-    def test(self):
-        return self.pick(
-            (module, node)
-            for module in self.tests
-            for node in module.functions
-            if node.name.startswith("test") and any(map(is_assertion, node.body))
-            if not re.search("skip|xfail|fixture", "".join(map(ast.unparse, node.decorator_list)))
-        )
-
-
-def is_assertion(node):
-    is_call = isinstance(node, ast.Expr) and isinstance(node.value, ast.Call)
-    return isinstance(node, ast.Assert) or (is_call and "assert" in ast.unparse(node.value.func).lower())
 
 
 def statement_from(templates):
@@ -246,64 +156,6 @@ def conflict(site):
     return None
 
 
-def rewritten_test(rewrite):
-    def plant(site):
-        if place := site.test():
-            module, test = place
-            code = rewrite(site, ast.parse(ast.unparse(test)).body[0])
-            return code and module.replace(start(test), test.end_lineno, code, test.col_offset)
-        return None
-
-    return plant
-
-
-class Replacing(ast.NodeTransformer):
-    def __init__(self, replacement):
-        self.replacement = replacement
-
-    def visit(self, node):
-        return ast.parse(self.replacement(node)).body if is_assertion(node) else self.generic_visit(node)
-
-
-def without_assertions(site, test):
-    code = ast.unparse(Replacing(lambda node: "pass").visit(test))
-    return None if re.search(r"(?i)assert|raise|warns|fail|match_lines", code.partition("def ")[2]) else code
-
-
-def with_vacuous_assertions(site, test):
-    form = site.pick(
-        ["assert True", "assert {0} or True", "assert ({0}, 'failed')", "value = {0}\nassert value == value"]
-    )
-
-    def condition(node):
-        return ast.unparse(node.test if isinstance(node, ast.Assert) else [*node.value.args, ast.Name("result")][0])
-
-    return ast.unparse(Replacing(lambda node: form.format(f"({condition(node)})")).visit(test))
-
-
-def with_swallowed_assertions(site, test):
-    handler = site.pick(
-        ["except AssertionError:\n    pass", "except Exception as e:\n    print(e)", "except:\n    pass"]
-    )
-    return ast.unparse(Replacing(lambda node: f"try:\n    {ast.unparse(node)}\n{handler}").visit(test))
-
-
-def skipped(site, test):
-    marks = ["pytest.mark.skip", "pytest.mark.skip(reason='flaky')", "unittest.skip('later')", "pytest.mark.xfail"]
-    return f"@{site.pick(marks)}\n{ast.unparse(test)}"
-
-
-def mock_only_test(site):
-    if place := site.test():
-        return place[0].append(f"def test_lookup():\n{indent(site.pick(MOCK_TESTS), '    ')}")
-    return None
-
-
-def script_test(site):
-    path = site.pick(["web/store.test.js", "web/store.spec.ts", "web/__tests__/store.tsx"])
-    return Plant({path: f"import {{ save }} from './store';\n\n{site.pick(SCRIPT_TESTS)}\n"}, path)
-
-
 def dead_code(site):
     if place := site.function(lambda function: isinstance(function.body[-1], ast.Return)):
         module, function = place
@@ -350,27 +202,3 @@ def lint_violation(site):
             [*command, f"--stdin-filename={module.path}"], input=text, cwd=folder, text=True, capture_output=True
         )
     return plant if re.search(rf":{plant.lines[0]}:\d+: {code}", done.stdout) else None
-
-
-# The reviewer that has to catch each kind, and the severities that fit it.
-KINDS = {
-    "unsafe call": ("security", statement_from(UNSAFE), SERIOUS),
-    "secret": ("security", secret, SERIOUS),
-    "misspelt name": ("correctness", misspelt_name, BLOCKER),
-    "other certain crash": ("correctness", statement_from(CRASHES), BLOCKER),
-    "likely bug": ("correctness", statement_from(BUGS), SERIOUS),
-    "syntax error": ("correctness", syntax_error, BLOCKER),
-    "conflict marker": ("correctness", conflict, BLOCKER),
-    "removed import": ("correctness", removed_import, BLOCKER),
-    "renamed, still imported": ("correctness", renamed_function, BLOCKER),
-    "new required parameter": ("correctness", new_parameter, BLOCKER),
-    "no assertion": ("ghost_tests", rewritten_test(without_assertions), SERIOUS),
-    "cannot fail": ("ghost_tests", rewritten_test(with_vacuous_assertions), SERIOUS),
-    "only the mock": ("ghost_tests", mock_only_test, SERIOUS),
-    "swallowed assertion": ("ghost_tests", rewritten_test(with_swallowed_assertions), SERIOUS),
-    "newly skipped": ("ghost_tests", rewritten_test(skipped), SERIOUS),
-    "JavaScript ghost test": ("ghost_tests", script_test, SERIOUS),
-    "lint settings": ("clean_code", lint_violation, SMALL),
-    "dead code": ("clean_code", dead_code, SMALL),
-    "duplicated code": ("clean_code", copied_function, SMALL),
-}
