@@ -3,7 +3,7 @@
 from importlib import import_module
 
 from reviews.errors import Refusal, TooLarge
-from reviews.reviewers.builtin.change import Change, Review
+from reviews.reviewers.builtin.change import Analysis, Change
 from reviews.reviewers.builtin.process import Interrupted
 from reviews.reviewers.job import Job, Reply
 from reviews.rules.report import Report
@@ -18,8 +18,8 @@ def run_builtin(job: Job) -> Reply:
         change = Change(job)
         change.keep_going()
         # Imported on use: parsers and the secret scanner are slow to load.
-        review: Review = import_module(f"{__name__}.{job.reviewer.builtin}").review(change)
-        report = _report(change, review)
+        analysis: Analysis = import_module(f"{__name__}.{job.reviewer.builtin}").analyse(change)
+        report = _report(change, analysis)
     except Interrupted as interruption:
         return Reply(interruption.state, cause=str(interruption), read=[])
     except Refusal as refusal:
@@ -27,21 +27,21 @@ def run_builtin(job: Job) -> Reply:
     except (OSError, RecursionError) as error:
         return Reply(AssignmentState.FAILED, cause=f"The analysis could not finish: {error}", read=[])
     raw = report.model_dump_json(include=_NATIVE_FIELDS, exclude_unset=True, exclude_none=True, indent=1)
-    return Reply(AssignmentState.REPORTED, raw=raw, report=report, read=sorted(review.read))
+    return Reply(AssignmentState.REPORTED, raw=raw, report=report, read=sorted(analysis.read))
 
 
-def _report(change: Change, review: Review) -> Report:
+def _report(change: Change, analysis: Analysis) -> Report:
     from reviews.reviewers.builtin.secrets import masked
 
     limit = change.job.config.limits.report_observations
-    if len(review.observations) > limit:
+    if len(analysis.observations) > limit:
         raise TooLarge("The number of observations", "report_observations", limit)
-    ordered = sorted(review.observations, key=lambda seen: (seen.severity.rank, seen.path, seen.line or 0, seen.rule))
+    ordered = sorted(analysis.observations, key=lambda seen: (seen.severity.rank, seen.path, seen.line or 0, seen.rule))
     findings = []
     for index, observation in enumerate(ordered):
         change.keep_going()
         findings.append(masked(observation).model_copy(update={"index": index}))
-    summary = [f"Read {counted(len(review.read), 'file')}.", *review.remarks]
+    summary = [f"Read {counted(len(analysis.read), 'file')}.", *analysis.remarks]
     if change.too_large:
         summary.append(f"Too large to read: {listed(change.too_large)}.")
     return Report(

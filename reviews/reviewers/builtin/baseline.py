@@ -2,32 +2,41 @@
 
 import re
 from collections import Counter
+from collections.abc import Callable, Hashable
 
 from reviews.reviewers.builtin.source import Source
 from reviews.rules.report import Observation
 from reviews.rules.vocabulary import Severity
 
 
-def against_base(source: Source, now: list[Observation], before: list[Observation] | None) -> list[Observation]:
+def quoted_code(observation: Observation) -> str:
+    """Without its layout and its comment."""
+    return "".join(observation.evidence.partition("  #")[0].split())
+
+
+def _same_complaint(observation: Observation) -> Hashable:
+    return observation.rule, re.sub(r"\d+", "", observation.title), quoted_code(observation)
+
+
+def against_base(
+    source: Source,
+    now: list[Observation],
+    before: list[Observation] | None,
+    identity: Callable[[Observation], Hashable] = _same_complaint,
+) -> list[Observation]:
     """Mark what the base does not have, and lower what it has. `before` is None where the base was unreadable."""
     if before is None:
         return now
-    left = Counter(map(_identity, before))
+    left = Counter(map(identity, before))
     compared = []
     # Of two alike, the one on an untouched line is the old one.
     for observation in sorted(now, key=lambda seen: source.is_added(seen.line or 0)):
-        identity = _identity(observation)
-        if left[identity]:
-            left[identity] -= 1
+        if left[key := identity(observation)]:
+            left[key] -= 1
             compared.append(_inherited(source, observation))
         else:
             compared.append(observation.model_copy(update={"absent_on_base": True}))
     return compared
-
-
-def _identity(observation: Observation) -> tuple[str, str, str]:
-    code = observation.evidence.partition("  #")[0]
-    return observation.rule, re.sub(r"\d+", "", observation.title), "".join(code.split())
 
 
 def _inherited(source: Source, observation: Observation) -> Observation:

@@ -20,7 +20,7 @@ Lines = dict[int, str]
 
 
 @dataclass
-class Review:
+class Analysis:
     """What one analyser found, and which files it really read."""
 
     observations: list[Observation]

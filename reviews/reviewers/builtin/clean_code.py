@@ -5,7 +5,7 @@ import re
 from functools import partial
 
 from reviews.reviewers.builtin import dead_code, duplicates, ruff
-from reviews.reviewers.builtin.change import Change, Review
+from reviews.reviewers.builtin.change import Analysis, Change
 from reviews.reviewers.builtin.lint_settings import CLASSIC_RULES, Found, LintSettings, Settings
 from reviews.reviewers.builtin.ruff_rules import CORRECTNESS_RULES, SECURITY_RULES
 from reviews.reviewers.builtin.source import Source
@@ -22,13 +22,13 @@ _UNKNOWN_RULE = re.compile(r"(?:Unknown rule selector:? |Rule `[\w-]+` \()`([\w-
 _MOST_UNKNOWN_RULES = 20
 
 
-def review(change: Change) -> Review:
+def analyse(change: Change) -> Analysis:
     sources = [source for source in change.python if source.file.kind is not FileKind.GENERATED]
     settings = LintSettings(change)
     groups: dict[str, list[Source]] = {}
     for source in sources:
         groups.setdefault(settings.nearest(posixpath.dirname(source.path)).path, []).append(source)
-    result = Review([], change.gone_python(), settings.remarks)
+    result = Analysis([], change.gone_python(), settings.remarks)
     for group in groups.values():
         linted = _lint(change, group, settings.nearest(posixpath.dirname(group[0].path)))
         result.observations += linted.observations
@@ -39,9 +39,8 @@ def review(change: Change) -> Review:
     return result
 
 
-def _lint(change: Change, sources: list[Source], found: Found) -> Review:
+def _lint(change: Change, sources: list[Source], found: Found) -> Analysis:
     folder = posixpath.dirname(found.path)
-
     judge = partial(_judge, found.path)
     remarks = []
     settings = found.settings
@@ -49,7 +48,7 @@ def _lint(change: Change, sources: list[Source], found: Found) -> Review:
         try:
             lint = ruff.Lint(_completed(change, folder, settings), judge, folder, ruff.FILE_SUPPRESSION)
             result = ruff.run_lint(change, sources, lint)
-            return Review(result.observations, result.read, [f"Lint settings: {found.path} on the base."])
+            return Analysis(result.observations, result.read, [f"Lint settings: {found.path} on the base."])
         except (ruff.SettingsRejected, TypeError, AttributeError) as rejection:
             remarks = [f"The lint settings in {found.path} were not used. {rejection}"]
             # Settings written for another version of ruff, or for flake8, name rules that this one lacks.
@@ -59,7 +58,7 @@ def _lint(change: Change, sources: list[Source], found: Found) -> Review:
             settings = _without(settings, unknown[1])
     lint = ruff.Lint(ruff.only(_UNUSED), judge, disobeyed=ruff.FILE_SUPPRESSION)
     result = ruff.run_lint(change, sources, lint)
-    return Review(result.observations, result.read, remarks)
+    return Analysis(result.observations, result.read, remarks)
 
 
 def _completed(change: Change, folder: str, settings: Settings) -> Settings:

@@ -17,17 +17,18 @@ _QUOTES_CONFLICTS = ["*.patch", "*.diff", "*.snap", "fixtures/", "testdata/"]
 def scan(change: Change) -> Iterator[Observation]:
     for file, lines, old_lines in change.texts():
         change.keep_going()
-        is_open = fenced = False
+        is_open, fence = False, ""
         for number, line in lines.items():
-            if file.kind is FileKind.DOCUMENTATION and line.startswith(("```", "~~~ ")):
-                fenced = not fenced
+            # Tildes alone underline a heading, so they close a fence but open none.
+            if file.kind is FileKind.DOCUMENTATION and line.startswith(fence or ("```", "~~~ ")):
+                fence = "" if fence else line[:3]
             if not (marker := _MARKER.match(line)):
                 continue
             closes, is_open = is_open and line[0] == ">", line[0] == "<"
             if closes or not (marker[2] or "=======" in lines.values()):
                 continue
             is_new = line not in old_lines
-            is_quoted = fenced or matches(file.path, _QUOTES_CONFLICTS)
+            is_quoted = fence or matches(file.path, _QUOTES_CONFLICTS)
             yield Observation(
                 rule="conflict-marker",
                 title="A merge conflict marker was committed",

@@ -5,7 +5,7 @@ import re
 from tree_sitter import Node
 
 from reviews.reviewers.builtin import conflicts, imports, ruff
-from reviews.reviewers.builtin.change import Change, Review
+from reviews.reviewers.builtin.change import Analysis, Change
 from reviews.reviewers.builtin.modules import top_level_names
 from reviews.reviewers.builtin.ruff_rules import CORRECTNESS_RULES, Rule, observe
 from reviews.reviewers.builtin.source import Source
@@ -20,14 +20,14 @@ _INJECTED = {"unicode", "basestring", "long", "xrange", "unichr", "_", "get_ipyt
 _EXPECTS_ERROR = re.compile(r"raises|assertRaises|suppress|warns")
 
 
-def review(change: Change) -> Review:
+def analyse(change: Change) -> Analysis:
     result = ruff.run_lint(change, change.python, ruff.Lint(ruff.only(list(CORRECTNESS_RULES)), _judge))
     result.read |= {seen.path for seen in result.observations if seen.path and _is_new_syntax_error(seen)}
     markers = list(conflicts.scan(change))
     conflicted = {marker.path for marker in markers if marker.severity.serious}
     kept = [seen for seen in result.observations if seen.rule != ruff.SYNTAX_ERROR or seen.path not in conflicted]
     observations = _once_per_name([*kept, *markers, *imports.broken(change)])
-    return Review(observations, result.read | change.gone_python())
+    return Analysis(observations, result.read | change.gone_python())
 
 
 def _is_new_syntax_error(observation: Observation) -> bool:

@@ -16,7 +16,7 @@ from ruff import find_ruff_bin
 from reviews.errors import Refusal
 from reviews.reviewers.builtin import process
 from reviews.reviewers.builtin.baseline import against_base
-from reviews.reviewers.builtin.change import Change, Review
+from reviews.reviewers.builtin.change import Analysis, Change
 from reviews.reviewers.builtin.source import Source
 from reviews.rules.report import Observation
 from reviews.rules.text import clean, shorten
@@ -61,7 +61,7 @@ def only(codes: list[str]) -> dict[str, Any]:
     return {"target-version": NEWEST_PYTHON, "exclude": [], "lint": {"select": codes}}
 
 
-def run_lint(change: Change, sources: list[Source], lint: Lint) -> Review:
+def run_lint(change: Change, sources: list[Source], lint: Lint) -> Analysis:
     """A file with a syntax error is not read, since ruff applies no rule to it."""
     heads = {source.path: _disarmed(source, source.before, lint.disobeyed) for source in sources}
     now = _diagnose(change, lint, heads)
@@ -78,7 +78,7 @@ def run_lint(change: Change, sources: list[Source], lint: Lint) -> Review:
         observations += against_base(
             source, _judged(change, source, now[source.path], lint), before if comparable else None
         )
-    return Review(observations, {source.path for source in sources if not _broken(now[source.path])})
+    return Analysis(observations, {source.path for source in sources if not _broken(now[source.path])})
 
 
 def _broken(diagnostics: list[Diagnostic]) -> list[Diagnostic]:

@@ -1,4 +1,4 @@
-"""Finding committed secrets in any text, and masking them."""
+"""Recognising a secret in text, and masking it."""
 
 import math
 import re
@@ -8,13 +8,9 @@ from functools import cache
 from importlib import import_module
 from typing import NamedTuple
 
-from reviews.reviewers.builtin.change import Change, Lines
-from reviews.reviewers.builtin.source import LONGEST_QUOTE
 from reviews.rules.files import ChangedFile, FileKind
-from reviews.rules.globs import matches
 from reviews.rules.report import Observation
 from reviews.rules.text import shorten
-from reviews.rules.vocabulary import SECURITY, Severity
 
 # Only the patterns of detect-secrets are used: its own scan may call the provider, and obeys comments in the change.
 _DETECTORS = (
@@ -56,18 +52,6 @@ _PLACEHOLDER = re.compile(
 _NOT_A_VALUE = re.compile(
     r"^[$%<{/~(\[\\]|\$[{(]|\{\w*\}|\{\{|%\(?\w*\)?s|://|^\w+(\.[A-Za-z_]\w*)+$|\\[dswx]|^[\d.^~<>=]+$"
 )
-_EXAMPLES = [
-    "test/",
-    "tests/",
-    "testing/",
-    "/t/",
-    "fixtures/",
-    "testdata/",
-    "docs/",
-    "examples/",
-    "*.example",
-    "*.sample",
-]
 _AZURE_EMULATOR_KEY = "AccountKey=Eby8vdM02x"  # published, and the same for everyone
 _WINDOW = 2_000  # some patterns take quadratic time on one endless line
 _MASK = "********"
@@ -79,26 +63,8 @@ class Secret(NamedTuple):
     certain: bool  # it has a provider's own format
 
 
-def scan(change: Change) -> Iterator[Observation]:
-    for file, lines, old_lines in change.texts():
-        old = "\n".join(old_lines)
-        is_example = file.kind in (FileKind.TEST, FileKind.DOCUMENTATION) or matches(file.path, _EXAMPLES)
-        for number, line in lines.items():
-            change.keep_going()
-            secret = _private_key(lines, number) or next(filter(_looks_real, _candidates(line, file)), None)
-            if secret and (severity := _severity(secret, file, is_example, secret.value not in old)):
-                yield Observation(
-                    rule="secret" if secret.certain else "hard-coded-credential",
-                    title=f"Secret committed: {secret.kind}",
-                    detail="Anyone who can read the repository can use it, and it stays in the history once removed.",
-                    evidence=line.strip()[:LONGEST_QUOTE],
-                    fix="Revoke it, and read its replacement from the environment or a secret store.",
-                    path=file.path,
-                    line=number,
-                    severity=severity,
-                    category=SECURITY,
-                    absent_on_base=line not in old_lines and file.touches(number, number),
-                )
+def secret_at(lines: dict[int, str], number: int, file: ChangedFile) -> Secret | None:
+    return _private_key(lines, number) or next(filter(_looks_real, _candidates(lines[number], file)), None)
 
 
 def masked(observation: Observation) -> Observation:
@@ -106,11 +72,9 @@ def masked(observation: Observation) -> Observation:
     values = {secret.value for text in (observation.evidence, observation.title) for secret in _candidates(text)}
     texts = {}
     for name, limit in (("title", 200), ("detail", 1_000), ("evidence", 200), ("fix", 500)):
-        text = getattr(observation, name)
-        for value in sorted(values, key=len, reverse=True):
-            if name == "evidence" or not value.isalpha():
-                text = text.replace(value, value[:4] + _MASK if len(value) >= 20 else _MASK)
-        text = _KEY_BODY.sub(lambda found: _MASK if _entropy(found[0]) > 4.4 else found[0], text)
+        # Outside the quote, a plain word is more likely one of ours.
+        hidden = values if name == "evidence" else {value for value in values if not value.isalpha()}
+        text = _hidden(getattr(observation, name), hidden)
         if name == "evidence" and (header := _KEY_HEADER.search(text)):
             text = text[: header.end()] + _MASK
         texts[name] = shorten(text, limit)
@@ -123,9 +87,13 @@ def masked_line(line: str, *, suspect: bool = False) -> str:
     values = {secret.value for secret in _candidates(plain) if _looks_real(secret) and "(" not in secret.value}
     if suspect:
         values |= {found["value"] for pattern in _SUSPECT for found in pattern.finditer(plain[: 2 * _WINDOW])}
+    return _hidden(line, values)
+
+
+def _hidden(text: str, values: set[str]) -> str:
     for value in sorted(values, key=len, reverse=True):
-        line = line.replace(value, value[:4] + _MASK if len(value) >= 20 else _MASK)
-    return _KEY_BODY.sub(lambda found: _MASK if _entropy(found[0]) > 4.4 else found[0], line)
+        text = text.replace(value, value[:4] + _MASK if len(value) >= 20 else _MASK)
+    return _KEY_BODY.sub(lambda found: _MASK if _entropy(found[0]) > 4.4 else found[0], text)
 
 
 @cache
@@ -164,7 +132,7 @@ def _token(found: re.Match[str]) -> str:
     return found[0] + (tail[0] if tail else "")
 
 
-def _private_key(lines: Lines, number: int) -> Secret | None:
+def _private_key(lines: dict[int, str], number: int) -> Secret | None:
     """A header alone is code that handles keys."""
     if not (header := _KEY_HEADER.search(lines[number])):
         return None
@@ -182,16 +150,6 @@ def _looks_real(secret: Secret) -> bool:
     if _NOT_A_VALUE.search(value) or not (re.search(r"\d", value) and re.search(r"[A-Za-z]", value)):
         return False
     return "password" in secret.kind or (len(value) >= 12 and _entropy(value) > 3)
-
-
-def _severity(secret: Secret, file: ChangedFile, is_example: bool, is_new: bool) -> Severity | None:
-    if secret.kind == "private key" and is_example:
-        return Severity.MINOR  # test suites make throwaway keys
-    if secret.certain:
-        return Severity.MAJOR if is_example and not is_new else Severity.BLOCKER
-    if is_example or file.kind in (FileKind.LOCK, FileKind.GENERATED):
-        return None
-    return Severity.MAJOR if is_new else Severity.MINOR
 
 
 def _entropy(value: str) -> float:

@@ -4,8 +4,8 @@ import re
 
 from tree_sitter import Node
 
-from reviews.reviewers.builtin import ruff, secrets
-from reviews.reviewers.builtin.change import Change, Review
+from reviews.reviewers.builtin import ruff, secret_scan
+from reviews.reviewers.builtin.change import Analysis, Change
 from reviews.reviewers.builtin.ruff_rules import SECURITY_RULES, Rule, observe
 from reviews.reviewers.builtin.source import Source
 from reviews.reviewers.builtin.syntax import arguments, chain, enclosing, field, find, node_at, parameters, parts, text
@@ -24,9 +24,9 @@ _SQL_VALUE = re.compile(
 )
 
 
-def review(change: Change) -> Review:
+def analyse(change: Change) -> Analysis:
     result = ruff.run_lint(change, change.python, ruff.Lint(ruff.only(list(SECURITY_RULES)), _judge))
-    result.observations += secrets.scan(change)
+    result.observations += secret_scan.scan(change)
     result.read |= change.gone_python()
     return result
 

@@ -138,3 +138,9 @@ def test_a_call_in_the_same_file_breaks_unless_a_decorator_may_mend_it(found, de
 def test_broken_calls_are_one_fault_in_a_file_even_where_a_handler_hides_them(found):
     old = "def total(items): ...\ntry:\n    total([])\n    total([1])\nexcept Exception:\n    pass\n"
     assert found("correctness", {"a.py": old.replace("items", "items, tax")}, {"a.py": old}) == ["broken-call major"]
+
+
+def test_a_conflict_after_a_quoted_one_is_a_blocker(found):
+    conflict = "<<<<<<< HEAD\nours\n=======\n>>>>>>> topic\n"
+    head = {"guide.md": f"~~~ text\n{conflict}~~~\n{conflict}"}
+    assert found("correctness", head) == ["conflict-marker blocker", "conflict-marker minor"]

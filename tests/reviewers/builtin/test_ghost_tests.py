@@ -109,6 +109,32 @@ def test_an_old_skip_is_not_reported(found):
     assert found("ghost_tests", {"test_shop.py": code + "x = 1\n"}, {"test_shop.py": code}) == []
 
 
+UNCHECKED = "class TestShop:\n    def test_1(self):\n        total([])\n"
+OLD, UNTOUCHED, NEW = ("minor", False), ("major", False), ("major", True)
+
+
+@pytest.mark.parametrize(
+    ("before", "now", "expected"),
+    [
+        (UNCHECKED, UNCHECKED.replace("(self):", "(self, db: Db) -> None:"), [OLD]),
+        (UNCHECKED, UNCHECKED.replace("test_1", "test_empty"), [OLD]),
+        (UNCHECKED, UNCHECKED.replace("TestShop", "TestTill").replace("[]", "[1]"), [UNTOUCHED]),
+        (UNCHECKED, UNCHECKED + "\n" * 5 + UNCHECKED.replace("TestShop", "TestTill"), [UNTOUCHED, NEW]),
+        (UNCHECKED, UNCHECKED.replace("test_1", "test_2").replace("total", "refund"), [NEW]),
+        (UNCHECKED.replace("total", "assert total"), UNCHECKED, [NEW]),
+    ],
+    ids=["annotated", "renamed", "moved and edited", "copied", "replaced", "gutted"],
+)
+def test_an_old_test_without_an_assertion_does_not_become_new_by_an_edit(review, before, now, expected):
+    findings = review("ghost_tests", {"test_shop.py": now}, {"test_shop.py": before}).report.findings
+    assert [(seen.severity, seen.absent_on_base) for seen in findings] == expected
+
+
+def test_renaming_a_skipped_test_skips_nothing_new(found):
+    code = "it.skip('saves', () => { expect(save(1)).toBe(2) })\n"
+    assert found("ghost_tests", {"a.test.js": code.replace("saves", "stores")}, {"a.test.js": code}) == []
+
+
 def test_only_tests_that_parse_are_read(review):
     head = {"shop.js": "x = 1\n", "shop.py": "x = 1\n", "a.test.js": SCRIPT, "b.test.js": "it('a', ( => {\n"}
     reply = review("ghost_tests", head)

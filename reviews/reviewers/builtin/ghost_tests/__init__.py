@@ -3,18 +3,20 @@
 import re
 from collections.abc import Iterator
 
-from reviews.reviewers.builtin.baseline import against_base
-from reviews.reviewers.builtin.change import Change, Review
+from reviews.reviewers.builtin.baseline import against_base, quoted_code
+from reviews.reviewers.builtin.change import Analysis, Change
 from reviews.reviewers.builtin.ghost_tests import javascript, python
-from reviews.reviewers.builtin.ghost_tests.cases import CHECKING_NAME, Case
+from reviews.reviewers.builtin.ghost_tests.cases import CHECKING_NAME, Case, with_earlier
+from reviews.reviewers.builtin.ghost_tests.wording import observe
 from reviews.reviewers.builtin.source import PYTHON, Source, language_of
 from reviews.reviewers.builtin.syntax import find, first_line, text
 from reviews.rules.files import FileKind
 from reviews.rules.report import Observation
-from reviews.rules.text import listed, shorten
+from reviews.rules.text import listed
 from reviews.rules.vocabulary import Severity
 
-_CATEGORY = "tests"
+# These point at one assertion. The other rules are about a test as a whole, whatever its first line says.
+_ABOUT_A_CHECK = ("cannot-fail", "swallowed-assertion")
 # The author says that getting through without an error is the point.
 _SMOKE_TEST = re.compile(
     r"(not?|n't|nt|without|never)[\W_]+(\w+?[\W_]+){0,2}?(rais|throw|crash|fail|error|exception|warn|hang|blow|break)"
@@ -24,8 +26,8 @@ _SMOKE_TEST = re.compile(
 )
 
 
-def review(change: Change) -> Review:
-    result = Review([], {file.path for file in change.gone if file.kind is FileKind.TEST and language_of(file.path)})
+def analyse(change: Change) -> Analysis:
+    result = Analysis([], {file.path for file in change.gone if file.kind is FileKind.TEST and language_of(file.path)})
     unparsed = []
     for source in change.sources:
         change.keep_going()
@@ -40,9 +42,10 @@ def review(change: Change) -> Review:
             result.read.add(source.path)
         if not source.is_test_data:
             old = _cases(change, source.before) if source.before else []
-            before = list(_faults(source.before, old, [])) if source.before else []
-            result.observations += against_base(source, list(_faults(source, cases, old)), before)
-            result.observations += _newly_skipped(source, cases, old)
+            for case, was in with_earlier(cases, old):
+                before = list(_faults(source.before, was)) if source.before and was else []
+                result.observations += against_base(source, list(_faults(source, case, was)), before, _identity)
+                result.observations += _newly_skipped(source, case, was)
     if unparsed:
         result.remarks.append(f"Could not be parsed: {listed(unparsed)}.")
     return result
@@ -52,31 +55,32 @@ def _cases(change: Change, source: Source) -> list[Case]:
     return python.cases(change, source) if source.language == PYTHON else javascript.cases(source)
 
 
-def _faults(source: Source, cases: list[Case], old: list[Case]) -> Iterator[Observation]:
-    before = {case.key: case for case in old}
-    for case in cases:
-        if case.focused:
-            yield _observe(source, case, "focused-test", first_line(case.node), Severity.MAJOR)
-        if case.is_group or (case.skip and not case.skip.conditional):
-            continue
-        was = before.get(case.key)
-        is_weakened = bool(was and was.real_checks > case.real_checks)
-        # Its assertions went, and nothing new is called in their place.
-        is_gutted = was and is_weakened and case.callees <= was.callees
-        if not case.checks and (not case.delegates or (is_gutted and not any(map(CHECKING_NAME.search, case.callees)))):
-            is_smoke_test = case.runs_code and not is_weakened and _says_smoke_test(case)
-            severity = Severity.MINOR if is_smoke_test else Severity.MAJOR
-            yield _observe(source, case, "no-assertion", first_line(case.node), severity)
-        elif case.only_mocks:
-            yield _observe(source, case, "only-mock-checked", first_line(case.node), Severity.MAJOR)
-        for check in [check for check in case.checks if check.vacuous][:3]:
-            # Beside real checks, `x == x` tests equality itself, and `assert True` marks a place.
-            may_be_meant = check.vacuous.startswith(("it compares", "it asserts a constant"))
-            is_harmless = may_be_meant and (case.real_checks or case.delegates) and not is_weakened
-            severity = Severity.MINOR if is_harmless else Severity.MAJOR
-            yield _observe(source, case, "cannot-fail", first_line(check.node), severity, check.vacuous)
-        for check in [check for check in case.checks if check.swallowed and not check.vacuous][:1]:
-            yield _observe(source, case, "swallowed-assertion", first_line(check.node), Severity.MAJOR)
+def _identity(observation: Observation) -> tuple[str, str]:
+    return observation.rule, quoted_code(observation) if observation.rule in _ABOUT_A_CHECK else ""
+
+
+def _faults(source: Source, case: Case, was: Case | None = None) -> Iterator[Observation]:
+    if case.focused:
+        yield observe(source, case, "focused-test", first_line(case.node), Severity.MAJOR)
+    if case.is_group or (case.skip and not case.skip.conditional):
+        return
+    is_weakened = bool(was and was.real_checks > case.real_checks)
+    # Its assertions went, and nothing new is called in their place.
+    is_gutted = was and is_weakened and case.callees <= was.callees
+    if not case.checks and (not case.delegates or (is_gutted and not any(map(CHECKING_NAME.search, case.callees)))):
+        is_smoke_test = case.runs_code and not is_weakened and _says_smoke_test(case)
+        severity = Severity.MINOR if is_smoke_test else Severity.MAJOR
+        yield observe(source, case, "no-assertion", first_line(case.node), severity)
+    elif case.only_mocks:
+        yield observe(source, case, "only-mock-checked", first_line(case.node), Severity.MAJOR)
+    for check in [check for check in case.checks if check.vacuous][:3]:
+        # Beside real checks, `x == x` tests equality itself, and `assert True` marks a place.
+        may_be_meant = check.vacuous.startswith(("it compares", "it asserts a constant"))
+        is_harmless = may_be_meant and (case.real_checks or case.delegates) and not is_weakened
+        severity = Severity.MINOR if is_harmless else Severity.MAJOR
+        yield observe(source, case, "cannot-fail", first_line(check.node), severity, check.vacuous)
+    for check in [check for check in case.checks if check.swallowed and not check.vacuous][:1]:
+        yield observe(source, case, "swallowed-assertion", first_line(check.node), Severity.MAJOR)
 
 
 def _says_smoke_test(case: Case) -> bool:
@@ -84,62 +88,14 @@ def _says_smoke_test(case: Case) -> bool:
     return bool(_SMOKE_TEST.search(" ".join([case.name, *notes])[:2_000]))
 
 
-def _newly_skipped(source: Source, cases: list[Case], old: list[Case]) -> Iterator[Observation]:
-    before = {case.key: case for case in old}
-    for case in cases:
-        was = before.get(case.key)
-        if not case.skip or (was and was.skip and (case.skip.conditional or not was.skip.conditional)):
-            continue
-        if case.skip.conditional and not was:
-            continue
-        if case.skip.conditional:
-            rule, severity = "conditionally-skipped", Severity.NIT
-        else:
-            rule, severity = "newly-skipped", Severity.MINOR if case.skip.runs and not was else Severity.MAJOR
-        observation = _observe(source, case, rule, first_line(case.skip.node), severity)
-        yield observation.model_copy(update={"absent_on_base": True})
-
-
-_WORDING = {
-    "no-assertion": (
-        "{name} has no assertion",
-        "It passes whatever the code returns, as long as nothing raises an error.",
-        "Assert on the result or its effect.",
-    ),
-    "cannot-fail": (
-        "An assertion in {name} cannot fail",
-        "It holds whatever the code does: {reason}.",
-        "Compare what the code produced with a value that is written in the test.",
-    ),
-    "only-mock-checked": (
-        "{name} checks only its own mock",
-        "It calls a mock and asserts on that, so none of the real code runs.",
-        "Call the real code, and mock only what that code depends on.",
-    ),
-    "swallowed-assertion": (
-        "A failing assertion in {name} is swallowed",
-        "The handler around it catches the failure, and the test goes on to pass.",
-        "Move the assertion out of the handler's reach, or raise the error again.",
-    ),
-    "newly-skipped": (
-        "{name} is newly skipped",
-        "What it covers can now break without the suite failing.",
-        "Make it pass, or remove it and say why.",
-    ),
-    "conditionally-skipped": (
-        "{name} is now skipped under a condition",
-        "It used to run everywhere.",
-        "Make sure that it still runs somewhere in CI.",
-    ),
-    "focused-test": (
-        "{name} is focused, which skips the other tests",
-        "While one test is focused, the others in its file do not run.",
-        "Remove the focus.",
-    ),
-}
-
-
-def _observe(source: Source, case: Case, rule: str, line: int, severity: Severity, reason: str = "") -> Observation:
-    name = f"`{shorten(case.name, 100)}`"
-    title, detail, fix = (wording.format(name=name, reason=reason) for wording in _WORDING[rule])
-    return source.observe(rule, line, severity, title, detail=detail, fix=fix, category=_CATEGORY)
+def _newly_skipped(source: Source, case: Case, was: Case | None) -> Iterator[Observation]:
+    if not case.skip or (was and was.skip and (case.skip.conditional or not was.skip.conditional)):
+        return
+    if case.skip.conditional and not was:
+        return
+    if case.skip.conditional:
+        rule, severity = "conditionally-skipped", Severity.NIT
+    else:
+        rule, severity = "newly-skipped", Severity.MINOR if case.skip.runs and not was else Severity.MAJOR
+    observation = observe(source, case, rule, first_line(case.skip.node), severity)
+    yield observation.model_copy(update={"absent_on_base": True})

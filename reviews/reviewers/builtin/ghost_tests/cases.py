@@ -1,6 +1,8 @@
 """What is known of a test once it is parsed, in any language."""
 
 import re
+from collections import defaultdict
+from collections.abc import Callable, Hashable
 from dataclasses import dataclass, field
 
 from tree_sitter import Node
@@ -38,6 +40,7 @@ class Case:
     name: str
     groups: tuple[str, ...]
     node: Node
+    body: Node | None
     is_group: bool = False
     checks: list[Check] = field(default_factory=list)
     skip: Skip | None = None
@@ -57,6 +60,29 @@ class Case:
     @property
     def callees(self) -> set[str]:
         return {chain(call)[-1] for call in find(self.node, *CALLS)}
+
+
+# The surest first. The last two follow a test that was renamed, or moved to another group.
+_LIKENESSES: tuple[Callable[[Case], Hashable], ...] = (
+    lambda case: (case.key, compact(case.body)),
+    lambda case: case.key,
+    lambda case: compact(case.body) or case.key,
+    lambda case: case.name,
+)
+
+
+def with_earlier(cases: list[Case], old: list[Case]) -> list[tuple[Case, Case | None]]:
+    """Each test with what it was on the base, one to one, so that a copy of an old test is a new one."""
+    earlier: dict[int, Case] = {}
+    for likeness in _LIKENESSES:
+        unpaired = defaultdict(list)
+        for was in old:
+            unpaired[was.is_group, likeness(was)].append(was)
+        for position, case in enumerate(cases):
+            if position not in earlier and (alike := unpaired[case.is_group, likeness(case)]):
+                earlier[position] = alike.pop(0)
+        old = [was for alike in unpaired.values() for was in alike]
+    return [(case, earlier.get(position)) for position, case in enumerate(cases)]
 
 
 def is_constant(node: Node) -> bool:

@@ -38,7 +38,9 @@ def cases(source: Source) -> list[Case]:
             continue
         names, function = chain(call), _callback(call)
         groups = tuple(_title(parent) for parent in ancestors(call) if _kind(parent))
-        case = Case(_title(call), groups, call, is_group=kind == "group", skip=_skip(call, function))
+        case = Case(
+            _title(call), groups, call, field(function, "body"), is_group=kind == "group", skip=_skip(call, function)
+        )
         case.focused = "only" in names or names[0] in ("fit", "fdescribe")
         if function and not case.is_group:
             _read_body(case, function, helpers)

@@ -41,7 +41,7 @@ _FALSY = re.compile(r"""False|None|0|0\.0|""|''|\[\]|\(\)|\{\}""")
 def cases(change: Change, source: Source) -> list[Case]:
     if not matches(source.path.rpartition("/")[2], _TEST_FILES):
         return []
-    module = Case(source.path.rpartition("/")[2], (), source.tree, is_group=True, skip=_skip([], source.tree))
+    module = Case(source.path.rpartition("/")[2], (), source.tree, None, is_group=True, skip=_skip([], source.tree))
     return [module, *_cases_in(source.tree, (), Helpers(change, source, _is_check))]
 
 
@@ -49,7 +49,7 @@ def _cases_in(block: Node | None, groups: tuple[str, ...], helpers: Helpers) -> 
     for node in walk(block, skip={"function_definition", "class_definition", "expression_statement"}):
         name, body = text(field(node, "name")), field(node, "body")
         if node.type == "class_definition" and "test" in (name + text(field(node, "superclasses"))).lower():
-            yield Case(name, groups, node, is_group=True, skip=_skip(decorators(node), body))
+            yield Case(name, groups, node, body, is_group=True, skip=_skip(decorators(node), body))
             yield from _cases_in(body, (*groups, name), helpers)
         elif node.type == "function_definition" and name.startswith("test"):
             marks = decorators(node)
@@ -74,6 +74,7 @@ def _case(function: Node, groups: tuple[str, ...], marks: list[Node], helpers: H
         text(field(function, "name")),
         groups,
         function,
+        body,
         checks=checks,
         skip=_skip(marks, body),
         delegates=any(map(_may_check, marks))
