@@ -3,7 +3,7 @@
 import re
 from typing import Literal
 
-from reviews.formats import spellings
+from reviews.formats.reports import spellings
 from reviews.rules.report import Observation
 from reviews.rules.text import shorten
 from reviews.rules.vocabulary import SECURITY, Severity

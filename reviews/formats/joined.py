@@ -6,7 +6,8 @@ from dataclasses import dataclass
 from typing import Any
 
 from reviews.rules.join import Group, Member
-from reviews.rules.report import Observation, Report
+from reviews.rules.phrases import place
+from reviews.rules.report import Report
 from reviews.rules.text import counted, inert, shorten
 from reviews.rules.vocabulary import Severity
 
@@ -62,7 +63,8 @@ def as_lines(batch: Batch) -> Iterator[str]:
         lead = group.lead.observation
         mildest = max((member.observation.severity for member in group.members), key=lambda each: each.rank)
         severity = group.severity if mildest is group.severity else f"{group.severity} (down to {mildest})"
-        yield f"F{number}  {severity}  {group.agreement} of {len(reviewers)}  {_place(lead)}".rstrip()
+        where = inert(place(lead)) if lead.path else ""
+        yield f"F{number}  {severity}  {group.agreement} of {len(reviewers)}  {where}".rstrip()
         yield from _wrapped(f"{group.lead.reviewer}: {lead.title}" + (f" [{lead.rule}]" if lead.rule else ""))
         if group.severity.serious:
             for label, text in (("", lead.detail), ("Evidence: ", lead.evidence), ("Fix: ", lead.fix)):
@@ -87,12 +89,6 @@ def _total(batch: Batch) -> str:
         f"{counted(len(batch.groups), 'finding')} from {counted(len(batch.origins), 'observation')} "
         f"by {counted(len(batch.reviewers), 'reviewer')}{spread and ': '}{spread}."
     )
-
-
-def _place(seen: Observation) -> str:
-    if not seen.path or not seen.line:
-        return inert(seen.path or "")
-    return inert(f"{seen.path}:{seen.line}") + (f"-{seen.end_line}" if (seen.end_line or 0) > seen.line else "")
 
 
 def _wrapped(text: str, indent: str = "") -> list[str]:

@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass, field
 
 from reviews.formats.github_review import marker_of
-from reviews.formats.spellings import SEVERITIES
+from reviews.formats.reports.spellings import SEVERITIES
 from reviews.rules.report import Observation
 from reviews.rules.vocabulary import SECURITY, Outcome, Route, Severity
 

@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from reviews.reviewers.job import Job
 from reviews.reviewers.listing import Listing, is_bounded, one_line
 from reviews.rules.packet import Comment, FindingBrief, Packet
+from reviews.rules.phrases import place
 from reviews.rules.text import shorten
 
 _MOST_FILES_NAMED = 300
@@ -96,7 +97,8 @@ def render_rules(packet: Packet) -> str:
 
 def render_dossier(packet: Packet) -> str:
     settled = (
-        f"{old.id} ({old.disposition or 'settled'}) {_place(old)}: {old.title}" for old in packet.settled_findings
+        f"{old.id} ({old.disposition or 'settled'}) {one_line(place(old))}: {old.title}"
+        for old in packet.settled_findings
     )
     return paragraphs(
         [
@@ -125,7 +127,8 @@ def render_comments(comments: list[Comment]) -> str:
             {
                 "id": comment.id,
                 "by": comment.author,
-                "place": _place(comment),
+                "file": one_line(comment.path or ""),
+                "line": str(comment.line or ""),
                 "made on commit": comment.commit,
                 "thread": "resolved" if comment.resolved else "open",
                 "follow-up ticket": str(comment.follow_up or ""),
@@ -165,7 +168,7 @@ def _finding(finding: FindingBrief) -> str:
         {
             "id": finding.id,
             "title": finding.title,
-            "place": _place(finding),
+            "place": one_line(place(finding)),
             "severity": finding.severity,
             "category": finding.category,
             "class": finding.finding_class or "",
@@ -179,12 +182,6 @@ def _finding(finding: FindingBrief) -> str:
             "resolution": " ".join(filter(None, (claim.kind, claim.revision, claim.reason))) if claim else "",
         }
     )
-
-
-def _place(item: FindingBrief | Comment) -> str:
-    if not item.path:
-        return "the change as a whole"
-    return one_line(item.path) + (f":{item.line}" if item.line else "")
 
 
 def _labelled(facts: dict[str, str]) -> str:

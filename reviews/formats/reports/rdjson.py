@@ -2,11 +2,11 @@
 
 from typing import Any
 
-from reviews.formats import analysers
-from reviews.formats.entry import Entry
-from reviews.formats.native import line_range, refuse_failure
-from reviews.formats.spellings import FINDINGS_KEYS
-from reviews.formats.syntax import check_count
+from reviews.formats.reports import analysers
+from reviews.formats.reports.entry import Entry
+from reviews.formats.reports.native import line_range, refuse_failure
+from reviews.formats.reports.spellings import FINDINGS_KEYS
+from reviews.formats.reports.syntax import check_count
 from reviews.rules.limits import Limits
 from reviews.rules.report import Observation, Report
 from reviews.rules.vocabulary import Severity

@@ -26,9 +26,8 @@ def check_bulk(structure: bytes, limits: Limits) -> None:
     most = _most_containers(limits)
     if structure.count(b"{") + structure.count(b"[") > most or structure.count(b",") > 2 * most:
         raise _too_many(limits)
-    if len(structure) > 2 * _longest_list(limits) and b"{}" * (_longest_list(limits) + 1) in structure.replace(
-        b",", b""
-    ):
+    longest = _longest_list(limits)
+    if len(structure) > 2 * longest and b"{}" * (longest + 1) in structure.replace(b",", b""):
         raise _too_many(limits)
 
 

@@ -4,9 +4,9 @@ import re
 from typing import Any
 
 from reviews.errors import MalformedReport
-from reviews.formats import spellings
-from reviews.formats.entry import spelling
-from reviews.formats.syntax import check_count
+from reviews.formats.reports import spellings
+from reviews.formats.reports.entry import spelling
+from reviews.formats.reports.syntax import check_count
 from reviews.rules.limits import Limits
 from reviews.rules.text import shorten
 from reviews.rules.vocabulary import SECURITY, Vote
@@ -53,7 +53,7 @@ def as_native(text: str, limits: Limits) -> dict[str, Any]:
         **{key: sections[key][0] for key in ("reviewer", "revision", "confidence") if sections.get(key)},
         "vote": vote,
         "summary": "\n".join(line for key in ("summary", *_REMARKS) for line in sections.get(key, [])),
-        "findings": [_finding(concern) for concern in concerns if concern and not _NONE.fullmatch(concern)],
+        "findings": [_observation(concern) for concern in concerns if concern and not _NONE.fullmatch(concern)],
         "criteria": [{"number": match[1], "status": match[2], "note": match[3]} for match in criteria],
     }
 
@@ -71,10 +71,8 @@ def _sections(text: str, limits: Limits) -> dict[str, list[str]]:
     sections: dict[str, list[str]] = {}
     lines: list[str] = []
     for line in text.split("\n"):
-        target, heading = (
-            lines,
-            _HEADING.match(f"{line.rstrip()}:" if line.startswith("#") and ":" not in line else line),
-        )
+        target = lines
+        heading = _HEADING.match(f"{line.rstrip()}:" if line.startswith("#") and ":" not in line else line)
         if heading and (name := spelling(heading[1])) in (*_SECTIONS, *_REMARKS):
             target, line = sections.setdefault(name, []), heading[2]
             # A one-line field between two concerns does not end their list.
@@ -101,24 +99,24 @@ def _items(lines: list[str]) -> list[str]:
     return ["\n".join(item) for item in items]
 
 
-def _finding(concern: str) -> dict[str, Any]:
+def _observation(concern: str) -> dict[str, Any]:
     title, _, detail = concern.partition("\n")
-    finding: dict[str, Any] = {"detail": detail}
-    title = _take_labels(title, finding)
+    fields: dict[str, Any] = {"detail": detail}
+    title = _take_labels(title, fields)
     if place := _PLACE.search(title, 0, 1000):
-        finding |= {"path": place[1], "line": place[2], "end_line": place[3]}
+        fields |= {"path": place[1], "line": place[2], "end_line": place[3]}
         if place.start() <= 1:
-            title = _take_labels(title[place.end() :].lstrip("`)]:-–— "), finding)
-    return finding | {"title": title or detail or concern}
+            title = _take_labels(title[place.end() :].lstrip("`)]:-–— "), fields)
+    return fields | {"title": title or detail or concern}
 
 
-def _take_labels(title: str, finding: dict[str, Any]) -> str:
+def _take_labels(title: str, fields: dict[str, Any]) -> str:
     """Move a leading `[major]`, `security:` or `(verifiable)` into its field."""
     while label := _LABEL.match(title):
         word = spelling(label[1] or label[2])
-        keys = [key for key, words in _LABELS.items() if word in words and key not in finding]
-        if not keys and ("category" in finding or not (label[1] or word == SECURITY)):
+        keys = [key for key, words in _LABELS.items() if word in words and key not in fields]
+        if not keys and ("category" in fields or not (label[1] or word == SECURITY)):
             break
-        finding |= dict.fromkeys(keys or ["category"], word)
+        fields |= dict.fromkeys(keys or ["category"], word)
         title = title[label.end() :]
     return title

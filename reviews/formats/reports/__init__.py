@@ -5,12 +5,12 @@ from pathlib import Path
 from typing import Any
 
 from reviews.errors import MalformedReport, Refusal, TooLarge
-from reviews.formats import blocks, envelopes, rdjson, verdict_text
-from reviews.formats.entry import Entry
-from reviews.formats.native import read_native
-from reviews.formats.sarif import read_sarif
-from reviews.formats.spellings import ANSWER_KEYS
-from reviews.formats.syntax import check_count
+from reviews.formats.reports import blocks, envelopes, rdjson, verdict_text
+from reviews.formats.reports.entry import Entry
+from reviews.formats.reports.native import read_native
+from reviews.formats.reports.sarif import read_sarif
+from reviews.formats.reports.spellings import ANSWER_KEYS
+from reviews.formats.reports.syntax import check_count
 from reviews.rules.limits import Limits
 from reviews.rules.report import Report
 from reviews.rules.text import clean, decode, shorten, without_colour

@@ -3,8 +3,8 @@
 import math
 from collections.abc import Iterable
 
-from reviews.formats.entry import Entry, as_number
-from reviews.formats.spellings import CONFIDENCES
+from reviews.formats.reports.entry import Entry, as_number
+from reviews.formats.reports.spellings import CONFIDENCES
 
 _KEYS = ("confidence", "score", "confidence_score")
 

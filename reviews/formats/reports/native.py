@@ -3,10 +3,10 @@
 import re
 
 from reviews.errors import FailedReport, MalformedReport
-from reviews.formats import spellings
-from reviews.formats.confidence import Scale
-from reviews.formats.entry import Entry, as_number, as_text, spelling
-from reviews.formats.syntax import check_count
+from reviews.formats.reports import spellings
+from reviews.formats.reports.confidence import Scale
+from reviews.formats.reports.entry import Entry, as_number, as_text, spelling
+from reviews.formats.reports.syntax import check_count
 from reviews.rules.limits import Limits
 from reviews.rules.report import AuditAnswer, CriterionAnswer, Evidence, Observation, Report, Ruling, Score, Usage
 from reviews.rules.text import shorten
@@ -42,7 +42,7 @@ def read_native(top: Entry, limits: Limits, role: Role) -> Report:
     for key in spellings.ANSWER_KEYS:
         if isinstance(value := top.get(key), list):
             check_count(len(value), limits)
-    entries = _finding_entries(top, limits)
+    entries = _observation_entries(top, limits)
     if entries and "title" not in entries[0] and not _LINTER_KEYS.isdisjoint(entries[0].fields):
         raise MalformedReport(_ASK_FOR_SARIF)
     scale = Scale(entries)
@@ -109,7 +109,7 @@ def _vote(top: Entry) -> Vote | None:
     return top.choice(spellings.VOTES, "vote", "verdict")
 
 
-def _finding_entries(top: Entry, limits: Limits) -> list[Entry]:
+def _observation_entries(top: Entry, limits: Limits) -> list[Entry]:
     """Every spelling is read, so that an empty `findings` cannot hide a full `issues`."""
     keys = [key for key in spellings.FINDINGS_KEYS if key != "comments" or isinstance(top.get(key), list)]
     check_count(sum(len(top.items(key)) for key in keys), limits)

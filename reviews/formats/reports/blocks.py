@@ -6,9 +6,9 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from reviews.errors import MalformedReport
-from reviews.formats import syntax
-from reviews.formats.entry import spelling
-from reviews.formats.spellings import ANSWER_KEYS, FINDINGS_KEYS
+from reviews.formats.reports import syntax
+from reviews.formats.reports.entry import spelling
+from reviews.formats.reports.spellings import ANSWER_KEYS, FINDINGS_KEYS
 from reviews.rules.limits import Limits
 
 _REPORT_KEYS = frozenset((*ANSWER_KEYS, "runs", "diagnostics", "is_error"))

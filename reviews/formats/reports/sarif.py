@@ -4,10 +4,10 @@ import re
 from urllib.parse import unquote
 
 from reviews.errors import FailedReport, MalformedReport
-from reviews.formats import analysers, spellings
-from reviews.formats.entry import Entry, as_number, as_text
-from reviews.formats.native import line_range
-from reviews.formats.syntax import check_count
+from reviews.formats.reports import analysers, spellings
+from reviews.formats.reports.entry import Entry, as_number, as_text
+from reviews.formats.reports.native import line_range
+from reviews.formats.reports.syntax import check_count
 from reviews.rules.limits import Limits
 from reviews.rules.report import Observation, Report, Skipped
 from reviews.rules.text import clean, shorten

@@ -4,9 +4,9 @@ import json
 from typing import Any
 
 from reviews.errors import FailedReport, MalformedReport
-from reviews.formats.entry import Entry
-from reviews.formats.native import read_usage, refuse_failure
-from reviews.formats.spellings import ANSWER_KEYS
+from reviews.formats.reports.entry import Entry
+from reviews.formats.reports.native import read_usage, refuse_failure
+from reviews.formats.reports.spellings import ANSWER_KEYS
 from reviews.rules.report import Usage
 
 _FIRST_EVENTS = ("system", "thread.started", "turn.started")

@@ -4,7 +4,7 @@ import re
 from enum import StrEnum
 from typing import TypeVar
 
-from reviews.formats.entry import spelling
+from reviews.formats.reports.entry import spelling
 from reviews.rules.vocabulary import (
     SECURITY,
     BackInScope,
