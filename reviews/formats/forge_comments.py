@@ -53,7 +53,9 @@ _NOTICES: dict[Literal["waiting", "failed", "clean"], re.Pattern[str]] = {
         _FLAGS,
     ),
     "clean": re.compile(
-        r"\bno (?:new |major |actionable )?(?:issues|bugs|comments|findings|problems)\b|n.t find any|\blgtm\b", _FLAGS
+        r"\bno (?:new |major |actionable )?(?:issues|bugs|comments|findings|problems)\b|n.t find any|\blgtm\b|"
+        r"comments posted: 0\b",
+        _FLAGS,
     ),
 }
 
@@ -104,8 +106,17 @@ def observed(body: str) -> Observation | None:
 
 def notice(body: str) -> Literal["waiting", "failed", "clean"] | None:
     """What a bot's message says of its own review, going by its start."""
-    start = _unfolded(_HIDDEN.sub("", body[:_LONGEST])).strip()[:400]
+    start = _visible(body)[:400]
     return next((kind for kind, pattern in _NOTICES.items() if pattern.search(start)), None)
+
+
+def says_clean(body: str) -> bool:
+    """Anywhere in it, since some bots describe the change first."""
+    return bool(_NOTICES["clean"].search(_visible(body)))
+
+
+def _visible(body: str) -> str:
+    return _unfolded(_HIDDEN.sub("", body[:_LONGEST])).strip()
 
 
 def _unfolded(text: str) -> str:

@@ -7,7 +7,7 @@ import time
 from dataclasses import dataclass
 
 from reviews.errors import Refusal
-from reviews.formats.forge_comments import notice, observed
+from reviews.formats.forge_comments import notice, observed, says_clean
 from reviews.reviewers.job import Job, Reply
 from reviews.rules.packet import FindingBrief
 from reviews.rules.report import AuditAnswer, Observation, Report
@@ -78,18 +78,18 @@ def reply_of(said: Said) -> Reply | None:
         excuse = failed and observed(failed[-1].body)
         said_so = f": {shorten(excuse.detail or excuse.title, 300)}" if excuse else "."
         return Reply(AssignmentState.FAILED, raw, cause=f"It says that it did not review{said_so}") if failed else None
-    findings = [seen for one in said.inline if (seen := placed(one))]
+    observations = [seen for one in said.inline if (seen := placed(one))]
     vote = next((_VOTES[one.state] for one in reversed(answers) if one.state in _VOTES), None)
     texts = [(one, seen) for one in [*answers, *remarks] if (seen := observed(one.body))]
-    # A bot's or an approver's summary claims nothing of its own.
-    findings += [seen for one, seen in texts if not (one.by_bot or vote is Vote.MERGE or _is_all_clear(one.body))]
-    if vote is Vote.REVISE and not any(seen.severity.serious for seen in findings):
+    if vote is not Vote.MERGE:
+        observations += [seen for one, seen in texts if _claims_something(one, said)]
+    if vote is Vote.REVISE and not any(seen.severity.serious for seen in observations):
         lead = texts[-1][1] if texts else Observation(title="Requests changes on GitHub")
-        findings = [
-            *(seen for seen in findings if seen is not lead),
+        observations = [
+            *(seen for seen in observations if seen is not lead),
             lead.model_copy(update={"severity": Severity.MAJOR}),
         ]
-    numbered = [seen.model_copy(update={"index": at}) for at, seen in enumerate(findings)]
+    numbered = [seen.model_copy(update={"index": at}) for at, seen in enumerate(observations)]
     summary = shorten(texts[-1][1].title, 500) if texts else ""
     return Reply(AssignmentState.REPORTED, raw, Report(format="forge", vote=vote, summary=summary, findings=numbered))
 
@@ -132,10 +132,12 @@ def _answer(conversation: Conversation, login: str, report: Report, prior: Findi
     return None
 
 
-def _is_all_clear(body: str) -> bool:
-    return (
-        len(body) < 80 and notice(body) == "clean" and not re.search(r"\b(?:but|except|apart)\b", body, re.IGNORECASE)
-    )
+def _claims_something(summary: Remark, said: Said) -> bool:
+    """A bot's summary only introduces its inline comments. Where it made none, it has to say that all is well."""
+    if summary.by_bot:
+        return not (said.inline or says_clean(summary.body))
+    has_reservation = re.search(r"\b(?:but|except|apart)\b", summary.body, re.IGNORECASE)
+    return len(summary.body) >= 80 or not says_clean(summary.body) or bool(has_reservation)
 
 
 def _names(body: str, head: str) -> bool:

@@ -78,6 +78,22 @@ def test_three_bots_become_one_batch_and_are_not_posted_again(team, desk, hub):
     assert (record.integrity, len(hub.inline[number])) == ("complete", 3)
 
 
+@pytest.mark.parametrize(
+    ("body", "expected"),
+    [
+        ("**Critical severity**\n\nThe query is built from the request.", ["blocker"]),
+        ("The retry loop never ends.", ["minor"]),
+        ("**Actionable comments posted: 0**", []),
+        ("## Overview\n\n" + "It fetches values. " * 30 + "\n\nI reviewed 1 file and generated no comments.", []),
+    ],
+    ids=["labelled", "plain", "counted", "after an overview"],
+)
+def test_a_bots_review_without_inline_comments_is_clean_only_if_it_says_so(team, desk, hub, body, expected):
+    desk.use("gate", bot("one"))
+    hub.review(team.pull(), "one[bot]", "COMMENTED", body)
+    assert [finding.severity for finding in team.review().findings] == expected
+
+
 def test_a_late_answer_is_waited_for(team, desk, hub):
     desk.use("gate", bot("one", timeout=60))
     round = team.open()
