@@ -1,6 +1,7 @@
 """What the ledger knows of a repository's or a round's place on GitHub."""
 
 from django.db.models import F, Q, QuerySet
+from django.utils import timezone
 
 from reviews.access import Actor, visible_repositories
 from reviews.config import load_config
@@ -62,6 +63,15 @@ def pull_rounds(link: GitHubLink, number: int | None = None) -> QuerySet[Round]:
     own = rounds().filter(repository=link.repository_id, artifact__kind=ArtifactKind.PULL_REQUEST)
     own = own.exclude(policy_name=IMPORTED).order_by("id")
     return own if number is None else own.filter(artifact__name=pull_name(number))
+
+
+def pending_pushes(round: Round) -> QuerySet[GitHubDelivery]:
+    return round.github_deliveries.filter(kind=GitHubDelivery.Kind.PUSH, state=GitHubDelivery.State.PENDING)
+
+
+def waits_to_push(round: Round) -> bool:
+    """Whether the round has nothing to do until its fixer's commits are due for another try."""
+    return bool(pull_number(round.artifact)) and pending_pushes(round).filter(due_at__gt=timezone.now()).exists()
 
 
 def deliveries(actor: Actor) -> QuerySet[GitHubDelivery]:

@@ -6,11 +6,13 @@ from reviews.actions.github.delivery import deliver
 from reviews.actions.github.following import follow
 from reviews.actions.github.links import configure_link
 from reviews.actions.github.merging import order_merge
+from reviews.actions.github.mirrors import mirror_of
 from reviews.actions.reports import submit_report
 from reviews.actions.repositories import configure_repository
 from reviews.actions.waking import foreground
 from reviews.errors import Conflict, Forbidden
 from reviews.models import Merge
+from reviews.queries.github import pending_pushes, waits_to_push
 from reviews.tasks import work_on_round
 from tests.desk import answers, report, seen
 from tests.github.team import upload
@@ -100,6 +102,13 @@ def test_a_branch_that_another_pull_request_is_based_on_is_kept(team, desk, hub)
     assert "change" in hub.tips()
 
 
+def work_until_push_waits(round):
+    with foreground():
+        for _ in range(10):
+            work_on_round(round.pk)
+    assert waits_to_push(round)
+
+
 class TestFixer:
     @pytest.fixture(autouse=True)
     def _polishing(self, team, desk):
@@ -122,6 +131,37 @@ class TestFixer:
         assert (fix.applied, hub.tips()["change"]) == (False, hub.tips()["main"])
         assert f"change is no longer at {team.head[:10]}" in fix.note
         assert team.delivery("push").state == "failed"
+
+    def test_an_outage_only_delays_the_push(self, team, desk, hub):
+        round = team.open()
+        hub.fail("GET", f"pulls/{team.number}", 403, "Slow down", {"Retry-After": "60"})
+        hub.fail("POST", "git-receive-pack", 502, times=3)
+        for _ in range(4):
+            team.later()
+            work_until_push_waits(round)
+            assert (desk.record(round).state, hub.tips()["change"]) == ("running", team.head)
+        assert team.delivery("push").tries == 4
+        team.later()
+        record = desk.run(round)
+        assert (record.passes, record.head, desk.runs("a")) == (True, hub.tips()["change"], 2)
+        assert record.head != team.head
+
+    def test_after_a_long_outage_the_verdict_says_where_the_commits_are(self, team, desk, hub):
+        round = team.open()
+        hub.fail("GET", f"pulls/{team.number}", 429, "Slow down", {"Retry-After": "3000"})
+        (fix,) = desk.run(round).fixes
+        assert (fix.applied, "rate limit" in fix.note, fix.ref in fix.note) == (False, True, True)
+        assert mirror_of(team.link).git.find_commit(fix.ref) == fix.new_head
+
+    def test_a_cancelled_round_leaves_no_push_waiting(self, team, desk, hub):
+        round = team.open()
+        hub.fail("POST", "git-receive-pack", 502)
+        work_until_push_waits(round)
+        team.push(line20="v20 = 'the author goes on'")
+        hub.edit(team.number, draft=True)
+        team.webhook("synchronize")
+        assert team.chores().state == "cancelled"
+        assert not pending_pushes(round).exists()
 
     def test_shadow_mode_pushes_nothing(self, team, desk, hub):
         configure_link(desk.lead, desk.repository, mode="shadow")

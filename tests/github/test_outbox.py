@@ -5,8 +5,8 @@ from django.db import connection
 from django.utils import timezone
 
 from reviews.actions.github import delivery
-from reviews.actions.github.delivery import MOST_TRIES, deliver, retry_delivery
-from reviews.actions.github.outbox import queue_status
+from reviews.actions.github.delivery import deliver, retry_delivery
+from reviews.actions.github.outbox import MOST_TRIES, queue_status
 from reviews.errors import Forbidden
 from reviews.models import GitHubDelivery
 from reviews.sources.github.client import GitHub

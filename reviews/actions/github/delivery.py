@@ -12,7 +12,7 @@ from django.utils import timezone
 from reviews.access import Access, Actor, require
 from reviews.actions.github.filing import send_issue
 from reviews.actions.github.merging import send_merge
-from reviews.actions.github.outbox import Kind, State, pause, queue, touched_links
+from reviews.actions.github.outbox import Kind, State, queue, reschedule, touched_links
 from reviews.actions.github.posting import send_dismissal, send_verdict
 from reviews.actions.github.sending import Overtaken, Sent
 from reviews.actions.github.statuses import send_status
@@ -20,13 +20,11 @@ from reviews.errors import Conflict, Refusal
 from reviews.models import GitHubDelivery, GitHubLink
 from reviews.queries.github import NEVER_RETRIED, client, live_link
 from reviews.sources.github.client import GitHub
-from reviews.sources.github.errors import RateLimited, Unavailable
+from reviews.sources.github.errors import Unavailable
 
 log = logging.getLogger(__name__)
 
-MOST_TRIES = 16  # about six hours
 _LEASE = timedelta(minutes=3)
-_LONGEST_WAIT = 3_600
 # GitHub allows 80 writes a minute and 500 an hour. Most deliveries make one, and a few make two or three.
 _PACE = ((timedelta(minutes=1), 40), (timedelta(hours=1), 350))
 _SENDERS: dict[str, Callable[[GitHub, GitHubDelivery], Sent]] = {
@@ -117,24 +115,8 @@ def _attempt(github: GitHub, delivery: GitHubDelivery) -> None:
     except Overtaken:
         delivery.state = State.SUPERSEDED
     except Refusal as refusal:
-        _reschedule(delivery, refusal)
+        reschedule(delivery, refusal)
     except Exception as error:
         log.exception("Delivery %s to GitHub crashed", delivery.pk)
-        _reschedule(delivery, Unavailable(f"It crashed: {type(error).__name__}."))
+        reschedule(delivery, Unavailable(f"It crashed: {type(error).__name__}."))
     delivery.save()
-
-
-def _reschedule(delivery: GitHubDelivery, refusal: Refusal) -> None:
-    delivery.note = refusal.message
-    # An expired token is usually renewed, and what waited should then go out by itself.
-    if not (isinstance(refusal, Unavailable) or refusal.code == "github_credentials"):
-        delivery.state = State.FAILED
-        return
-    wait = 2.0**delivery.tries
-    if isinstance(refusal, RateLimited):
-        pause(delivery.link, refusal.wait)
-        wait *= 30
-    wait = max(min(wait, _LONGEST_WAIT), getattr(refusal, "wait", 60))
-    delivery.due_at = timezone.now() + timedelta(seconds=wait)
-    if delivery.tries >= MOST_TRIES:
-        delivery.state, delivery.note = State.FAILED, f"Given up after {MOST_TRIES} tries. {refusal.message}"

@@ -4,11 +4,15 @@ from datetime import timedelta
 
 from django.utils import timezone
 
+from reviews.errors import Refusal
 from reviews.models import GitHubDelivery, GitHubLink, Round
-from reviews.queries.github import link_of, pull_number
+from reviews.queries.github import link_of, pending_pushes, pull_number
 from reviews.rules.vocabulary import IMPORTED, Outcome, RoundState, Surface
+from reviews.sources.github.errors import RateLimited, Unavailable
 
 Kind, State = GitHubDelivery.Kind, GitHubDelivery.State
+MOST_TRIES = 16  # about six hours
+_LONGEST_WAIT = 3_600
 
 # The links that this process has queued something for. A command delivers those before it exits.
 touched_links: set[int] = set()
@@ -20,6 +24,8 @@ def publish(round: Round) -> None:
     link = link_of(round.repository_id) if number and round.policy_name != IMPORTED else None
     if not (number and link and link.is_live):
         return
+    if round.state == RoundState.CANCELLED:
+        pending_pushes(round).update(state=State.SUPERSEDED)
     queue_status(link, number, round.revision.head, round.seat.surface, round)
     if round.state in (RoundState.CLOSED, RoundState.VOID) and round.outcome:
         queue(link, Kind.VERDICT, str(round.root_id), round, number)
@@ -48,6 +54,23 @@ def queue_status(
 def queue(link: GitHubLink, kind: str, subject: str, round: Round | None, number: int | None) -> GitHubDelivery:
     touched_links.add(link.pk)
     return GitHubDelivery.objects.create(link=link, kind=kind, subject=subject, round=round, pull_request=number)
+
+
+def reschedule(delivery: GitHubDelivery, refusal: Refusal) -> None:
+    """After a try that failed: give the delivery a later time, or up. The caller saves it."""
+    delivery.note = refusal.message
+    # An expired token is usually renewed, and what waited should then go out by itself.
+    if not (isinstance(refusal, Unavailable) or refusal.code == "github_credentials"):
+        delivery.state = State.FAILED
+        return
+    wait = 2.0**delivery.tries
+    if isinstance(refusal, RateLimited):
+        pause(delivery.link, refusal.wait)
+        wait *= 30
+    wait = max(min(wait, _LONGEST_WAIT), getattr(refusal, "wait", 60))
+    delivery.due_at = timezone.now() + timedelta(seconds=wait)
+    if delivery.tries >= MOST_TRIES:
+        delivery.state, delivery.note = State.FAILED, f"Given up after {MOST_TRIES} tries. {refusal.message}"
 
 
 def pause(link: GitHubLink, seconds: float) -> None:

@@ -1,22 +1,22 @@
 """Pushing a fixer's commits. The round queues the push under its lock, and makes it once the lock is let go."""
 
-import time
+from datetime import timedelta
 
 from django.utils import timezone
 
 from reviews.actions.github.mirrors import mirror_of
-from reviews.actions.github.outbox import Kind, State, queue
+from reviews.actions.github.outbox import Kind, State, queue, reschedule
 from reviews.errors import Conflict, Refusal
 from reviews.models import GitHubDelivery, Round
 from reviews.queries.checkouts import round_git
-from reviews.queries.github import client, live_link, pull_number
+from reviews.queries.github import client, live_link, pending_pushes, pull_number
+from reviews.queries.jobs import fix_ref
 from reviews.rules.vocabulary import RoundState
 from reviews.sources.git import Git
-from reviews.sources.github.errors import RateLimited, Unavailable
 from reviews.sources.github.pulls import get_pull
 
-# A round cannot wait out an outage. It escalates, with the commits kept in the mirror.
-_WAITS = (1, 4)
+# The round stays open for this long. Then it closes without the commits, which stay in the mirror.
+_PATIENCE = timedelta(minutes=20)
 
 
 def push_objection(round: Round, git: Git, new: str) -> str | None:
@@ -34,8 +34,8 @@ def push_objection(round: Round, git: Git, new: str) -> str | None:
 
 
 def push_due(round: Round) -> bool:
-    """Whether a push was made or refused. The lease makes it harmless for two workers to do this at once."""
-    push = pull_number(round.artifact) and round.github_deliveries.filter(kind=Kind.PUSH, state=State.PENDING).first()
+    """Whether a push was tried. The lease makes it harmless for two workers to do this at once."""
+    push = pull_number(round.artifact) and pending_pushes(round).filter(due_at__lte=timezone.now()).first()
     if not push:
         return False
     git = round_git(round)
@@ -50,16 +50,15 @@ def push_due(round: Round) -> bool:
 
 
 def _try(round: Round, push: GitHubDelivery) -> None:
-    for wait in (*_WAITS, 0):
-        push.tries, push.tried_at = push.tries + 1, timezone.now()
-        try:
-            push.state, push.note = State.SENT, _push(round, push)
-            return
-        except Refusal as refusal:
-            push.state, push.note = State.FAILED, refusal.message
-            if not isinstance(refusal, Unavailable) or isinstance(refusal, RateLimited):
-                return
-        time.sleep(wait)
+    push.tries, push.tried_at = push.tries + 1, timezone.now()
+    try:
+        push.state, push.note = State.SENT, _push(round, push)
+    except Refusal as refusal:
+        reschedule(push, refusal)
+        if push.due_at > push.created_at + _PATIENCE:
+            push.state = State.FAILED
+        if push.state == State.FAILED:
+            push.note += f" They are kept in the ledger's mirror, as {fix_ref(round)}."
 
 
 def _push(round: Round, push: GitHubDelivery) -> str:
