@@ -114,9 +114,17 @@ def test_a_failed_run_is_not_clean(runs, cause):
         read(*runs)
 
 
-def test_a_bad_result_names_its_place():
-    with pytest.raises(MalformedReport, match=r"runs\[0\].results\[1\].level"):
-        read(run({}, {"level": "loud"}))
+@pytest.mark.parametrize(
+    ("result", "message"),
+    [
+        ({"level": "loud"}, "level: expected one of error, warning, note, found 'loud'."),
+        (at({"uri": "a.py"}, startLine="top"), "locations[0].physicalLocation.region.startLine: expected a whole"),
+    ],
+)
+def test_a_bad_result_is_named_in_sarifs_own_words(result, message):
+    with pytest.raises(MalformedReport) as raised:
+        read(run({}, result))
+    assert raised.value.message.startswith(f"runs[0].results[1].{message}")
 
 
 @pytest.mark.parametrize(

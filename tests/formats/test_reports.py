@@ -133,7 +133,7 @@ def test_an_empty_list_or_a_quoted_report_hides_no_finding():
     [
         (" \n", "empty"),
         ("Looks good to me.", "No report was found"),
-        ("Issues: none", "issues: expected a list"),
+        ("Issues: none", "Issues: expected a list"),
         (f"I would answer {CLEAN} if I could read the diff.", "No report was found"),
         ("{}", "no 'findings'"),
         ("[]", "empty list"),

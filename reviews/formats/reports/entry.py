@@ -41,12 +41,12 @@ def as_number(value: Any) -> float | None:
 class Entry:
     """Keys match in any letter case. Given several spellings of a key, the first that has a value is read."""
 
-    __slots__ = ("fields", "place")
+    __slots__ = ("data", "fields", "place")
 
     def __init__(self, data: Any, place: str = "") -> None:
         if not isinstance(data, dict):
             raise MalformedReport(f"{place or 'The report'}: expected an object, found {_shown(data)}.")
-        self.place = place
+        self.data, self.place = data, place
         self.fields: dict[str, Any] = {spelling(key[:80]): value for key, value in data.items()}
         if len(self.fields) < len(data):
             raise MalformedReport(f"{place or 'The report'}: a key appears twice, in two spellings.")
@@ -82,8 +82,10 @@ class Entry:
         if not (word := self.word(*keys)):
             return None
         if word not in words:
-            choices = dict.fromkeys(str(choice).lower() for choice in words.values())
-            raise self.fault(f"one of {', '.join(choices)}", *keys)
+            usual: dict[T, str] = {}
+            for known, choice in words.items():
+                usual.setdefault(choice, known)
+            raise self.fault(f"one of {', '.join(usual.values())}", *keys)
         return words[word]
 
     def required_choice(self, words: Mapping[str, T], *keys: str) -> T:
@@ -122,7 +124,11 @@ class Entry:
             yield Entry(item, f"{self.at(*keys)}[{number}]")
 
     def at(self, *keys: str) -> str:
-        return f"{self.place}.{self.key(*keys)}" if self.place else self.key(*keys)
+        """The field's place, spelt as the report spells it."""
+        key = self.key(*keys)
+        if key in self.fields and key not in self.data:
+            key = clean(next(written[:80] for written in self.data if spelling(written[:80]) == key))
+        return f"{self.place}.{key}" if self.place else key
 
     def fault(self, expected: str, *keys: str) -> MalformedReport:
         return MalformedReport(f"{self.at(*keys)}: expected {expected}, found {_shown(self.get(*keys))}.")
