@@ -3,12 +3,10 @@
 import json
 import signal
 import sys
-from argparse import ArgumentParser
+from argparse import ArgumentParser, _ActionsContainer
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any, NoReturn
-
-from django.core.management.base import BaseCommand, CommandParser
 
 from reviews.access import Actor
 from reviews.actions.cancel import cancel_round
@@ -17,6 +15,7 @@ from reviews.actions.repositories import known_checkout
 from reviews.actions.waking import foreground
 from reviews.errors import Conflict, NotFound, Refusal, TooLarge
 from reviews.management.next_round import next_round_command
+from reviews.management.parsing import PlainCommand
 from reviews.models import Repository, Round
 from reviews.queries.cap import rounds_left
 from reviews.queries.lookup import find_repository, find_round
@@ -31,16 +30,7 @@ from reviews.terminal.progress import live_progress
 from reviews.terminal.round import print_round
 
 
-class LedgerCommand(BaseCommand):
-    requires_system_checks = []
-
-    def create_parser(self, prog_name: str, subcommand: str, **kwargs: Any) -> CommandParser:
-        """Without Django's own options, which mean nothing here."""
-        parser = CommandParser(prog=f"{prog_name} {subcommand}", description=self.help, called_from_command_line=True)
-        parser.set_defaults(force_color=False, no_color=False, skip_checks=True)
-        self.add_arguments(parser)
-        return parser
-
+class LedgerCommand(PlainCommand):
     def needs_database(self, options: dict[str, Any]) -> bool:
         return True
 
@@ -101,12 +91,12 @@ def exit_with_outcome(record: RoundRecord) -> NoReturn:
     sys.exit(0 if record.passes else 1 if requested else 3)
 
 
-def add_repository_option(parser: ArgumentParser) -> None:
-    parser.add_argument("--repo", metavar="R", help="a repository's name or path (default: the current checkout)")
+def add_repository_option(parser: _ActionsContainer, default: str = "the current checkout") -> None:
+    parser.add_argument("--repo", metavar="R", help=f"a repository's name or path (default: {default})")
 
 
-def add_reason_option(parser: ArgumentParser, help: str = "why, for the record") -> None:
-    parser.add_argument("--reason", "--cause", default="", metavar="TEXT", help=help)
+def add_reason_option(parser: ArgumentParser, help: str = "why, for the record", *, required: bool = False) -> None:
+    parser.add_argument("--reason", required=required, default="", metavar="TEXT", help=help)
 
 
 def chosen_repository(actor: Actor, named: str | None) -> Repository:

@@ -6,7 +6,7 @@ from typing import Any
 import tzlocal
 
 from reviews.access import Actor
-from reviews.management.base import chosen_repository
+from reviews.management.base import add_repository_option, chosen_repository
 from reviews.queries.reports.selection import Selection, select, zone_of
 
 _OPTIONS = ("repo", "since", "until", "author", "reviewer", "policy")
@@ -14,9 +14,9 @@ _OPTIONS = ("repo", "since", "until", "author", "reviewer", "policy")
 
 def add_filter_options(parser: ArgumentParser, *, policy: str = "--policy") -> None:
     group = parser.add_argument_group("which rounds")
-    group.add_argument("--repo", metavar="R", help="a repository's name or path (default: all)")
-    group.add_argument("--since", "--from", metavar="DATE", help="the first day, such as 2025-01-01")
-    group.add_argument("--until", "--to", metavar="DATE", help="the last day")
+    add_repository_option(group, default="all")
+    group.add_argument("--since", metavar="DATE", help="the first day, such as 2025-01-01")
+    group.add_argument("--until", metavar="DATE", help="the last day")
     group.add_argument("--author", metavar="NAME")
     group.add_argument("--reviewer", metavar="NAME")
     group.add_argument(policy, dest="policy", metavar="NAME", help="rounds that ran under this policy")

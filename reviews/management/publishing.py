@@ -10,8 +10,8 @@ from reviews.actions.github.outbox import State, touched_links
 from reviews.actions.github.reading import ReadPull, read_pull_request
 from reviews.config import load_config
 from reviews.errors import Refusal
-from reviews.formats.joined import inert
 from reviews.models import GitHubLink, Repository
+from reviews.rules.text import inert
 from reviews.sources.github.addresses import pull_address
 
 

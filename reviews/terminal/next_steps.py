@@ -1,6 +1,7 @@
 """The commands that take a round further, printed under its verdict."""
 
 from reviews.rules.record import RoundRecord
+from reviews.rules.text import listed
 from reviews.rules.vocabulary import Outcome, RoundState
 from reviews.terminal.screen import Screen
 
@@ -28,10 +29,12 @@ def _steps(record: RoundRecord, next_round: str, at_cap: bool) -> list[tuple[str
     if "unreviewable" in rules:
         steps.append((f"{next_round} --waive-size REASON", "review it all the same"))
     if record.revision_request:
-        steps.append((f"resolve {record.seat} {record.revision_request[0]} addressed", "after committing a fix"))
+        first, *others = record.revision_request
+        likewise = f", and likewise {listed(others, 3)}" if others else ""
+        steps.append((f"resolve {record.seat} {first} addressed", f"after committing a fix{likewise}"))
         if at_cap:
             steps.append((f"grant {record.id} --reason TEXT", "as a lead, since the round cap is reached"))
-        steps.append((next_round, "start the next round"))
+        steps.append((next_round, "then start the next round"))
     elif record.outcome is Outcome.ESCALATED:
         steps.append((f"settle {record.id} merge|revise|hold --reason TEXT", "decide as a lead"))
     else:

@@ -3,6 +3,7 @@
 from itertools import groupby
 
 from reviews.rules import phrases
+from reviews.rules.coverage import must_be_read
 from reviews.rules.record import FindingRecord, RoundRecord
 from reviews.rules.text import counted, listed, shorten
 from reviews.rules.vocabulary import CriterionStatus, Outcome, RoundState, Route, Severity, Stage
@@ -49,9 +50,19 @@ def _roster(screen: Screen, record: RoundRecord) -> None:
     screen.table(rows)
     for reason, skips in groupby(sorted(record.skipped, key=lambda skip: skip.reason), key=lambda skip: skip.reason):
         screen.paragraph(f"Skipped {', '.join(skip.name for skip in skips)}: {reason}", style="dim")
-    unread = f"Not read: {listed(record.unread, 8)}." if record.unread and record.reports(Stage.REVIEW) else ""
-    for note in (unread, phrases.reading(record), *record.opening.notes):
+    if record.reports(Stage.REVIEW):
+        _unread(screen, record)
+    for note in (phrases.reading(record), *record.opening.notes):
         screen.paragraph(note, style="dim")
+
+
+def _unread(screen: Screen, record: RoundRecord) -> None:
+    needed = {file.path for file in record.opening.profile.files if must_be_read(file, record.surface)}
+    source, others = ([path for path in record.unread if (path in needed) is wanted] for wanted in (True, False))
+    if source:
+        screen.paragraph(f"Not read, which forbids approval: {listed(source, 8)}.", style="yellow")
+    if others:
+        screen.paragraph(f"Not read, and needing no reader: {listed(others, 8)}.", style="dim")
 
 
 def _audit(screen: Screen, record: RoundRecord) -> None:

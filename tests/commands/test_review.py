@@ -10,15 +10,6 @@ import pytest
 from tests.desk import report, seen
 
 
-@pytest.fixture
-def shop(cli, repo):
-    repo.commit({"app.py": "def total(prices):\n    return sum(prices)\n"})
-    repo.branch("topic")
-    repo.commit({"app.py": "def total(prices):\n    return sum(prices) + shipping\n"})
-    cli.cwd = repo.path
-    return repo
-
-
 def policy_file(cli, command, more=""):
     path = cli.home / "mine.toml"
     path.write_text(f'extends = "panel"\n{more}\n[[reviewers]]\nname = "a"\ncommand = {json.dumps(command)}\n')
@@ -41,7 +32,7 @@ def test_a_change_goes_from_a_blocker_to_an_approval(cli, shop):
     assert shop.head[:10] in resolved and "raised on" not in resolved
     assert "Verdict: approved\nseat: review/5\n" in cli("review").stdout
     assert "accepted" in cli("seat", "show", "review/5").stdout
-    assert "done" in cli("ticket", 5).stdout
+    assert "done" in cli("ticket", "show", 5).stdout
     assert list(cli.scratch.iterdir()) == []
 
 

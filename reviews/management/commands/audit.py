@@ -14,7 +14,7 @@ class Command(RoundCommand):
         super().add_arguments(parser)
         parser.add_argument("finding", metavar="FINDING")
         parser.add_argument("answer", type=str.lower, choices=["accepted", "refused"])
-        add_reason_option(parser, "what you saw")
+        add_reason_option(parser, "what you saw", required=True)
 
     def act(self, actor: Actor, round: Round, options: dict[str, Any]) -> None:
         answer_audit(actor, round, options["finding"], options["answer"] == "accepted", options["reason"])

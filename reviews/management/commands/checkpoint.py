@@ -3,7 +3,7 @@ from typing import Any
 
 from reviews.access import visible_repositories
 from reviews.actions.local_user import local_actor
-from reviews.management.base import LedgerCommand, chosen_repository
+from reviews.management.base import LedgerCommand, add_repository_option, chosen_repository
 from reviews.queries.verify import present_checkpoints
 
 
@@ -11,7 +11,7 @@ class Command(LedgerCommand):
     help = "Print where each journal ends now, to keep elsewhere for `verify --checkpoint`."
 
     def add_arguments(self, parser: ArgumentParser) -> None:
-        parser.add_argument("--repo", metavar="R", help="only this repository")
+        add_repository_option(parser, default="all")
 
     def handle(self, *args: str, **options: Any) -> None:
         actor = local_actor()

@@ -20,8 +20,9 @@ class Command(LedgerCommand):
         parser.add_argument(
             "choice",
             nargs="?",
-            choices=DeferralDecision.Choice.values,
-            help="make it a work item, live with it, or keep it listed",
+            choices=["list", *DeferralDecision.Choice.values],
+            default="list",
+            help="promote makes it a work item, accept lives with it, and carry keeps it listed",
         )
         parser.add_argument("seat", nargs="?", metavar="SEAT")
         parser.add_argument("finding", nargs="?", metavar="FINDING")
@@ -31,7 +32,7 @@ class Command(LedgerCommand):
     def handle(self, *args: str, **options: Any) -> None:
         actor = local_actor()
         repository = chosen_repository(actor, options["repo"])
-        if options["choice"]:
+        if options["choice"] != "list":
             if not options["finding"]:
                 raise Refusal("bad_options", f"Name the entry, as in: deferred {options['choice']} review/970 i1-F2")
             finding = find_finding(find_seat(repository, options["seat"]), options["finding"])

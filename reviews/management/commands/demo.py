@@ -7,13 +7,13 @@ from pathlib import Path
 from typing import Any
 
 import django
-from django.core.management.base import BaseCommand
 
 from reviews.config import home
 from reviews.errors import Refusal
+from reviews.management.parsing import PlainCommand
 
 
-class Command(BaseCommand):
+class Command(PlainCommand):
     """Chooses its data folder before Django is set up, so it imports the rest late."""
 
     help = "Build a sample with real faults in a data folder of its own, and review it."

@@ -38,10 +38,10 @@ class Command(LedgerCommand):
         named = any(options[name] is not None for name in ("round", "dossier", "work_items"))
         if any_filter(options | {"repo": None}) if named else not any_filter(options):
             raise Refusal(
-                "bad_option", "Name a round, a --dossier or --work-items, or else give filters such as --since."
+                "bad_options", "Name a round, a --dossier or --work-items, or else give filters such as --since."
             )
         if (options["work_items"] is None) != (options["into"] is None):
-            raise Refusal("bad_option", "--work-items and --into go together. Other exports go to standard output.")
+            raise Refusal("bad_options", "--work-items and --into go together. Other exports go to standard output.")
         if options["round"] is not None:
             write_out(export_round(find_round(actor, options["round"]), format).chunks)
         elif options["dossier"] is not None:

@@ -51,8 +51,9 @@ class Command(LedgerCommand):
         seat.add_argument("--ticket", type=int, metavar="N")
         seat.add_argument("--surface", type=str.lower, choices=list(map(str, Surface)), default="review")
         poll = actions.add_parser("poll", help="look for changes once, and run the rounds that they call for")
-        for one in (join, mode, past, poll):
+        for one in (join, mode, past):
             add_repository_option(one)
+        add_repository_option(poll, default="all")
         merge = actions.add_parser("merge", help="merge a round's pull request at the reviewed head")
         add_reason_option(merge)
         filing = actions.add_parser("file", help="file ticket recommendations as issues")

@@ -12,7 +12,7 @@ class Command(LedgerCommand):
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("round", type=int, metavar="ROUND-ID", help="the last round of the branch or pull request")
-        add_reason_option(parser)
+        add_reason_option(parser, required=True)
 
     def handle(self, *args: str, **options: Any) -> None:
         actor = local_actor()

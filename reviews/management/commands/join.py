@@ -4,12 +4,11 @@ from collections import defaultdict
 from pathlib import Path, PureWindowsPath
 from typing import Any
 
-from django.core.management.base import BaseCommand
-
 from reviews.config import load_config
 from reviews.errors import TooLarge
 from reviews.formats.joined import Batch, as_json, as_lines
 from reviews.formats.reports import read_report_file
+from reviews.management.parsing import PlainCommand
 from reviews.rules.join import Claim, join
 from reviews.rules.limits import Limits
 from reviews.rules.paths import PathMapper, plain_path
@@ -17,9 +16,8 @@ from reviews.rules.report import Report
 from reviews.rules.text import clean, inert, listed
 
 
-class Command(BaseCommand):
+class Command(PlainCommand):
     help = "Join report files and print the batch. Needs no database and no repository."
-    requires_system_checks = []
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("files", nargs="+", type=Path, metavar="FILE", help="a report, in any format that is read")

@@ -12,7 +12,7 @@ class Command(RoundCommand):
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         super().add_arguments(parser)
-        add_reason_option(parser)
+        add_reason_option(parser, required=True)
 
     def act(self, actor: Actor, round: Round, options: dict[str, Any]) -> None:
         override_verdict(actor, round, options["reason"])

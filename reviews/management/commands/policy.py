@@ -52,38 +52,34 @@ class Command(LedgerCommand):
         config = load_config()
         match options["action"]:
             case "show":
-                print(
-                    tomli_w.dumps(
-                        load_policy(options["policy"]).model_dump(mode="json", exclude={"extends"}, exclude_none=True)
-                    ),
-                    end="",
+                settings = load_policy(options["policy"]).model_dump(
+                    mode="json", exclude={"extends"}, exclude_none=True
                 )
+                print(tomli_w.dumps(settings), end="")
             case "check":
-                policy = load_policy(options["policy"])
-                staffed = staff(
-                    policy.model_copy(update={"model": options["model"] or policy.model}), default_model=config.model
-                )
-                if not staffed.with_role(Role.REVIEWER):
-                    raise Refusal(
-                        "unstaffed",
-                        f"The policy '{policy.name}' has no reviewer. Give it `extends`, `lenses` or [[reviewers]].",
-                    )
-                print(f"The policy '{policy.name}' is valid, with {counted(len(staffed.reviewers), 'reviewer')}.")
-                if note := _replaced_lenses(staffed):
-                    print(note)
+                _check(load_policy(options["policy"]), options["model"], config)
             case "explain":
                 _explain(options, config)
             case _:
-                with Screen() as screen:
-                    screen.table(
-                        (
-                            [name + (" (default)" if name == config.policy else ""), _description(name)]
-                            for name in policy_files()
-                        ),
-                        indent=0,
-                    )
-                    screen.line()
-                    screen.line((f"Save your own as {home() / 'policies' / 'NAME.toml'}.", "dim"))
+                _list(config)
+
+
+def _list(config: Config) -> None:
+    with Screen() as screen:
+        rows = ([name + " (default)" * (name == config.policy), _description(name)] for name in policy_files())
+        screen.table(rows, indent=0)
+        screen.line()
+        screen.line((f"Save your own as {home() / 'policies' / 'NAME.toml'}.", "dim"))
+
+
+def _check(policy: Policy, model: str | None, config: Config) -> None:
+    staffed = staff(policy.model_copy(update={"model": model or policy.model}), default_model=config.model)
+    if not staffed.with_role(Role.REVIEWER):
+        how = "Give it `extends`, `lenses` or [[reviewers]]."
+        raise Refusal("unstaffed", f"The policy '{policy.name}' has no reviewer. {how}")
+    print(f"The policy '{policy.name}' is valid, with {counted(len(staffed.reviewers), 'reviewer')}.")
+    if note := _replaced_lenses(staffed):
+        print(note)
 
 
 def _description(name: str) -> Piece:

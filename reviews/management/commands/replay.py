@@ -50,7 +50,7 @@ class Command(LedgerCommand):
                 replay_topic(variation, most=None).summary(selection), selection.in_words(), variation, as_json
             )
         elif any_filter(options):
-            raise Refusal("bad_option", "Name a round or a file, or choose rounds by filters, but not both.")
+            raise Refusal("bad_options", "Name a round or a file, or choose rounds by filters, but not both.")
         elif named.isdecimal():
             differs = _one(round_record(find_round(local_actor(), int(named[:30]))), variation, as_json)
         elif (export := read_export(named)).holds_rounds:

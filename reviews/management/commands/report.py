@@ -29,7 +29,7 @@ class Command(LedgerCommand):
     def handle(self, *args: str, **options: Any) -> None:
         actor, form = local_actor(), options["format"]
         if not options["name"] and (form == "csv" or options["table"] or options["rows"]):
-            raise Refusal("bad_option", f"CSV, --table and --rows are of one report. Name it: {', '.join(TOPICS)}.")
+            raise Refusal("bad_options", f"CSV, --table and --rows are of one report. Name it: {', '.join(TOPICS)}.")
         topics = [find_topic(options["name"])] if options["name"] else list(TOPICS.values())
         documents = {}
         for position, topic in enumerate(topics):
@@ -40,7 +40,7 @@ class Command(LedgerCommand):
             if options["table"] or form == "csv":
                 summary = Summary([], [chosen_table(summary, options["table"])], summary.notes)
             if form == "json":
-                filters = selection.filters() | {"time_zone": str(selection.zone)}
+                filters = selection.filters_with_zone()
                 documents[topic.name] = summary_document(topic.name, filters, summary).model_dump(exclude_defaults=True)
             else:
                 print(end="\n\n" if position else "")

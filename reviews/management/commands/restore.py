@@ -4,12 +4,11 @@ from pathlib import Path
 from typing import Any
 
 from ledger.backups.restoring import restore_backup
-from reviews.formats.joined import inert
 from reviews.management.base import LedgerCommand
 from reviews.models import Repository
 from reviews.queries.checkouts import repository_git
 from reviews.queries.verify import verify_ledger
-from reviews.rules.text import counted, listed
+from reviews.rules.text import counted, inert, listed
 
 
 class Command(LedgerCommand):

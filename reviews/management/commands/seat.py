@@ -33,7 +33,7 @@ class Command(LedgerCommand):
             if name == "show":
                 action.add_argument("--json", action="store_true", help="print the whole dossier as JSON")
             else:
-                add_reason_option(action)
+                add_reason_option(action, required=True)
         actions.choices["replace"].add_argument("old", metavar="OLD")
         actions.choices["replace"].add_argument("new", metavar="NEW")
 

@@ -13,7 +13,7 @@ class Command(RoundCommand):
     def add_arguments(self, parser: ArgumentParser) -> None:
         super().add_arguments(parser)
         parser.add_argument("choice", type=str.lower, choices=["merge", "revise", "hold"])
-        add_reason_option(parser)
+        add_reason_option(parser, required=True)
 
     def act(self, actor: Actor, round: Round, options: dict[str, Any]) -> None:
         settle_escalation(actor, round, options["choice"], options["reason"])

@@ -2,7 +2,7 @@ from argparse import ArgumentParser
 from typing import Any
 
 from reviews.actions.local_user import local_actor
-from reviews.errors import NotFound
+from reviews.errors import NotFound, Refusal
 from reviews.management.base import LedgerCommand, add_repository_option, chosen_repository, show
 from reviews.models import Round
 from reviews.queries.lookup import find_round
@@ -21,21 +21,15 @@ class Command(LedgerCommand):
         parser.add_argument("round", type=int, nargs="?", metavar="ROUND-ID")
         parser.add_argument("--json", action="store_true", help="print the round record and nothing else")
         parser.add_argument("--raw", metavar="REVIEWER", help="print what this reviewer handed back")
-        add_repository_option(parser)
+        add_repository_option(parser, default="all")
 
     def handle(self, *args: str, **options: Any) -> None:
         actor = local_actor()
         if options["round"] is None:
-            newest = rounds().order_by("-id")
-            _list(
-                list(
-                    (
-                        newest.filter(repository=chosen_repository(actor, options["repo"]))
-                        if options["repo"]
-                        else newest
-                    )[:_LISTED]
-                )
-            )
+            if options["json"] or options["raw"]:
+                raise Refusal("bad_options", "--json and --raw are of one round. Give its id.")
+            chosen = {"repository": chosen_repository(actor, options["repo"])} if options["repo"] else {}
+            _list(list(rounds().filter(**chosen).order_by("-id")[:_LISTED]))
         elif options["raw"]:
             _raw(find_round(actor, options["round"]), options["raw"])
         else:

@@ -6,7 +6,7 @@ from reviews.actions.local_user import local_actor
 from reviews.actions.resolutions import mark_work_item
 from reviews.actions.tickets import save_ticket
 from reviews.config import load_config
-from reviews.errors import NotFound, Refusal
+from reviews.errors import NotFound
 from reviews.management.base import (
     LedgerCommand,
     add_reason_option,
@@ -25,41 +25,43 @@ class Command(LedgerCommand):
     help = "Show a ticket with its work items, write its text, or mark a work item."
 
     def add_arguments(self, parser: ArgumentParser) -> None:
-        parser.add_argument("number", type=int, metavar="NUMBER", help="created if any text is given")
-        parser.add_argument("--title")
-        parser.add_argument("--body", type=Path, metavar="FILE", help="its criteria are read from it")
-        parser.add_argument("--criteria", type=Path, metavar="FILE")
-        parser.add_argument("--reference", help="its name elsewhere, such as ABC-123")
-        parser.add_argument(
-            "--mark",
-            nargs=2,
-            metavar=("ITEM", "STATE"),
-            help=f"a work item's number, and {' or '.join(WorkItemMark.Kind)}",
-        )
-        add_reason_option(parser, "needed for waived")
-        add_repository_option(parser)
+        actions = parser.add_subparsers(dest="action", required=True)
+        show = actions.add_parser("show", help="its seats, criteria and work items")
+        write = actions.add_parser("set", help="write its text, creating it if need be")
+        mark = actions.add_parser("mark", help="mark one of its work items")
+        for action in (show, write, mark):
+            action.add_argument("number", type=int, metavar="TICKET")
+            add_repository_option(action)
+        write.add_argument("--title")
+        write.add_argument("--body", type=Path, metavar="FILE", help="its criteria are read from it")
+        write.add_argument("--criteria", type=Path, metavar="FILE")
+        write.add_argument("--reference", help="its name elsewhere, such as ABC-123")
+        mark.add_argument("item", type=int, metavar="ITEM", help="the work item's number")
+        mark.add_argument("state", type=lambda word: word.lower().replace("-", "_"), choices=WorkItemMark.Kind.values)
+        add_reason_option(mark, "needed for waived")
 
     def handle(self, *args: str, **options: Any) -> None:
         actor = local_actor()
         repository = chosen_repository(actor, options["repo"])
-        limit = load_config().limits.diff_bytes
-        body, criteria = (
-            options[name] and read_text_file(options[name], limit, "diff_bytes") for name in ("body", "criteria")
-        )
-        text = {"title": options["title"], "reference": options["reference"], "body": body}
-        text["criteria"] = None if criteria is None else read_criteria_file(criteria)
-        if any(value is not None for value in text.values()):
-            save_ticket(actor, repository, options["number"], **text)
+        if options["action"] == "set":
+            save_ticket(actor, repository, options["number"], **_text(options))
         ticket = find_ticket(repository, options["number"])
-        if options["mark"]:
-            number, state = options["mark"][0], options["mark"][1].lower().replace("-", "_")
-            item = next((item for item in ticket.work_items.all() if str(item.number) == number), None)
+        if options["action"] == "mark":
+            item = ticket.work_items.filter(number=options["item"]).first()
             if item is None:
-                raise NotFound("unknown_work_item", f"Ticket {ticket.number} has no work item {number}.")
-            if state not in WorkItemMark.Kind.values:
-                raise Refusal("bad_options", f"A work item is marked {' or '.join(WorkItemMark.Kind)}.")
-            mark_work_item(actor, item, WorkItemMark.Kind(state), options["reason"])
+                raise NotFound("unknown_work_item", f"Ticket {ticket.number} has no work item {options['item']}.")
+            mark_work_item(actor, item, WorkItemMark.Kind(options["state"]), options["reason"])
         _print(ticket)
+
+
+def _text(options: dict[str, Any]) -> dict[str, Any]:
+    """None for what is to stay as it is."""
+    limit = load_config().limits.diff_bytes
+    body, criteria = (
+        options[name] and read_text_file(options[name], limit, "diff_bytes") for name in ("body", "criteria")
+    )
+    read = {"body": body, "criteria": None if criteria is None else read_criteria_file(criteria)}
+    return {"title": options["title"], "reference": options["reference"]} | read
 
 
 def _print(ticket: Ticket) -> None:

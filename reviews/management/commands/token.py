@@ -22,7 +22,7 @@ class Command(LedgerCommand):
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         actions = parser.add_subparsers(dest="action")
-        actions.add_parser("list")
+        actions.add_parser("list", help="the default")
         create = actions.add_parser("create", help="print a new token for a bot, creating the bot if need be")
         who = create.add_mutually_exclusive_group(required=True)
         who.add_argument("name", nargs="?", metavar="NAME", help="the bot")
@@ -32,7 +32,9 @@ class Command(LedgerCommand):
         create.add_argument("--everywhere", action="store_true", help="for every repository where it has a role")
         create.add_argument("--may-accept", action="store_true", help="let the bot accept a batch's proposals")
         create.add_argument("--days", type=int, default=tokens.DEFAULT_DAYS, help="until it expires (default: 365)")
-        actions.add_parser("revoke").add_argument("id", type=int, metavar="ID", help="from `token list`")
+        actions.add_parser("revoke", help="end a token at once").add_argument(
+            "id", type=int, metavar="ID", help="from `token list`"
+        )
 
     def handle(self, *args: str, **options: Any) -> None:
         actor = local_actor()

@@ -35,9 +35,7 @@ class Command(RoundCommand):
             metavar="FINDING=DISPOSITION[:REASON]",
             help=f"change one and accept the rest; a disposition is {', '.join(Route)}",
         )
-        parser.add_argument(
-            "--refuse", "--reject", action="store_true", help="refuse them all, which escalates the round"
-        )
+        parser.add_argument("--refuse", action="store_true", help="refuse them all, which escalates the round")
         parser.add_argument(
             "--split",
             metavar="FINDING:REVIEWER[,...]",
@@ -121,4 +119,5 @@ def _input(prompt: str) -> str:
     try:
         return input(prompt).strip()
     except EOFError:
+        print(flush=True)  # ends the prompt's line
         raise Refusal("no_answer", "No answer came, so nothing was decided. Use --accept, --set or --refuse.") from None

@@ -26,7 +26,7 @@ class Command(LedgerCommand):
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         actions = parser.add_subparsers(dest="action")
-        actions.add_parser("list")
+        actions.add_parser("list", help="the default")
         helps = {
             "add": "add a person, and print a link that signs them in once",
             "role": "give a person or a bot a role in a repository, or take it away",

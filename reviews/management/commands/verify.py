@@ -6,7 +6,7 @@ from typing import Any
 from reviews.actions.local_user import local_actor
 from reviews.errors import Refusal
 from reviews.formats.proof import read_checkpoints
-from reviews.management.base import LedgerCommand, chosen_repository
+from reviews.management.base import LedgerCommand, add_repository_option, chosen_repository
 from reviews.management.exported import read_export, read_named
 from reviews.queries.verify import examine_ledger
 from reviews.rules.sealing import ChainMark, Problem
@@ -27,7 +27,7 @@ class Command(LedgerCommand):
             metavar="FILE or TEXT",
             help="what `checkpoint` printed earlier, or a JSON export; may be repeated",
         )
-        parser.add_argument("--repo", metavar="R", help="check only this repository")
+        add_repository_option(parser, default="all")
 
     def needs_database(self, options: dict[str, Any]) -> bool:
         return options["file"] is None
@@ -35,7 +35,7 @@ class Command(LedgerCommand):
     def handle(self, *args: str, **options: Any) -> None:
         if options["file"] is not None and (options["checkpoint"] or options["repo"]):
             hint = "To hold an export against the ledger, run `verify --checkpoint FILE`."
-            raise Refusal("bad_option", f"--checkpoint and --repo are for the ledger, not for a file. {hint}")
+            raise Refusal("bad_options", f"--checkpoint and --repo are for the ledger, not for a file. {hint}")
         if options["file"] is None:
             problems, said = _ledger(options["repo"], [mark for one in options["checkpoint"] for mark in _marks(one)])
         else:

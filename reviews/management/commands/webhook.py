@@ -8,7 +8,7 @@ from reviews.actions import webhooks
 from reviews.actions.local_user import local_actor
 from reviews.actions.outbox import deliver_due
 from reviews.errors import Refusal
-from reviews.management.base import LedgerCommand, chosen_repository
+from reviews.management.base import LedgerCommand, add_repository_option, chosen_repository
 from reviews.models import Delivery, Webhook
 from reviews.rules.text import counted
 from reviews.rules.vocabulary import EventKind
@@ -20,13 +20,17 @@ class Command(LedgerCommand):
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         actions = parser.add_subparsers(dest="action")
-        actions.add_parser("list")
+        actions.add_parser("list", help="the default")
         add = actions.add_parser("add", help="add one, and print the secret that it is signed with")
         add.add_argument("url", metavar="URL")
         add.add_argument("--slack", action="store_true", help="send Slack messages")
-        add.add_argument("--repo", metavar="R", help="a repository's name or path (default: all)")
+        add_repository_option(add, default="all")
         add.add_argument("--event", action="append", choices=list(map(str, EventKind)), help="may be repeated")
-        for name, help in {"test": "send it a test", "resend": "try all that it has not taken", "remove": ""}.items():
+        for name, help in {
+            "test": "send it a test",
+            "resend": "try all that it has not taken",
+            "remove": "remove it",
+        }.items():
             actions.add_parser(name, help=help).add_argument("id", type=int, metavar="ID")
         actions.add_parser("deliver", help="send the webhooks and email that are due, where no server is running")
 
