@@ -1,21 +1,17 @@
-"""Exports, checkpoints and verification."""
+"""Records, dossiers and work items as files."""
 
 from typing import Literal
 
 from django.http import HttpResponseBase
-from pydantic import Field
 
-from reviews.access import visible_repositories
 from reviews.api.endpoint import Endpoint, operation
-from reviews.api.inputs import Input, Name
+from reviews.api.inputs import Input
 from reviews.api.paging import list_of
 from reviews.api.reports import RoundChoice
-from reviews.downloads import streamed
-from reviews.formats.proof import read_checkpoints
 from reviews.queries.exports import export_dossier, export_round, export_selection, work_item_files
 from reviews.queries.lookup import find_repository, find_round, find_seat, find_ticket
 from reviews.queries.reports.selection import select
-from reviews.queries.verify import examine_for, present_checkpoints
+from reviews.responses import streamed
 from reviews.rules.values import Value
 
 _FORMS = {"application/json": dict, "application/sarif+json": dict, "text/markdown": str, "text/csv": str}
@@ -32,27 +28,6 @@ class RangeQuery(RoundChoice, ExportQuery):
 class WorkItemFile(Value):
     name: str
     markdown: str
-
-
-class PresentCheckpoint(Value):
-    repository: str
-    checkpoint: str
-
-
-class VerifyRequest(Input):
-    checkpoints: list[Name] = Field([], max_length=10_000, description="Each as `repository:sequence:hash`.")
-
-
-class VerificationProblem(Value):
-    code: str
-    message: str
-
-
-class Verified(Value):
-    verified: bool
-    entries: int
-    rows: int
-    problems: list[VerificationProblem]
 
 
 class RoundExport(Endpoint):
@@ -83,23 +58,3 @@ class RangeExport(Endpoint):
     def get(self, query: RangeQuery) -> HttpResponseBase:
         """Export the records of a date range, as a stream"""
         return streamed(export_selection(select(self.actor, query.model_dump()), query.format))
-
-
-class Checkpoints(Endpoint):
-    @operation("list_checkpoints", list_of(PresentCheckpoint))
-    def get(self) -> dict[str, object]:
-        """List where each journal ends now, to keep elsewhere"""
-        marks = present_checkpoints(visible_repositories(self.actor))
-        return {"results": [PresentCheckpoint(repository=m.repository, checkpoint=str(m)) for m in marks], "next": None}
-
-
-class Verify(Endpoint):
-    @operation("verify_ledger", Verified)
-    def post(self, body: VerifyRequest) -> Verified:
-        """Check the caller's repositories against their journals, and against checkpoints
-
-        It reads every row. A damaged ledger is no error: it answers 200, with `verified` false.
-        """
-        result = examine_for(self.actor, read_checkpoints("\n".join(body.checkpoints)) if body.checkpoints else [])
-        problems = [VerificationProblem(**problem._asdict()) for problem in result.problems]
-        return Verified(verified=not problems, entries=result.entries, rows=result.rows, problems=problems)

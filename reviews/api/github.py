@@ -22,10 +22,10 @@ from reviews.rules.values import Value
 _LARGEST_PAYLOAD = 25 * 2**20  # GitHub sends none larger
 
 
-class OutboxEntry(Value):
+class DeliverySummary(Value):
     id: int
     repository: str
-    round: int | None
+    round_id: int | None
     pull_request: int | None
     kind: str = Field(description=f"One of {', '.join(GitHubDelivery.Kind.values)}.")
     state: str = Field(description="pending, sent or failed.")
@@ -35,8 +35,8 @@ class OutboxEntry(Value):
     created_at: datetime
 
 
-class OutboxFilter(RepositoryQuery):
-    round: Id | None = None
+class DeliveryFilter(RepositoryQuery):
+    round: Id | None = Field(None, description="A round's id.")
     state: Name | None = Field(None, pattern="^(pending|sent|failed)$")
 
 
@@ -49,43 +49,43 @@ class FilingRequest(Input):
 
 
 class MergeOrder(Endpoint):
-    @operation("merge_pull_request", OutboxEntry, status=202)
-    def post(self, id: int, body: MergeOrderRequest) -> OutboxEntry:
+    @operation("merge_pull_request", DeliverySummary, status=202)
+    def post(self, id: int, body: MergeOrderRequest) -> DeliverySummary:
         """Merge a round's pull request at the reviewed head
 
         It takes a lead who is a person, and an approval or an override. The delivery says what GitHub answered.
         """
-        return _entry(order_merge(self.actor, find_round(self.actor, id), body.reason))
+        return _summary(order_merge(self.actor, find_round(self.actor, id), body.reason))
 
 
 class Filing(Endpoint):
-    @operation("file_issue", OutboxEntry, status=202)
-    def post(self, id: int, body: FilingRequest) -> OutboxEntry:
+    @operation("file_issue", DeliverySummary, status=202)
+    def post(self, id: int, body: FilingRequest) -> DeliverySummary:
         """File a ticket recommendation as an issue
 
         It takes a person. Asking again gives the same delivery.
         """
-        return _entry(file_ticket(self.actor, find_round(self.actor, id), body.finding))
+        return _summary(file_ticket(self.actor, find_round(self.actor, id), body.finding))
 
 
 class Deliveries(Endpoint):
-    @operation("list_github_deliveries", list_of(OutboxEntry))
-    def get(self, query: OutboxFilter) -> dict[str, Any]:
+    @operation("list_github_deliveries", list_of(DeliverySummary))
+    def get(self, query: DeliveryFilter) -> dict[str, Any]:
         """List what was sent to GitHub, waits or failed, newest first"""
         found = deliveries(self.actor).filter(link__repository__in=query.repositories(self.actor))
         return page(
             self.request,
             query,
             found.filter(**given(query, round="round", state="state")),
-            lambda rows: map(_entry, rows),
+            lambda rows: map(_summary, rows),
         )
 
 
 class RetryDelivery(Endpoint):
-    @operation("retry_github_delivery", OutboxEntry, status=202)
-    def post(self, id: int) -> OutboxEntry:
+    @operation("retry_github_delivery", DeliverySummary, status=202)
+    def post(self, id: int) -> DeliverySummary:
         """Queue a failed delivery again"""
-        return _entry(retry_delivery(self.actor, find_delivery(self.actor, id)))
+        return _summary(retry_delivery(self.actor, find_delivery(self.actor, id)))
 
 
 @login_not_required
@@ -104,6 +104,6 @@ def webhook(request: HttpRequest) -> HttpResponse:
     return JsonResponse({"pull_requests": due}, status=202)
 
 
-def _entry(delivery: GitHubDelivery) -> OutboxEntry:
-    plain = {name: getattr(delivery, name) for name in OutboxEntry.model_fields if name not in ("repository", "round")}
-    return OutboxEntry(**plain, repository=delivery.link.repository.name, round=delivery.round_id)
+def _summary(delivery: GitHubDelivery) -> DeliverySummary:
+    plain = {name: getattr(delivery, name) for name in DeliverySummary.model_fields if name != "repository"}
+    return DeliverySummary(**plain, repository=delivery.link.repository.name)

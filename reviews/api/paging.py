@@ -10,9 +10,9 @@ from rest_framework.request import Request
 
 from reviews.access import Actor, visible_repositories
 from reviews.api.inputs import Input, Name, TicketNumber
-from reviews.config import load_config
 from reviews.models import Repository, Round, Ticket
 from reviews.queries.lookup import find_repository
+from reviews.responses import absolute_url
 
 Row = TypeVar("Row", bound=Model)
 _FEW = 200
@@ -83,8 +83,7 @@ def link_with_cursor(request: Request, cursor: int) -> str:
     parameters = request.GET.copy()
     parameters["cursor"] = str(cursor)
     path = f"{request._request.get_full_path().partition('?')[0]}?{parameters.urlencode()}"
-    public = load_config().public_url
-    return public + path if public else request.build_absolute_uri(path)
+    return absolute_url(request, path)
 
 
 def given(query: Input, **lookups: str) -> dict[str, Any]:

@@ -11,16 +11,15 @@ from django.views.decorators.csrf import csrf_exempt
 from pydantic import Field
 from rest_framework.exceptions import APIException
 
-from reviews.errors import Conflict, Forbidden, NotFound, Refusal, Throttled, TooLarge, Unauthenticated
+from reviews.errors import Refusal, Throttled, Unauthenticated
 from reviews.outages import report_outage
+from reviews.responses import status_of
 from reviews.rules.text import shorten
 from reviews.rules.values import Value
 
 log = logging.getLogger(__name__)
 
 MEDIA_TYPE = "application/problem+json"
-STATUSES = {Unauthenticated: 401, Forbidden: 403, NotFound: 404, Conflict: 409, TooLarge: 413, Throttled: 429}
-_BY_CODE = {"github_unavailable": 503, "github_rate_limit": 503, "idempotency_key_reused": 422}
 
 
 class Problem(Value):
@@ -38,8 +37,7 @@ def problem(status: int, code: str, detail: str) -> HttpResponse:
 
 def problem_for(error: Exception) -> HttpResponse:
     if isinstance(error, Refusal):
-        status = next((status for kind, status in STATUSES.items() if isinstance(error, kind)), 400)
-        response = problem(_BY_CODE.get(error.code, status), error.code, error.message)
+        response = problem(status_of(error), error.code, error.message)
         if isinstance(error, Unauthenticated):
             response["WWW-Authenticate"] = "Bearer"
         if isinstance(error, Throttled):

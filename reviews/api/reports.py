@@ -1,31 +1,23 @@
-"""Reports across pull requests, and the merges that they rest on."""
+"""Reports across pull requests."""
 
 from datetime import date
-from typing import Annotated, Any, Literal
+from typing import Any, Literal
 from urllib.parse import urlencode
 
 from django.http import HttpResponseBase
 from django.urls import reverse
-from pydantic import AwareDatetime, Field
+from pydantic import Field
 
-from reviews.actions.merges import record_merge
-from reviews.api.description import examples
 from reviews.api.endpoint import Endpoint, operation
 from reviews.api.inputs import Input, Name
 from reviews.api.paging import PageQuery, link_with_cursor, list_of
-from reviews.config import load_config
-from reviews.downloads import streamed
 from reviews.formats.exports import Download
 from reviews.formats.summaries import ReportDocument, chosen_table, figures_csv, plain_row, summary_document
-from reviews.models import Appearance
-from reviews.queries.lookup import find_repository
 from reviews.queries.reports.catalogue import VARIATIONS, asked_topic
 from reviews.queries.reports.rows import rows_behind
 from reviews.queries.reports.selection import select
+from reviews.responses import absolute_url, streamed
 from reviews.rules.values import Value
-from reviews.rules.vocabulary import ArtifactKind, Outcome
-
-Commit = Annotated[str, Field(pattern="^([0-9a-fA-F]{40}|[0-9a-fA-F]{64})$")]
 
 
 class RoundChoice(Input):
@@ -60,27 +52,6 @@ class FigureRow(Value, extra="allow"):
     round_id: int | None
 
 
-class MergeRequest(Input):
-    name: str = Field(min_length=1, max_length=500, description="As the round record's `artifact.name` has it.")
-    kind: ArtifactKind = ArtifactKind.PULL_REQUEST
-    head: Commit = Field(description="The head that was merged.")
-    commit: Commit | None = Field(None, description="What it became on the base.")
-    merged_by: Name | None = None
-    merged_at: AwareDatetime | None = Field(None, description="By default, now.")
-    title: str = Field("", max_length=1_000)
-    author: Name | None = None
-    url: str = Field("", max_length=2_000)
-
-
-class RecordedMerge(Value):
-    id: int
-    round_id: int | None = Field(description="The round whose verdict was in force. Null if it was not reviewed.")
-    outcome: Outcome | None
-    stale: bool
-    overridden: bool
-    open_blockers: list[str]
-
-
 class OneReport(Endpoint):
     @operation("read_report", {"application/json": ReportDocument, "text/csv": str})
     def get(self, topic: str, query: ReportQuery) -> ReportDocument | HttpResponseBase:
@@ -96,10 +67,9 @@ class OneReport(Endpoint):
         if query.format == "csv":
             table = chosen_table(summary, query.table)
             return streamed(Download(f"{chosen.name}-{table.key}", "csv", figures_csv(table.columns, table.rows)))
-        filters = selection.filters() | {"time_zone": str(selection.zone)}
+        filters = selection.filters_with_zone()
         filters |= {key: str(asked[key]) for key in VARIATIONS if key in asked}
-        path, public = reverse("api:report_rows", args=[chosen.name]), load_config().public_url
-        rows = public + path if public else self.request.build_absolute_uri(path)
+        rows = absolute_url(self.request, reverse("api:report_rows", args=[chosen.name]))
         return summary_document(
             chosen.name, filters, summary, lambda key: f"{rows}?{urlencode(filters | {'figure': key})}"
         )
@@ -118,27 +88,3 @@ class ItsRows(Endpoint):
             "results": [plain_row(behind.columns, row) for row in behind.table(ids[: query.limit]).rows],
             "next": link_with_cursor(self.request, ids[query.limit - 1]) if len(ids) > query.limit else None,
         }
-
-
-class Merges(Endpoint):
-    @operation(
-        "record_merge",
-        RecordedMerge,
-        status=201,
-        examples=examples(branch={"kind": "branch", "name": "discounts", "head": "0" * 40, "merged_by": "lead"}),
-    )
-    def post(self, repository: str, body: MergeRequest) -> RecordedMerge:
-        """Record that a pull request or branch was merged
-
-        Also one that was never reviewed. A live round on it is cancelled. The same head again changes nothing.
-        """
-        merge = record_merge(self.actor, find_repository(self.actor, repository), **body.model_dump(exclude_none=True))
-        blockers = Appearance.objects.filter(pk__in=merge.open_blockers).order_by("id")
-        return RecordedMerge(
-            id=merge.pk,
-            round_id=merge.round_id,
-            outcome=Outcome(merge.outcome) if merge.outcome else None,
-            stale=merge.stale,
-            overridden=merge.override_id is not None,
-            open_blockers=list(blockers.values_list("finding__key", flat=True)),
-        )

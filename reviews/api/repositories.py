@@ -1,4 +1,3 @@
-from datetime import datetime
 from typing import Any
 
 from django.urls import reverse
@@ -25,15 +24,6 @@ class RepositorySummary(Value):
     commands_on_forks: bool
 
 
-class Caller(Value):
-    name: str
-    is_bot: bool
-    repository: str | None = Field(description="The one that the token is for; null for any.")
-    role: Access = Field(description="The most that the token allows.")
-    may_accept: bool
-    expires_at: datetime
-
-
 class RepositoryRequest(Input):
     name: Name
 
@@ -42,21 +32,6 @@ class SettingsRequest(Input):
     policy: str | None = Field(None, max_length=100, description="A policy's name; empty for the ledger's default.")
     forbid_self_override: bool | None = None
     commands_on_forks: bool | None = None
-
-
-class Me(Endpoint):
-    @operation("read_caller", Caller, tags=["tokens"])
-    def get(self) -> Caller:
-        """Read who the token belongs to, and what it allows"""
-        actor, token = self.actor, self.token
-        return Caller(
-            name=actor.name,
-            is_bot=not actor.is_person,
-            repository=token.repository.name if token.repository else None,
-            role=actor.at_most,
-            may_accept=actor.is_person or actor.may_accept,
-            expires_at=token.expires_at,
-        )
 
 
 class Repositories(Endpoint):

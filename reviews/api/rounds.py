@@ -76,7 +76,7 @@ class Rounds(Endpoint):
     def get(self, query: RoundFilter) -> dict[str, Any]:
         """List rounds, newest first"""
         columns = {"surface": "seat__surface", "head": "revision__head", "policy": "policy_name"}
-        filters = given(query, state="state", outcome="outcome", author="author", **columns)
+        filters = given(query, state="state", outcome="outcome", author="author__iexact", **columns)
         found = Round.objects.filter(under("ticket", query.tickets(self.actor)), **filters)
         return page(self.request, query, found.only("id"), _summaries)
 

@@ -70,7 +70,7 @@ class Triage(Endpoint):
     def post(self, id: int, body: TriageRequest) -> dict[str, Any]:
         """Accept, amend or refuse a waiting batch
 
-        A bot can only accept, and only with a token made with `--may-accept`.
+        A bot can only accept, and only with a token that has `may_accept`.
         """
         round = find_round(self.actor, id)
         if body.decision == "refuse":

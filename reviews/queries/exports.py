@@ -35,7 +35,7 @@ def export_dossier(seat: Seat, format: str) -> Download:
 
 def export_selection(selection: Selection, format: str) -> Download:
     """Every round, void ones too: this is the record, and no report."""
-    about = {"format_version": FORMAT_VERSION, "filters": selection.filters() | {"time_zone": str(selection.zone)}}
+    about = {"format_version": FORMAT_VERSION, "filters": selection.filters_with_zone()}
     chunks = many_records(map(record_document, each_round(selection.with_void())), known_format(format), about)
     if format == "md":
         chunks = chain([f"# Rounds\n\n{text(selection.in_words())}.\n\n"], chunks)

@@ -5,7 +5,7 @@ from datetime import datetime
 
 from django import template
 from django.template import Context
-from django.urls import NoReverseMatch, reverse
+from django.urls import reverse
 from django.utils import timezone
 from django.utils.html import escape, format_html
 from django.utils.safestring import mark_safe
@@ -16,11 +16,8 @@ register = template.Library()
 
 @register.simple_tag(takes_context=True)
 def nav_link(context: Context, name: str, label: str, *arguments: object, exact: bool = False) -> str:
-    """Marked as current on its own page and those below it. Nothing, if there is no such route."""
-    try:
-        url = reverse(name, args=arguments)
-    except NoReverseMatch:
-        return ""
+    """Marked as current on its own page and those below it."""
+    url = reverse(name, args=arguments)
     path = getattr(context.get("request"), "path", "")
     current = path == url if exact or url == reverse("inbox") else path.startswith(url)
     return format_html('<a href="{}"{}>{}</a>', url, mark_safe(' aria-current="page"') if current else "", label)

@@ -13,9 +13,9 @@ from django.views.decorators.cache import never_cache
 from reviews.access import Access, Actor, require_admin, roles_in, visible_repositories
 from reviews.actions import people
 from reviews.actions.repositories import set_role
-from reviews.config import load_config
 from reviews.models import Membership, Repository
 from reviews.queries.lookup import find_account, find_repository
+from reviews.responses import absolute_url
 from reviews.web.actors import actor_of
 from reviews.web.paging import page_of
 from reviews.web.refusals import refusals_into
@@ -114,8 +114,7 @@ def person_page(request: HttpRequest, id: int) -> HttpResponse:
 
 
 def _invitation(request: HttpRequest, user: User) -> dict[str, Any]:
-    path, public = one_time_link_path(user), load_config().public_url
-    return {"invited": user, "link": public + path if public else request.build_absolute_uri(path)}
+    return {"invited": user, "link": absolute_url(request, one_time_link_path(user))}
 
 
 def _memberships(actor: Actor) -> QuerySet[Membership]:

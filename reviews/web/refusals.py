@@ -3,17 +3,19 @@
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
+from django.conf import settings
 from django.contrib.auth.decorators import login_not_required
+from django.core.exceptions import DisallowedHost, RequestDataTooBig, TooManyFieldsSent
 from django.db import InterfaceError, OperationalError
 from django.forms import BaseForm
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.template.loader import render_to_string
 
-from reviews.errors import Conflict, Forbidden, NotFound, Refusal, TooLarge
+from reviews.errors import Forbidden, NotFound, Refusal
 from reviews.outages import report_outage
+from reviews.responses import status_of
 
-_STATUSES: dict[type[Refusal], int] = {NotFound: 404, Forbidden: 403, Conflict: 409, TooLarge: 413}
 _HEADINGS = {403: "You may not do that", 404: "Not found", 409: "That can’t be done now", 413: "Too large"}
 
 
@@ -33,8 +35,7 @@ class RefusalMiddleware:
             return _bare_page(503, "The ledger is not available", report_outage(error))
         if not isinstance(error, Refusal):
             return None
-        status = next((status for kind, status in _STATUSES.items() if isinstance(error, kind)), 400)
-        return error_page(request, status, error.message)
+        return error_page(request, status_of(error), error.message)
 
 
 @contextmanager
@@ -54,7 +55,17 @@ def error_page(request: HttpRequest, status: int, message: str) -> HttpResponse:
 
 
 def bad_request(request: HttpRequest, exception: Exception) -> HttpResponse:
-    message = "The request was malformed, too large, or for a host name that this server was not told about."
+    match exception:
+        case RequestDataTooBig():
+            most = f"{settings.DATA_UPLOAD_MAX_MEMORY_SIZE:,} bytes"
+            return _bare_page(413, "Too large", f"A form takes up to {most} of text. Go back, and send it as a file.")
+        case TooManyFieldsSent():
+            most = f"{settings.DATA_UPLOAD_MAX_NUMBER_FIELDS:,} fields"
+            return _bare_page(413, "Too large", f"A form has up to {most}. Go back, and send it as a file.")
+        case DisallowedHost():
+            message = "This server was not told about that host name. Set `public_url` in its config.toml."
+        case _:
+            message = "The request was malformed."
     return _bare_page(400, "Bad request", message)
 
 

@@ -1,9 +1,8 @@
-"""The list of rounds, a round's overview with its live roster, and its raw reports."""
+"""A round's overview with its live roster, and what the heading of each of its pages needs."""
 
 from datetime import timedelta
 from typing import Any
 
-from django import forms
 from django.db.models import Count
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
@@ -12,43 +11,23 @@ from django.utils import timezone
 from django.utils.http import urlencode
 
 from reviews.access import visible_repositories
-from reviews.errors import Conflict, NotFound
+from reviews.errors import NotFound
 from reviews.models import Appearance, Round
 from reviews.queries.cap import rounds_left
 from reviews.queries.findings import BATCH_ORDER
 from reviews.queries.inbox import visible_alerts
 from reviews.queries.lookup import find_round
 from reviews.queries.outline import assessed, audit_entries, outline, roster_summaries
-from reviews.queries.round_lists import listed_rounds, mark_stale, rounds_in
+from reviews.queries.round_lists import listed_rounds
 from reviews.rules import phrases
-from reviews.rules.vocabulary import ArtifactKind, Integrity, Outcome, RoundState, Severity
+from reviews.rules.record import RoundRecord
+from reviews.rules.vocabulary import ArtifactKind, RoundState, Severity
 from reviews.web.actors import actor_of, may
-from reviews.web.filters import Filters, options
 from reviews.web.github import round_panel
-from reviews.web.paging import newest_first, page_of
+from reviews.web.paging import page_of
 
 _FINDINGS_A_PAGE = 25
-_REPORT_PAGE = 100_000  # characters
 _UNCLAIMED = timedelta(seconds=20)
-
-
-class RoundFilters(Filters):
-    q = forms.CharField(label="Title", widget=forms.SearchInput)
-    repository = forms.ChoiceField()
-    state = forms.ChoiceField(choices=options(RoundState))
-    outcome = forms.ChoiceField(choices=options(Outcome))
-    integrity = forms.ChoiceField(choices=options(Integrity))
-    author = forms.CharField(widget=forms.TextInput({"size": 12}))
-
-
-def round_list(request: HttpRequest) -> HttpResponse:
-    form = RoundFilters(request)
-    chosen = form.chosen()
-    rows = rounds_in(form.repositories()).filter(title__icontains=chosen.get("q", ""))
-    exact = {name: chosen[name] for name in ("state", "outcome", "integrity", "author") if name in chosen}
-    page = newest_first(request, rows.filter(**exact) if form.is_valid() else rows.none())
-    mark_stale(page)
-    return render(request, "rounds/list.html", {"form": form, "page": page})
 
 
 def round_context(request: HttpRequest, id: int) -> dict[str, Any]:
@@ -118,27 +97,7 @@ def progress(request: HttpRequest, id: int) -> HttpResponse:
     )
 
 
-def report_page(request: HttpRequest, id: int, assignment: int) -> HttpResponse:
-    context = round_context(request, id)
-    round = context["round"]
-    own = next((a for a in context["record"].assignments if a.id == assignment), None)
-    if own is None:
-        raise NotFound("unknown_assignment", f"Round {id} has no assignment {assignment}.")
-    if not round.review_closed:
-        raise Conflict("review_open", "Reports are shown once every reviewer is done, so that none sees another’s.")
-    raw = round.assignments.values_list("report__raw__text", flat=True).get(pk=assignment) or ""
-    page = page_of(request, range(0, len(raw), _REPORT_PAGE), 1)
-    # Cut at white space, so that no secret is halved and escapes its mask.
-    text = "".join(raw[_break(raw, start) : _break(raw, start + _REPORT_PAGE)] for start in page)
-    return render(request, "rounds/report.html", context | {"assignment": own, "text": text, "page": page})
-
-
-def _break(text: str, at: int) -> int:
-    found = [place for mark in ("\n", ", ") if at and (place := text.find(mark, at, at + 5_000)) >= 0]
-    return found[0] if found else at
-
-
-def _progress(request: HttpRequest, round: Round, record: Any) -> dict[str, Any]:
+def _progress(request: HttpRequest, round: Round, record: RoundRecord) -> dict[str, Any]:
     summaries, now = roster_summaries(round, record), timezone.now()
     ours = any(a.state == "open" and a.kind not in ("remote", "forge") for a in record.assignments)
     held = round.lease_until and round.lease_until > now

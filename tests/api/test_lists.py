@@ -60,3 +60,10 @@ def test_pages_give_every_row_once_in_a_constant_number_of_queries(desk):
     assert len(set(counts)) == 1, counts
     assert all(len(rows) >= 4 for rows in whole)
     assert [api.all(f"{path}?limit=3") for path in paths] == whole
+
+
+def test_an_author_is_found_in_any_letter_case_as_in_the_reports(desk):
+    record = desk.review()
+    author, api = desk.round(record).author, Api.of(desk.viewer)
+    assert [one["id"] for one in api.all(f"rounds/?author={author.swapcase()}")] == [record.id]
+    assert api.all("rounds/?author=nobody") == []

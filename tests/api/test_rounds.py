@@ -89,7 +89,7 @@ def test_a_person_splits_and_amends_and_a_stale_version_is_refused(desk):
     person = Api.of(desk.teammate)
     round = f"rounds/{run(desk, person, diff=DIFF)['id']}/"
     before = person.get(round + "triage/")["version"]
-    batch = person.post(round + "split/", {"finding": "i1-F1", "sources": [1], "version": before})
+    batch = person.post(round + "triage/split/", {"finding": "i1-F1", "sources": [1], "version": before})
     assert [one["id"] for one in person.all("findings/")] == ["i1-F2", "i1-F1"]
 
     later = {key: {"disposition": "defer"} for key in ("i1-F1", "i1-F2")}

@@ -94,3 +94,9 @@ def test_times_are_in_a_persons_own_zone(desk, browse):
     viewer.post("/settings/account/", {"form": "zone", "time_zone": "Asia/Tokyo"})
     assert " JST" in viewer.get("/rounds/").text
     assert " UTC" in browse(desk.lead).get("/rounds/").text
+
+
+def test_a_pasted_diff_beyond_what_a_form_takes_is_told_the_limit(desk, browse, settings):
+    settings.DATA_UPLOAD_MAX_MEMORY_SIZE = 1_000
+    response = browse(desk.teammate).post("/repositories/shop/start/?kind=diff", {"text": "x" * 1_001})
+    assert (response.status_code, "up to 1,000 bytes" in response.text) == (413, True)

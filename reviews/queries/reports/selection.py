@@ -42,6 +42,10 @@ class Selection:
         """As `select` takes them, and so as they stand in a URL."""
         return {name: str(value) for name in FILTERS if (value := getattr(self, name))}
 
+    def filters_with_zone(self) -> dict[str, str]:
+        """For a document that is kept, since the same dates are other hours in another zone."""
+        return self.filters() | {"time_zone": str(self.zone)}
+
     def in_words(self) -> str:
         span = f"{self.since or 'The beginning'} to {self.until or 'today'} ({self.zone})"
         named = [f"{name} {value}" for name in ("author", "reviewer", "policy") if (value := getattr(self, name))]
