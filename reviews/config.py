@@ -126,24 +126,20 @@ def home() -> Path:
 
 def load_config() -> Config:
     """The present settings. An edit takes effect without a restart."""
-    path = home() / "config.toml"
+    path, public_url = home() / "config.toml", os.environ.get("REVIEW_LEDGER_PUBLIC_URL")
     try:
         status = path.stat()
     except (FileNotFoundError, NotADirectoryError):
-        return _validated({}, "REVIEW_LEDGER_PUBLIC_URL")
-    return _read_config(path, status.st_mtime_ns, status.st_size)
+        return _read_config(None, public_url)
+    return _read_config(path, public_url, status.st_mtime_ns, status.st_size)
 
 
 @lru_cache(maxsize=1)
-def _read_config(path: Path, *version: int) -> Config:
-    return _validated(read_toml(path, "bad_config"), str(path))
-
-
-def _validated(settings: dict[str, Any], source: str) -> Config:
+def _read_config(path: Path | None, *version: object) -> Config:
     try:
-        return Config.model_validate(settings)
+        return Config.model_validate(read_toml(path, "bad_config") if path else {})
     except ValidationError as error:
-        raise Refusal("bad_config", f"{source}: {explain(error)}") from None
+        raise Refusal("bad_config", f"{path or 'REVIEW_LEDGER_PUBLIC_URL'}: {explain(error)}") from None
 
 
 def read_toml(path: Path, code: str) -> dict[str, Any]:

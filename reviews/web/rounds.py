@@ -20,6 +20,7 @@ from reviews.queries.lookup import find_round
 from reviews.queries.outline import assessed, audit_entries, outline, roster_summaries
 from reviews.queries.round_lists import listed_rounds
 from reviews.rules import phrases
+from reviews.rules.coverage import must_be_read, unread_files
 from reviews.rules.record import RoundRecord
 from reviews.rules.vocabulary import ArtifactKind, RoundState, Severity
 from reviews.web.actors import actor_of, may
@@ -46,8 +47,15 @@ def round_context(request: HttpRequest, id: int) -> dict[str, Any]:
         "panel": phrases.panel_size(record),
         "gaps": gaps,
         "required_gap": any(a.required for a in gaps),
+        "unread_source": _unread_source(record),
         "review_again": review_again(round),
     }
+
+
+def _unread_source(record: RoundRecord) -> list[str]:
+    """For whoever triages, who would otherwise learn of it only from the verdict."""
+    waiting = record.state is RoundState.TRIAGE
+    return [file.path for file in unread_files(record) if must_be_read(file, record.surface)] if waiting else []
 
 
 def round_page(request: HttpRequest, id: int) -> HttpResponse:

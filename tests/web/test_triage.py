@@ -120,3 +120,11 @@ def test_bad_input_and_viewers_decide_nothing(desk, browse, batch, form):
     assert "Triage takes the role reviewer" in words(viewer.get(form.url))
     assert viewer.post(form.url, {"do": "submit"}).status_code == 403
     assert desk.record(batch).state == "triage"
+
+
+def test_whoever_triages_is_told_of_source_that_nobody_read(desk, browse):
+    desk.repo.commit({"main.go": "package main\n", "notes.md": "# Notes\n"})
+    desk.use("panel", {"name": "a", "reads": ["*.py"]})
+    desk.say("a", report(seen()))
+    page = words(browse(desk.teammate).get(f"/rounds/{desk.review(accept=False).id}/triage/"))
+    assert "Not read, which forbids approval: main.go ." in page

@@ -58,7 +58,7 @@ def panels(selection: Selection) -> Summary:
         Headline(Column("complete", "Complete", "share"), share("rounds", having[Integrity.COMPLETE], list(integrity))),
         Headline(Column("degraded", "Degraded"), count("rounds", having[Integrity.DEGRADED]), alarming=True),
         Headline(Column("not_run", "Not run"), count("rounds", having[Integrity.NOT_RUN]), alarming=True),
-        Headline(Column("overridden", "Of those, overridden"), count("rounds", overridden), alarming=True),
+        Headline(Column("overridden", "Incomplete and overridden"), count("rounds", overridden), alarming=True),
     ]
     listed = Table(
         "rounds", "Degraded and not-run rounds", _ROUND_COLUMNS, listing, "A retry is a round of its own here."
