@@ -44,6 +44,7 @@ _KINDS = {
     "security",
     "praise",
 }
+_RESERVATION = re.compile(r"\b(?:but|except|apart)\b", re.IGNORECASE)
 _NOTICES: dict[Literal["waiting", "failed", "clean"], re.Pattern[str]] = {
     "waiting": re.compile(r"review in progress|currently processing|is (?:now )?reviewing|will review", _FLAGS),
     "failed": re.compile(
@@ -111,8 +112,10 @@ def notice(body: str) -> Literal["waiting", "failed", "clean"] | None:
 
 
 def says_clean(body: str) -> bool:
-    """Anywhere in it, since some bots describe the change first."""
-    return bool(_NOTICES["clean"].search(_visible(body)))
+    """Without a reservation, and anywhere in it, since some bots describe the change first."""
+    text = _visible(body)
+    all_clear = _NOTICES["clean"].search(text)
+    return bool(all_clear and not _RESERVATION.search(text, text.rfind("\n", 0, all_clear.start()) + 1))
 
 
 def _visible(body: str) -> str:

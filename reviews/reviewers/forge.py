@@ -20,6 +20,7 @@ from reviews.sources.github.shapes import InlineComment, Remark, Review
 
 _FIRST_WAIT, _LONGEST_WAIT = 5.0, 60.0
 _FRESH = 2.0
+_LONGEST_ALL_CLEAR = 80  # a person who writes more has something to say
 _VOTES = {"APPROVED": Vote.MERGE, "CHANGES_REQUESTED": Vote.REVISE}
 _COMMIT = re.compile(r"\b[0-9a-f]{7,64}\b")
 
@@ -71,7 +72,7 @@ def reply_of(said: Said) -> Reply | None:
     """None until they have answered. A bot's walkthrough or note of progress is no answer."""
     notices = [(one, notice(one.body)) for one in [*said.remarks, *said.reviews] if one.by_bot]
     answers = [one for one in said.reviews if not one.by_bot or notice(one.body) not in ("waiting", "failed")]
-    remarks = [one for one in said.remarks if not one.by_bot or notice(one.body) == "clean"]
+    remarks = [one for one in said.remarks if _is_answer(one)]
     raw = json.dumps([one.model_dump(mode="json") for one in [*said.reviews, *said.inline, *said.remarks]], indent=1)
     if not (answers or remarks or said.inline):
         failed = [one for one, kind in notices if kind == "failed"]
@@ -132,12 +133,15 @@ def _answer(conversation: Conversation, login: str, report: Report, prior: Findi
     return None
 
 
+def _is_answer(remark: Remark) -> bool:
+    return notice(remark.body) == "clean" if remark.by_bot else notice(remark.body) != "waiting"
+
+
 def _claims_something(summary: Remark, said: Said) -> bool:
     """A bot's summary only introduces its inline comments. Where it made none, it has to say that all is well."""
     if summary.by_bot:
         return not (said.inline or says_clean(summary.body))
-    has_reservation = re.search(r"\b(?:but|except|apart)\b", summary.body, re.IGNORECASE)
-    return len(summary.body) >= 80 or not says_clean(summary.body) or bool(has_reservation)
+    return len(summary.body) >= _LONGEST_ALL_CLEAR or not says_clean(summary.body)
 
 
 def _names(body: str, head: str) -> bool:

@@ -172,3 +172,12 @@ def test_rdjsonl_may_start_without_a_place_or_come_as_a_list():
 
 def test_rdjson_may_leave_an_empty_list_out():
     assert read_report('{"source": {"name": "lint"}}', Limits()).format == "rdjson"
+
+
+@pytest.mark.parametrize(
+    ("raw", "error"),
+    [('{"diagnostics": null}', MalformedReport), ('{"diagnostics": [], "error": "Out of memory"}', FailedReport)],
+)
+def test_rdjson_of_a_run_that_went_wrong_is_not_clean(raw, error):
+    with pytest.raises(error):
+        read_report(raw, Limits())

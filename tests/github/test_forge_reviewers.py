@@ -83,15 +83,34 @@ def test_three_bots_become_one_batch_and_are_not_posted_again(team, desk, hub):
     [
         ("**Critical severity**\n\nThe query is built from the request.", ["blocker"]),
         ("The retry loop never ends.", ["minor"]),
+        ("No issues in the tests, but the retry loop never ends.", ["minor"]),
         ("**Actionable comments posted: 0**", []),
         ("## Overview\n\n" + "It fetches values. " * 30 + "\n\nI reviewed 1 file and generated no comments.", []),
     ],
-    ids=["labelled", "plain", "counted", "after an overview"],
+    ids=["labelled", "plain", "with a reservation", "counted", "after an overview"],
 )
 def test_a_bots_review_without_inline_comments_is_clean_only_if_it_says_so(team, desk, hub, body, expected):
     desk.use("gate", bot("one"))
     hub.review(team.pull(), "one[bot]", "COMMENTED", body)
     assert [finding.severity for finding in team.review().findings] == expected
+
+
+def test_an_all_clear_for_another_head_and_a_promise_are_no_reports(team, desk, hub):
+    desk.use("gate", bot("one", timeout=2), bot("teammate", timeout=2))
+    old = team.head
+    team.push(line30="v30 = fetch(0)")
+    hub.remark(team.pull(), "one[bot]", f"No issues found in {old}")
+    hub.remark(team.number, "teammate", f"I will review {team.head} tomorrow.")
+    record = team.review()
+    assert ([one.state for one in record.assignments], record.outcome) == (["missing", "missing"], "escalated")
+
+
+@pytest.mark.parametrize("comments", [[], [on(10, "Could this be shorter?")]])
+def test_a_request_for_changes_is_at_least_a_major(team, desk, hub, comments):
+    desk.use("gate", bot("teammate"), verdict={"majors_to_block": 1})
+    hub.review(team.pull(), "teammate", "CHANGES_REQUESTED", "", *comments)
+    record = team.review()
+    assert (record.findings[0].severity, record.outcome) == ("major", "changes_requested")
 
 
 def test_a_late_answer_is_waited_for(team, desk, hub):

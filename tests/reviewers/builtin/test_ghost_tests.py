@@ -137,7 +137,7 @@ def test_renaming_a_skipped_test_skips_nothing_new(found):
 
 def test_only_tests_that_parse_are_read(review):
     head = {"shop.js": "x = 1\n", "shop.py": "x = 1\n", "a.test.js": SCRIPT, "b.test.js": "it('a', ( => {\n"}
-    reply = review("ghost_tests", head)
+    reply = review("ghost_tests", head | {"tests/server.js": "listen(8080)\n"})
     assert reply.read == ["a.test.js"]
     assert "Could not be parsed: b.test.js" in reply.report.summary
 

@@ -8,7 +8,9 @@ from dataclasses import replace
 
 import pytest
 
+from reviews.config import Config
 from reviews.reviewers.builtin import ruff, run_builtin
+from reviews.rules.limits import Limits
 from reviews.rules.packet import FindingBrief, Packet
 from reviews.rules.report import Report
 from reviews.rules.reviewer import Reviewer
@@ -101,13 +103,29 @@ def test_a_document_and_a_bare_diff_are_scanned_but_not_read(job_for):
 
 
 @pytest.mark.parametrize("builtin", ["security", "correctness", "clean_code"])
-@pytest.mark.parametrize("script", ["kill -SEGV $$", "echo prose", "echo '[]'; exit 2", "true"])
+@pytest.mark.parametrize(
+    "script",
+    [
+        "kill -SEGV $$",
+        "echo prose",
+        "echo '[]'; exit 2",
+        "true",
+        "echo '[]'; echo 'warning: Failed to lint app.py' >&2",
+        """printf '[{"filename": "%s/app.py", "code": "E902", "message": "Permission denied"}]' "$(pwd -P)" """,
+    ],
+)
 def test_a_broken_ruff_is_a_failure_and_never_a_clean_report(job_for, fake_ruff, scratch, builtin, script):
     fake_ruff(script)
     reply = run_builtin(job_for(builtin, FAULTY, {"ruff.toml": ""}))
     assert (reply.state, reply.report, reply.read) == ("failed", None, [])
     assert reply.cause.startswith("ruff failed")
     assert not list(scratch.iterdir())
+
+
+def test_more_observations_than_the_limit_are_a_failure_and_not_a_shorter_report(job_for):
+    job = job_for("security", {"app.py": "eval(a)\neval(b)\n"})
+    reply = run_builtin(replace(job, config=Config(limits=Limits(report_observations=1))))
+    assert (reply.state, "limits.report_observations" in reply.cause) == ("failed", True)
 
 
 def test_an_unknown_head_is_a_failure(job_for):
