@@ -95,12 +95,13 @@ def test_a_bots_review_without_inline_comments_is_clean_only_if_it_says_so(team,
     assert [finding.severity for finding in team.review().findings] == expected
 
 
-def test_an_all_clear_for_another_head_and_a_promise_are_no_reports(team, desk, hub):
+def test_an_all_clear_for_another_head_a_promise_and_a_draft_are_no_reports(team, desk, hub):
     desk.use("gate", bot("one", timeout=2), bot("teammate", timeout=2))
     old = team.head
     team.push(line30="v30 = fetch(0)")
     hub.remark(team.pull(), "one[bot]", f"No issues found in {old}")
     hub.remark(team.number, "teammate", f"I will review {team.head} tomorrow.")
+    hub.review(team.number, "teammate", "PENDING", "LGTM")
     record = team.review()
     assert ([one.state for one in record.assignments], record.outcome) == (["missing", "missing"], "escalated")
 

@@ -86,6 +86,14 @@ def test_a_merge_waits_for_ci(team, desk, hub):
     assert settle(team).state == "sent"
 
 
+def test_a_merge_waits_while_github_works_out_whether_it_can_merge(team, desk, hub):
+    team.pull(mergeable_state="unknown")
+    order_merge(desk.lead, desk.round(team.review()))
+    assert (settle(team).state, merge_calls(hub)) == ("pending", [])
+    hub.edit(team.number, mergeable_state="clean")
+    assert settle(team).state == "sent"
+
+
 def test_a_deleted_forks_branch_is_left_alone(team, desk, hub):
     configure_repository(desk.lead, desk.repository, commands_on_forks=True)
     team.pull(fork="deleted")

@@ -57,6 +57,14 @@ def test_rate_limits_reschedule_with_growing_waits_and_bounded_tries(team, desk,
     assert (verdict.state, verdict.tries, desk.runs("a")) == ("failed", MOST_TRIES, 1)
 
 
+def test_a_spent_hourly_limit_is_waited_out_until_its_reset(team, hub):
+    reset = int(timezone.now().timestamp()) + 1_800
+    spent = {"X-RateLimit-Remaining": "0", "X-RateLimit-Reset": reset}
+    hub.fail("POST", "/reviews", 403, "API rate limit exceeded", spent)
+    team.review()
+    assert team.delivery("verdict").due_at.timestamp() >= reset - 1
+
+
 def test_a_missing_permission_is_visible_and_can_be_retried(team, desk, hub):
     hub.withheld = {"statuses:write"}
     team.review()
