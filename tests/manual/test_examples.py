@@ -143,6 +143,7 @@ def api(reader, repo, fixture):
     ]
 
     token = reader.cli("token", "create", "ci").stdout.strip()
+    save_policy(reader, "diffs", {"reviewers": [objector("lint", "A TODO is left", checkout=False)]})
     reader.export(LEDGER_TOKEN=token, REPOSITORY="shop", TICKET=1, COMMIT=repo.head)
     reader.follow()
     assert json.loads(reader.output_of("approval/"))["outcome"] == "approved"

@@ -88,7 +88,7 @@ def test_every_link_and_path_leads_somewhere(page):
     for code in quoted(page):
         if re.fullmatch(r"(reviews|ledger|tests)/[\w/.]*", code):
             assert (ROOT / code).exists(), code
-        elif re.fullmatch(r"(actions|rules|formats|queries)/\w+\.py", code):
+        elif re.fullmatch(r"(actions|rules|formats|queries)/[\w/]+\.py", code):
             assert (ROOT / "reviews" / code).exists(), code
 
 
