@@ -9,7 +9,7 @@ from reviews.models import Assignment, Round
 from reviews.queries.blobs import stored_files, stored_packet
 from reviews.queries.checkouts import round_git
 from reviews.queries.github import pull_address_of
-from reviews.reviewers.job import Job
+from reviews.reviewers.job import Job, Once
 from reviews.rules.packet import Packet
 from reviews.rules.vocabulary import ArtifactKind, Role, Stage
 
@@ -21,7 +21,7 @@ def jobs_for(round: Round, assignments: list[Assignment]) -> list[Job]:
     if round.artifact.kind == ArtifactKind.DOCUMENT:
         paths = [file.path for file in round.opening.profile.files]
         documents = {path: text for (_, path), text in stored_files([round.revision_id], paths).items()}
-    jobs, pull_request = [], pull_address_of(round)
+    jobs, pull_request, once = [], pull_address_of(round), Once()
     for assignment in assignments:
         if assignment.packet_blob_id not in packets:
             packets[assignment.packet_blob_id] = stored_packet(assignment.packet_blob)
@@ -40,6 +40,7 @@ def jobs_for(round: Round, assignments: list[Assignment]) -> list[Job]:
                 trusted=round.opening.trusted,
                 fix_ref=fix_ref(round),
                 pull_request=pull_request,
+                once=once,
             )
         )
     return jobs

@@ -2,7 +2,9 @@
 
 import threading
 import time
+from collections.abc import Callable, Hashable
 from dataclasses import dataclass, field
+from typing import Any, TypeVar
 
 from reviews.config import Config
 from reviews.rules.packet import Packet
@@ -11,6 +13,23 @@ from reviews.rules.reviewer import Reviewer
 from reviews.rules.vocabulary import AssignmentState, Stage
 from reviews.sources.git import Git
 from reviews.sources.github.addresses import PullAddress
+
+Result = TypeVar("Result")
+
+
+class Once:
+    """Reads what the jobs of one stage all need from git a single time. Nothing that a reviewer wrote belongs here."""
+
+    def __init__(self) -> None:
+        self._lock = threading.Lock()
+        self._results: dict[Hashable, Any] = {}
+
+    def __call__(self, read: Callable[..., Result], *args: Hashable) -> Result:
+        with self._lock:
+            if (read, args) not in self._results:
+                self._results[read, args] = read(*args)
+            result: Result = self._results[read, args]
+            return result
 
 
 @dataclass(frozen=True)
@@ -28,6 +47,7 @@ class Job:
     trusted: bool = True  # False for a fork's change, on which commands may not run
     fix_ref: str = ""  # the ref that receives a fixer's commits
     pull_request: PullAddress | None = None  # where a forge reviewer comments
+    once: Once = field(default_factory=Once)
 
     @property
     def seconds_left(self) -> float:

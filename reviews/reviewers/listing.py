@@ -53,7 +53,7 @@ def list_change(job: Job, around: int = SURROUNDING_LINES) -> list[Listing]:
     disguised = {path for path, file in files.items() if file.binary and path in described and described[path].is_code}
     edited = {path for path, file in files.items() if file.hunks and file.status in ("modified", "renamed")}
     wanted = disguised | (edited if around and len(packet.diff) < _LARGE_DIFF else set())
-    heads = job.git.read_files(packet.head, wanted, _LARGE_FILE) if job.git and packet.head else {}
+    heads = job.once(job.git.read_files, packet.head, frozenset(wanted), _LARGE_FILE) if job.git and packet.head else {}
 
     listings = []
     for path, file in files.items():

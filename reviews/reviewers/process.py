@@ -1,11 +1,10 @@
 """Running a program with a deadline and an output cap, and leaving no process behind."""
 
 import contextlib
+import marshal
 import os
 import selectors
 import signal
-import subprocess
-import sys
 import tempfile
 import threading
 import time
@@ -13,11 +12,12 @@ from dataclasses import dataclass, field
 from enum import Enum, auto
 from pathlib import Path
 
+from reviews.reviewers.launcher import launch
 from reviews.rules.text import decode
 
-_WATCHDOG = (sys.executable, "-I", "-S", str(Path(__file__).with_name("watchdog.py")))
 _ERROR_BYTES = 64_000
-_POLL_SECONDS = 0.05
+_POLL_SECONDS = 0.25
+_PATIENCE_SECONDS = 10
 
 
 class Ending(Enum):
@@ -50,65 +50,57 @@ class Runner:
         """Output beyond `cap` bytes ends the program. A log mixes both streams, and keeps its last `cap` instead."""
         if ending := self._interruption():
             return Finished(ending)
+        output, errors, told = bytearray(), bytearray(), bytearray()
         with contextlib.ExitStack() as stack:
             try:
-                watchdog, status = self._start(stack, command, stdin, as_log)
-            except (OSError, ValueError) as error:
-                return Finished(Ending.NOT_STARTED, errors=getattr(error, "strerror", None) or str(error))
-            assert watchdog.stdout
-            output, errors, told = bytearray(), bytearray(), bytearray()
-            streams = {watchdog.stdout.fileno(): (output, cap if as_log else 0), status: (told, 0)}
-            if watchdog.stderr:
-                streams[watchdog.stderr.fileno()] = (errors, _ERROR_BYTES)
-            ending = self._collect(streams, status, output, cap)
-        said = dict(line.split(" ", 1) for line in told.decode(errors="replace").splitlines())
+                lifeline, status, stdout, stderr = self._start(stack, command, stdin, as_log)
+            except OSError as error:
+                return Finished(Ending.NOT_STARTED, errors=error.strerror or str(error))
+            streams = {stdout: (output, cap if as_log else 0), stderr: (errors, _ERROR_BYTES), status: (told, 0)}
+            try:
+                ending = self._collect(streams, status, output, cap)
+            finally:
+                said = _dismiss(lifeline, status, told)
         if "error" in said:
             return Finished(Ending.NOT_STARTED, errors=said["error"])
-        if ending is Ending.EXITED and "pid" in said and "exit" not in said:
-            # The watchdog was killed before it could do this.
-            with contextlib.suppress(OSError):
-                os.killpg(int(said["pid"]), signal.SIGKILL)
         return Finished(
             ending, int(said.get("exit", -signal.SIGKILL)), decode(bytes(output[:cap])), decode(bytes(errors))
         )
 
     def _start(
         self, stack: contextlib.ExitStack, command: list[str], stdin: str, as_log: bool
-    ) -> tuple[subprocess.Popen[bytes], int]:
-        """Leaving `stack` ends the program, and waits until it is gone."""
+    ) -> tuple[int, int, int, int]:
+        """Our ends of the lifeline, the status pipe, standard output and standard error. `stack` closes them."""
         with contextlib.ExitStack() as handed_over:
-            lifeline, our_lifeline = os.pipe()
-            our_status, status = os.pipe()
-            for pipe in (lifeline, status):
-                handed_over.callback(os.close, pipe)
-            for pipe in (our_lifeline, our_status):
-                stack.callback(os.close, pipe)
-            # A file, so that a program that never reads its input cannot block us.
-            source = handed_over.enter_context(tempfile.TemporaryFile())
-            source.write(stdin.encode(errors="replace"))
-            source.seek(0)
-            watchdog = subprocess.Popen(
-                [*_WATCHDOG, str(lifeline), str(status), *command],
-                cwd=self.folder,
-                env=self.environment,
-                stdin=source,
-                stdout=subprocess.PIPE,
-                stderr=subprocess.STDOUT if as_log else subprocess.PIPE,
-                pass_fds=(lifeline, status, *self.held_pipes),
-                start_new_session=True,
-            )
-        stack.enter_context(watchdog)
-        stack.callback(_dismiss, watchdog, our_lifeline)
-        return watchdog, our_status
+
+            def pipe(*, we_read: bool = True) -> tuple[int, int]:
+                ours, theirs = os.pipe()[:: 1 if we_read else -1]
+                stack.callback(os.close, ours)
+                handed_over.callback(os.close, theirs)
+                return ours, theirs
+
+            def file(content: bytes) -> int:
+                # Not a pipe, so that a program that never reads its input cannot block us.
+                stored = handed_over.enter_context(tempfile.TemporaryFile())
+                stored.write(content)
+                stored.seek(0)
+                return stored.fileno()
+
+            order = file(marshal.dumps((list(command), str(self.folder), self.environment)))
+            (lifeline, their_lifeline), (status, their_status) = pipe(we_read=False), pipe()
+            (stdout, their_stdout), (stderr, their_stderr) = pipe(), pipe()
+            streams = [file(stdin.encode(errors="replace")), their_stdout, their_stdout if as_log else their_stderr]
+            launch([order, their_lifeline, their_status, *streams, *self.held_pipes])
+        return lifeline, status, stdout, stderr
 
     def _collect(self, streams: dict[int, tuple[bytearray, int]], status: int, output: bytearray, cap: int) -> Ending:
         """Fill each pipe's buffer. One with a size keeps only that many of its last bytes."""
-        with selectors.DefaultSelector() as selector:
+        with selectors.PollSelector() as selector:
             for pipe in streams:
                 selector.register(pipe, selectors.EVENT_READ)
             while True:
                 running = status in selector.get_map()
-                ready = selector.select(_POLL_SECONDS if running else 0)
+                ready = selector.select(min(_POLL_SECONDS, self.deadline - time.monotonic()) if running else 0)
                 if not running and not ready:
                     return Ending.EXITED
                 for key, _ in ready:
@@ -129,11 +121,19 @@ class Runner:
         return Ending.TIMED_OUT if time.monotonic() >= self.deadline else None
 
 
-def _dismiss(watchdog: subprocess.Popen[bytes], lifeline: int) -> None:
+def _dismiss(lifeline: int, status: int, told: bytearray) -> dict[str, str]:
+    """End the program and wait until it is gone. Gives all that its watchdog said."""
     # A byte as well as the pipe's end, since a fork of this process may hold the pipe open.
     with contextlib.suppress(BrokenPipeError):
         os.write(lifeline, b"\n")
-    try:
-        watchdog.wait(10)
-    except subprocess.TimeoutExpired:
-        watchdog.kill()
+    with selectors.PollSelector() as selector:
+        selector.register(status, selectors.EVENT_READ)
+        while (answers := selector.select(_PATIENCE_SECONDS)) and (data := os.read(status, 1024)):
+            told += data
+    said = dict(line.split(" ", 1) for line in told.decode(errors="replace").splitlines())
+    if "pid" in said and "exit" not in said:
+        # The watchdog was killed, or hangs.
+        for group in [said["pid"]] if answers else [said["pid"], said["watchdog"]]:
+            with contextlib.suppress(OSError):
+                os.killpg(int(group), signal.SIGKILL)
+    return said

@@ -7,7 +7,7 @@ import subprocess
 import sys
 import tempfile
 from collections.abc import Iterator
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from reviews.errors import Refusal
@@ -21,6 +21,9 @@ _KEPT_VARIABLES = ("HOME", "USER", "LOGNAME", "SHELL", "LANG", "LANGUAGE", "TZ",
 PLAIN_GIT = {"GIT_CONFIG_GLOBAL": os.devnull, "GIT_CONFIG_NOSYSTEM": "1", "GIT_ATTR_NOSYSTEM": "1"}
 _GIT_SETTINGS = f"""
 [core]
+    repositoryFormatVersion = 0
+    ignoreCase = {{ignores_case}}
+    precomposeUnicode = true
     hooksPath = {os.devnull}
     attributesFile = {os.devnull}
     fsmonitor = false
@@ -35,6 +38,7 @@ _GIT_SETTINGS = f"""
 [maintenance]
     auto = false
 """
+_SHA256 = "[core]\nrepositoryFormatVersion = 1\n[extensions]\nobjectFormat = sha256\n"
 # `read` returns when we say so, or when we and every watchdog have died. Some tools leave read-only folders.
 _CLEANER = 'read -r _; rm -rf "$1" || { chmod -R u+rwx "$1"; rm -rf "$1"; }'
 
@@ -58,7 +62,7 @@ def scratch_copy(job: Job) -> Iterator[Runner]:
         (root / "packet.json").write_text(job.packet.model_dump_json(), encoding="utf-8")
         runner = Runner(folder, _environment(job, root), job.deadline, job.stop, (cleaner_pipe,))
         if job.git and job.reviewer.checkout:
-            _check_out(job.git, job.packet.base, job.packet.head, runner)
+            _check_out(job.once(_read_origin, job.git, job.packet.base, job.packet.head), runner)
         _write_documents(job.documents, folder)
         yield runner
 
@@ -111,33 +115,46 @@ def _environment(job: Job, root: Path) -> dict[str, str]:
     }
 
 
-def _check_out(source: Git, base: str, head: str, runner: Runner) -> None:
-    """A repository that borrows the source's objects, so that nothing is copied and the source knows nothing of it."""
+@dataclass(frozen=True)
+class _Origin:
+    """What every copy of one head needs to know of its repository."""
+
+    branches: dict[str, str]
+    objects: Path
+    shallow: Path
+    links: list[bytes]
+
+
+def _read_origin(source: Git, base: str, head: str) -> _Origin:
     commit, base_commit = source.find_commits(head, base)
     if not commit:
         raise Refusal("unknown_revision", f"{source.path} has no commit {head[:40]}.")
     places = source.text("rev-parse", "--git-path", "objects", "--git-path", "shallow").split("\n")
     objects, shallow = ((source.path / place).resolve() for place in places)
-    copy, git_folder = Git(runner.folder), runner.folder / ".git"
-    hashes = "sha256" if len(commit) == 64 else "sha1"
-    plain_refs = PLAIN_GIT | {"GIT_DEFAULT_REF_FORMAT": "files"}
-    copy.run("init", "--quiet", "--template=", "--initial-branch=review", f"--object-format={hashes}", env=plain_refs)
-    (git_folder / "objects/info/alternates").write_bytes(bytes(objects) + b"\n")
-    if shallow.exists():
-        (git_folder / "shallow").write_bytes(shallow.read_bytes())
-    with (git_folder / "config").open("a") as settings:
-        settings.write(_GIT_SETTINGS)
-    for name, sha in (("review", commit), ("base", base_commit)):
-        if sha:
-            (git_folder / "refs/heads" / name).write_text(f"{sha}\n")
+    entries = source.run("ls-tree", "-r", "-z", "--full-tree", commit).split(b"\0")
+    links = [entry.partition(b"\t")[2] for entry in entries if entry.startswith(SYMLINK_MODE.encode())]
+    return _Origin({"review": commit} | ({"base": base_commit} if base_commit else {}), objects, shallow, links)
+
+
+def _check_out(origin: _Origin, runner: Runner) -> None:
+    """A repository that borrows the source's objects, so that nothing is copied and the source knows nothing of it."""
+    folder = runner.folder / ".git"
+    for inner in ("objects/info", "refs/heads"):
+        (folder / inner).mkdir(parents=True)
+    (folder / "HEAD").write_text("ref: refs/heads/review\n")
+    (folder / "objects/info/alternates").write_bytes(bytes(origin.objects) + b"\n")
+    if origin.shallow.exists():
+        (folder / "shallow").write_bytes(origin.shallow.read_bytes())
+    hashes = _SHA256 if len(origin.branches["review"]) == 64 else ""
+    (folder / "config").write_text(_GIT_SETTINGS.format(ignores_case=(folder / "head").exists()) + hashes)
+    for name, sha in origin.branches.items():
+        (folder / "refs/heads" / name).write_text(f"{sha}\n")
     run_git(runner, "read-tree", "--reset", "-u", "HEAD")
-    _disarm_links(copy)
+    _disarm_links(Git(runner.folder), origin.links)
 
 
-def _disarm_links(copy: Git) -> None:
+def _disarm_links(copy: Git, names: list[bytes]) -> None:
     """A link that leads out becomes a file that holds its target's name, as on a system without links."""
-    entries = copy.run("ls-files", "--stage", "-z", env=PLAIN_GIT).split(b"\0")
-    names = [entry.partition(b"\t")[2] for entry in entries if entry.startswith(SYMLINK_MODE.encode())]
     leaving = [name for name in names if _leads_out(copy.path / os.fsdecode(name), copy.path)]
     for name in leaving:
         link = copy.path / os.fsdecode(name)

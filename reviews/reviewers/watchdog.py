@@ -1,39 +1,77 @@
 """The parent of one command, which ends it and all it started, however the ledger's own process ends.
 
-Run as a script, with the standard library alone: `watchdog.py LIFELINE STATUS COMMAND...`. The first two are pipes.
-A byte or the end of the lifeline means stop. On the status pipe it writes `pid N`, then `exit N` or `error CAUSE`.
+Run as a script, with the standard library alone. Its standard input is a socket, and it forks a watchdog for each byte
+that comes with these descriptors: a file with the command, its folder and its environment; the lifeline; the status
+pipe; the command's three streams; and any that are only to be held open.
+
+A byte or the end of the lifeline means stop. On the status pipe a watchdog writes `watchdog N` and `pid N`, then
+`exit N`; or `error CAUSE`.
 """
 
 import contextlib
+import marshal
 import os
 import select
 import signal
-import sys
+import socket
 
 _GRACE_SECONDS = 0.5
+_MOST_DESCRIPTORS = 16
 _PR_SET_CHILD_SUBREAPER = 36
 
+try:
+    import ctypes
 
-def main(lifeline: int, status: int, command: list[str]) -> None:
-    _adopt_orphans()
+    _prctl = ctypes.CDLL(None).prctl
+except (ImportError, OSError, AttributeError):
+    _prctl = None  # type: ignore[assignment]
+
+
+def serve(line: socket.socket) -> None:
+    signal.signal(signal.SIGCHLD, signal.SIG_IGN)
+    while descriptors := socket.recv_fds(line, 1, _MOST_DESCRIPTORS)[1]:
+        try:
+            if not os.fork():
+                try:
+                    os.dup2(1, line.fileno())  # closed, without leaving its number free
+                    watch(descriptors)
+                finally:
+                    os._exit(0)
+        except OSError as error:
+            _tell(descriptors[2], f"error {error.strerror}")
+        for descriptor in descriptors:
+            os.close(descriptor)
+
+
+def watch(descriptors: list[int]) -> None:
+    order, lifeline, status, *streams = descriptors[:6]
+    for descriptor in descriptors:
+        os.set_inheritable(descriptor, False)
+    os.setsid()
+    # On Linux, a process that leaves the group (`setsid`, a daemon) then becomes our child instead of init's.
+    if _prctl:
+        _prctl(_PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0)
     woken, wake = os.pipe()
     os.set_blocking(wake, False)
     signal.set_wakeup_fd(wake)
     for number in (signal.SIGCHLD, signal.SIGTERM, signal.SIGHUP, signal.SIGINT):
         signal.signal(number, lambda *_: None)
     try:
+        command, folder, environment = marshal.loads(os.read(order, os.fstat(order).st_size))
+        os.chdir(folder)
+        os.putenv("PATH", environment.get("PATH", os.defpath))  # the program is looked for on ours
         pid = os.posix_spawnp(
             command[0],
             command,
-            os.environ,
-            file_actions=[(os.POSIX_SPAWN_CLOSE, pipe) for pipe in (lifeline, status)],
+            environment,
+            file_actions=[(os.POSIX_SPAWN_DUP2, stream, number) for number, stream in enumerate(streams)],
             setsid=True,
             setsigdef=(signal.SIGPIPE, signal.SIGXFSZ),
         )
     except (OSError, ValueError) as error:
         _tell(status, f"error {getattr(error, 'strerror', error)}")
         return
-    _tell(status, f"pid {pid}")
+    _tell(status, f"watchdog {os.getpid()}\npid {pid}")
     try:
         code = _wait(pid, lifeline, woken)
         if code is None:
@@ -47,24 +85,14 @@ def main(lifeline: int, status: int, command: list[str]) -> None:
 
 def _wait(pid: int, lifeline: int, woken: int) -> int | None:
     """The command's exit code, or None when told to stop."""
-    # Not `select`, which fails on the high descriptors that a busy worker hands down.
-    pipes = select.poll()
-    for pipe in (lifeline, woken):
-        pipes.register(pipe, select.POLLIN)
     while True:
         ended, state = os.waitpid(-1, os.WNOHANG)
         if ended == pid:
             return os.waitstatus_to_exitcode(state)
-        if not ended and (lifeline in dict(pipes.poll()) or set(os.read(woken, 1024)) != {signal.SIGCHLD}):
+        if ended:
+            continue
+        if lifeline in select.select([lifeline, woken], [], [])[0] or set(os.read(woken, 1024)) != {signal.SIGCHLD}:
             return None
-
-
-def _adopt_orphans() -> None:
-    """On Linux, a process that leaves the group (`setsid`, a daemon) then becomes our child instead of init's."""
-    with contextlib.suppress(ImportError, OSError, AttributeError):
-        import ctypes
-
-        ctypes.CDLL(None).prctl(_PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0)
 
 
 def _end_adopted() -> None:
@@ -100,4 +128,4 @@ def _tell(status: int, line: str) -> None:
 
 
 if __name__ == "__main__":
-    main(int(sys.argv[1]), int(sys.argv[2]), sys.argv[3:])
+    serve(socket.socket(fileno=0))

@@ -7,6 +7,7 @@ from reviews.reviewers.command import run_command
 from reviews.reviewers.scratch import scratch_copy
 from reviews.rules.packet import Packet
 from reviews.sources.git import Git
+from tests.repos import Repo
 from tests.shell_jobs import CLEAN, shell_job
 
 
@@ -41,6 +42,15 @@ def test_bare_and_shallow_clones(two_commits, tmp_path, option, log):
     two_commits.run("clone", "-q", option, two_commits.path.as_uri(), str(tmp_path / "clone"))
     job = shell_job(two_commits, "", job={"git": Git(tmp_path / "clone")})
     assert printed(job, "git log --format=%s; cat app.py") == [*log, "a = 2"]
+
+
+def test_a_repository_of_sha256_objects(tmp_path, monkeypatch):
+    monkeypatch.setenv("GIT_DEFAULT_HASH", "sha256")
+    repo = Repo(tmp_path / "long ids")
+    repo.commit({"app.py": "a = 1\n"})
+    head = repo.commit({"app.py": "a = 2\n"})
+    assert len(head) == 64
+    assert printed(shell_job(repo, ""), "git rev-parse HEAD; git status --short; cat app.py") == [head, "a = 2"]
 
 
 def test_a_folder_inside_a_linked_worktree(two_commits, tmp_path):

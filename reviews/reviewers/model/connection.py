@@ -21,7 +21,7 @@ from reviews.rules.vocabulary import AssignmentState
 FIRST_WAIT = 0.5
 _PROTOCOLS = {"openai": "chat_completions", "anthropic": "messages"}
 _CONNECT_SECONDS = 10
-_STOP_POLL_SECONDS = 0.05
+_STOP_POLL_SECONDS = 0.25
 # No tokeniser packs code and English this tightly, so a lower count means that text was dropped.
 _MOST_BYTES_PER_TOKEN = 6
 # Threads that import a package with cycles at the same time can see it half made.
