@@ -18,7 +18,7 @@ def database_settings(url: str) -> dict[str, Any]:
     database: dict[str, Any] = (_parse(url) if url else embedded) | {"CONN_MAX_AGE": 60}
     if database["ENGINE"] == embedded["ENGINE"]:
         # Without IMMEDIATE, a transaction that reads and then writes fails at once when another has written.
-        return database | {"OPTIONS": {"transaction_mode": "IMMEDIATE", "timeout": 60}}
+        return database | {"ENGINE": "ledger.sqlite", "OPTIONS": {"transaction_mode": "IMMEDIATE", "timeout": 60}}
     return database | {"CONN_HEALTH_CHECKS": True, "OPTIONS": {"connect_timeout": 10, **database.get("OPTIONS", {})}}
 
 

@@ -6,7 +6,7 @@ import random
 import time
 from typing import Any
 
-from django.db import connection
+from django.db import connection, transaction
 from django_q.brokers import Broker, get_broker
 from django_q.conf import Conf
 from django_q.models import OrmQ
@@ -34,18 +34,20 @@ class Intake(Broker):
         self._fault = ""
 
     def dequeue(self) -> list[tuple[None, Any]]:
-        payload = None
+        payloads = []
         if self.closed.value:
             time.sleep(1)
         elif self.idle.acquire(timeout=1):
-            payload = self._take_or_wait()
-            if payload is None:
+            # One for each idle worker, since every take has to wait for its turn at the database.
+            places = 1
+            while self.idle.acquire(block=False):
+                places += 1
+            payloads = self._take_or_wait(places)
+            for _ in range(places - len(payloads)):
                 self.idle.release()
         self.polled_at.value = time.monotonic()
-        if payload is None:
-            return []
-        self.taken.value += 1
-        return [(None, payload)]
+        self.taken.value += len(payloads)
+        return [(None, payload) for payload in payloads]
 
     def fail(self, task_id: None) -> None:
         """Called for a task that was signed with another secret key."""
@@ -53,32 +55,32 @@ class Intake(Broker):
         self.taken.value -= 1
         self.idle.release()
 
-    def _take_or_wait(self) -> Any:
+    def _take_or_wait(self, most: int) -> list[Any]:
         try:
             if time.monotonic() - self._queues_at > _LOOK_FOR_REPOSITORIES_EVERY:
                 self._queues, self._queues_at = queues_here(), time.monotonic()
-            payload = self._from_redis(self._redis) if self._redis else self._from_database()
+            payloads = self._from_redis(self._redis) if self._redis else self._from_database(most)
         except Exception as error:
             if self._fault != type(error).__name__:
                 log.warning("The queue cannot be read: %s", str(error).strip().split("\n")[0])
             self._fault, self.reaches_queue.value = type(error).__name__, False
             connection.close()
             time.sleep(0.5)
-            return None
+            return []
         self._fault, self.reaches_queue.value = "", True
-        return payload
+        return payloads
 
-    def _from_database(self) -> str | None:
-        mine = OrmQ.objects.filter(key__in=self._queues).order_by("id")
-        tasks = list(mine.values_list("id", "payload")[:8]) if OrmQ.objects.exists() else []
-        for pk, payload in tasks:
-            if OrmQ.objects.filter(pk=pk).delete()[0]:
-                return str(payload)
-        time.sleep(Conf.POLL)
-        return None
+    def _from_database(self, most: int) -> list[Any]:
+        if not (OrmQ.objects.exists() and (mine := OrmQ.objects.filter(key__in=self._queues).order_by("id")).exists()):
+            time.sleep(Conf.POLL)
+            return []
+        with transaction.atomic():
+            tasks = dict(mine.select_for_update(skip_locked=True).values_list("id", "payload")[:most])
+            OrmQ.objects.filter(pk__in=tasks).delete()
+        return list(tasks.values())
 
-    def _from_redis(self, redis: Any) -> bytes | None:
+    def _from_redis(self, redis: Any) -> list[Any]:
         # Redis serves the first list that has anything, so a fixed order would starve the last.
         keys = [f"django_q:{queue}:q" for queue in random.sample(self._queues, len(self._queues))]
         popped = redis.blpop(keys, _LOOK_FOR_REPOSITORIES_EVERY)
-        return popped[1] if popped else None
+        return [popped[1]] if popped else []
