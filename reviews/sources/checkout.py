@@ -88,7 +88,7 @@ def git_change(
     base_is_guess: bool = False,
 ) -> Change:
     """`head` against its merge base with `target`, which is the empty tree for a first commit."""
-    base = target if target == git.empty_tree() else git.maybe("merge-base", target, head)
+    base = git.maybe("merge-base", target, head) or (target if target == git.empty_tree() else "")
     if not base:
         cause = _DEEPEN if _is_shallow(git) else "They have no history in common."
         raise Refusal("unknown_revision", f"{head[:10]} has no merge base with {target[:10]}. {cause}")
@@ -134,18 +134,16 @@ def branches(git: Git) -> list[str]:
 
 def default_branch(git: Git) -> tuple[str, str]:
     """Its name and its newest commit, local or fetched; both empty where there is none."""
-    remote = (git.maybe("symbolic-ref", "--quiet", "refs/remotes/origin/HEAD") or "").removeprefix(
-        "refs/remotes/origin/"
+    listing = git.text(
+        "for-each-ref", "--format=%(refname) %(objectname) %(symref)", "refs/heads", "refs/remotes/origin"
     )
-    refs = dict(
-        line.split()[::-1]
-        for line in git.text(
-            "for-each-ref", "--format=%(objectname) %(refname)", "refs/heads", "refs/remotes/origin"
-        ).splitlines()
-    )
+    rows = [line.split() for line in listing.splitlines()]
+    refs = {row[0]: row[1] for row in rows}
+    pointed_at = (row[-1] for row in rows if row[0] == "refs/remotes/origin/HEAD")
+    remote = next(pointed_at, "").removeprefix("refs/remotes/origin/")
     local_names = [ref.removeprefix("refs/heads/") for ref in refs if ref.startswith("refs/heads/")]
     # A clone of a local repository takes whatever was checked out there for the remote's default.
-    cloned_here = (git.maybe("config", "remote.origin.url") or "").startswith(("/", ".", "file:"))
+    cloned_here = remote and (git.maybe("config", "remote.origin.url") or "").startswith(("/", ".", "file:"))
     lone = local_names if len(local_names) == 1 and not _is_shallow(git) else []
     for name in [*_USUAL_DEFAULTS, remote, *lone] if cloned_here else [remote, *_USUAL_DEFAULTS, *lone]:
         local, fetched = refs.get(f"refs/heads/{name}"), refs.get(f"refs/remotes/origin/{name}")

@@ -22,11 +22,14 @@ _LOCATING_VARIABLES = (
     "GIT_DIFF_OPTS",
 )
 # The user's own diff settings must not change what is reviewed.
+_PLAIN = ("-c", "core.bare=true", "-c", f"core.attributesFile={os.devnull}", "-c", "diff.suppressBlankEmpty=false")
 _DIFF = (
-    *("-c", "core.bare=true", "-c", f"core.attributesFile={os.devnull}", "-c", "diff.suppressBlankEmpty=false"),
+    *_PLAIN,
     *("diff-tree", "-r", "-M", "-l5000", "--no-ext-diff", "--no-textconv", "--ignore-submodules=none"),
 )
 _MOST_COMMITS = 250
+_MOST_PATHS_NAMED = 1_000
+_BIG_FILE = 512 * 2**20  # git takes a larger one for binary
 
 
 class GitError(Refusal):
@@ -92,10 +95,7 @@ class Git:
         return self.text("hash-object", "-t", "tree", "--stdin")
 
     def diff(self, base: str, head: str, limits: Limits) -> str:
-        statuses = _fields(self.run(*_DIFF, "--no-renames", "--name-status", "-z", base, head))[::2]
-        # An addition and a deletion may be one rename; the exact count follows once the diff is parsed.
-        if len(statuses) - min(statuses.count("A"), statuses.count("D")) > limits.diff_files:
-            raise TooLarge("The number of changed files", "diff_files", limits.diff_files)
+        self._refuse_early(base, head, limits)
         command = ["git", "-C", str(self.path), *_DIFF, "-p", "--full-index", base, head]
         with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, env=git_environment()) as git:
             assert git.stdout and git.stderr
@@ -107,6 +107,35 @@ class Git:
         if git.returncode:
             raise GitError(f"git could not compare {base[:10]} with {head[:10]}: {_text(errors)}")
         return clean(output.decode(errors="replace"))
+
+    def _refuse_early(self, base: str, head: str, limits: Limits) -> None:
+        """Where the trees alone show that a diff is beyond a limit, since making that diff is slow."""
+        fields = _fields(self.run(*_DIFF, "--no-renames", "--raw", "-z", base, head))
+        entries = [(path, *entry.split()[2:]) for entry, path in zip(fields[::2], fields[1::2], strict=True)]
+        added = {path: new for path, _, new, status in entries if status == "A"}
+        deleted = [old for _, old, _, status in entries if status == "D"]
+        # An addition and a deletion may be one rename; the exact count follows once the diff is parsed.
+        if len(entries) - min(len(added), len(deleted)) > limits.diff_files:
+            raise TooLarge("The number of changed files", "diff_files", limits.diff_files)
+        if not added:
+            return
+        size = self._sizes([*added.values(), *deleted])
+        # A rename hides at most twice the size of the file that went.
+        allowed = limits.diff_bytes + 2 * sum(size[blob] for blob in deleted)
+        shown = {path: size[blob] for path, blob in added.items() if size[blob] < _BIG_FILE}
+        if sum(shown.values()) > allowed:
+            largest = sorted(shown, key=shown.__getitem__)[-_MOST_PATHS_NAMED:]
+            search = (*_PLAIN, "grep", "-I", "-l", "-z", "--no-color", "--full-name", "-F", "-e", "", head, "--")
+            texts = _fields(self.attempt(*search, *(f":(top,literal){path}" for path in largest)).stdout)
+            if sum(shown.get(name.removeprefix(f"{head}:"), 0) for name in texts) > allowed:
+                raise TooLarge("The diff's size in bytes", "diff_bytes", limits.diff_bytes)
+
+    def _sizes(self, blobs: list[str]) -> dict[str, int]:
+        """0 for what is not here, such as a submodule's commit."""
+        answers = self.run("cat-file", "--batch-check=%(objectsize)", stdin="\n".join([*blobs, ""]).encode())
+        return {
+            blob: int(size) if size.isdigit() else 0 for blob, size in zip(blobs, answers.splitlines(), strict=True)
+        }
 
     def renames(self, old: str, new: str) -> dict[str, str]:
         fields = _fields(self.run(*_DIFF, "--diff-filter=R", "--name-status", "-z", old, new))
@@ -137,6 +166,8 @@ class Git:
             is_blob = len(words) == 3 and words[1] == b"blob" and words[2].isdigit()
             if is_blob and (max_bytes is None or int(words[2]) <= max_bytes):
                 found[path] = (words[0], int(words[2]))
+        if not found:
+            return {}
         output = self.run("cat-file", "--batch", stdin=b"".join(blob + b"\n" for blob, _ in found.values()))
         files, at = {}, 0
         for path, (_, size) in found.items():
