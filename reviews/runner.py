@@ -7,7 +7,7 @@ from functools import partial
 from queue import Empty, SimpleQueue
 
 from reviews.actions.advance import advance_round
-from reviews.actions.claims import claim_round, hand_back, record_reply, release_claim, renew_claim, take_assignments
+from reviews.actions.claims import claim_round, hand_back, record_replies, release_claim, renew_claim, take_assignments
 from reviews.actions.github.mirrors import fetch_for
 from reviews.actions.replies import prepare_reply
 from reviews.config import load_config
@@ -73,8 +73,12 @@ def _run_together(round: Round, claim: str, assignments: list[Assignment], progr
         with places:
             replies.put((assignment, run_job(job)))
 
-    def record(assignment: Assignment, job: Job, reply: Reply) -> None:
-        record_reply(round, claim, assignment, prepare_reply(round, job.reviewer, job.stage, job.packet, reply))
+    def record(arrived: dict[Assignment, Reply]) -> None:
+        prepared = {
+            one: prepare_reply(round, jobs[one].reviewer, jobs[one].stage, jobs[one].packet, reply)
+            for one, reply in arrived.items()
+        }
+        record_replies(round, claim, prepared)
 
     # Daemon threads, so that a reviewer that ignores its deadline cannot keep the process alive.
     threads = [threading.Thread(target=work, args=pair, daemon=True) for pair in jobs.items()]
@@ -85,12 +89,15 @@ def _run_together(round: Round, claim: str, assignments: list[Assignment], progr
         while not replies.empty() or any(time.monotonic() < job.deadline + _GRACE for job in pending.values()):
             progress(round)
             try:
-                assignment, reply = replies.get(timeout=_POLL)
+                first = replies.get(timeout=_POLL)
             except Empty:
                 if leaving.is_set():
                     return
             else:
-                patiently(partial(record, assignment, pending.pop(assignment), reply))
+                # Those that came meanwhile share its transaction.
+                arrived = dict([first, *(replies.get() for _ in range(replies.qsize()))])
+                patiently(partial(record, arrived))
+                pending = {one: job for one, job in pending.items() if one not in arrived}
             if pending and time.monotonic() - beat > _HEARTBEAT:
                 beat = time.monotonic()
                 if not patiently(lambda: renew_claim(round, claim)) or is_stale(round):

@@ -14,7 +14,7 @@ log = logging.getLogger(__name__)
 def work_on_round(round_id: int) -> None:
     """One stage of one round."""
     try:
-        round = patiently(lambda: rounds().filter(pk=round_id).first())
+        round = patiently(lambda: rounds().select_related("policy_blob", "opening_blob").filter(pk=round_id).first())
         claim = round and claim_round(round)
         if not (round and claim):
             return

@@ -78,7 +78,7 @@ def advance(journal: Journal, round: Round) -> None:
                 announce(journal, EventKind.BATCH_WAITING, round, findings=len(record.findings))
                 return None
             case "close":
-                return close(journal, round)
+                return close(journal, round, record)
 
 
 def _await(journal: Journal, round: Round, stage: Stage) -> None:

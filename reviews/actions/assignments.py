@@ -1,5 +1,6 @@
 """Creating, starting and ending assignments. The caller holds the ticket's lock."""
 
+from collections import defaultdict
 from datetime import timedelta
 
 from django.contrib.auth.models import User
@@ -50,10 +51,13 @@ def start(journal: Journal, round: Round, assignments: list[Assignment]) -> None
     used = telemetry([a for a in assignment_records(round, with_reports=False) if not a.trial]).seconds
     budget_left = max(1.0, round.policy.budget.stop_minutes * 60 - used)
     now = timezone.now()
+    given = defaultdict(list)
     for assignment in waiting:
         seconds = round.policy.reviewer(assignment.reviewer).seconds
-        deadline = now + timedelta(seconds=seconds if assignment.person else min(seconds, budget_left))
-        journal.change(assignment, started_at=now, deadline=deadline)
+        given[seconds if assignment.person else min(seconds, budget_left)].append(assignment)
+    for seconds, alike in given.items():
+        journal.change_all(alike, started_at=now, deadline=now + timedelta(seconds=seconds))
+    for assignment in waiting:
         if assignment.account:
             announce(journal, EventKind.ASSIGNMENT_OPENED, round, assignment=assignment.pk, account=assignment.account)
 

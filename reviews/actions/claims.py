@@ -31,6 +31,7 @@ from reviews.rules.vocabulary import ArtifactKind, AssignmentState, RoundState
 LEASE = timedelta(seconds=30)
 _WAKE_AGAIN_AFTER = timedelta(seconds=10)
 _MOST_TRIES = 3
+_UNCLAIMED = {"claim": "", "holder": "", "lease_until": None}
 _STARTED = timezone.now()
 
 log = logging.getLogger(__name__)
@@ -62,6 +63,8 @@ def renew_claim(round: Round, claim: str) -> bool:
 
 
 def release_claim(round: Round, claim: str) -> None:
+    if Round.objects.filter(pk=round.pk, claim=claim, state=RoundState.CLOSED).update(**_UNCLAIMED):
+        return
     with on_round(round, LEDGER, "release_claim"):
         if round.claim == claim:
             _let_go(round)
@@ -93,12 +96,13 @@ def take_assignments(round: Round, claim: str) -> list[Assignment]:
         return taken
 
 
-def record_reply(round: Round, claim: str, assignment: Assignment, reply: Reply) -> None:
+def record_replies(round: Round, claim: str, replies: dict[Assignment, Reply]) -> None:
     """Only under the current claim, and only once."""
-    with on_round(round, LEDGER, "record_reply") as journal:
-        assignment.refresh_from_db()
-        if round.claim == claim and round.state == RoundState.RUNNING and assignment.state == AssignmentState.OPEN:
-            store_reply(journal, round, assignment, reply)
+    with on_round(round, LEDGER, "record_replies") as journal:
+        if round.claim == claim and round.state == RoundState.RUNNING:
+            for assignment in round.assignments.filter(state=AssignmentState.OPEN).order_by("id"):
+                if assignment in replies:
+                    store_reply(journal, round, assignment, replies[assignment])
 
 
 def sweep() -> None:
@@ -180,8 +184,8 @@ def _end_if_stranded(round: Round, overdue_since: datetime | None) -> None:
 
 
 def _let_go(round: Round) -> None:
-    round.claim, round.holder, round.lease_until = "", "", None
-    round.save(update_fields=["claim", "holder", "lease_until"])
+    vars(round).update(_UNCLAIMED)
+    round.save(update_fields=list(_UNCLAIMED))
     if _has_work(round):
         wake(round)
 

@@ -12,14 +12,15 @@ from reviews.queries.record import build_record
 from reviews.rules.audit import mended_in_round
 from reviews.rules.record import FindingRecord, FixRecord, RoundRecord
 from reviews.rules.verdict import decide, is_contested, open_features
-from reviews.rules.vocabulary import ArtifactKind, BackInScope, RoundState
+from reviews.rules.vocabulary import ArtifactKind, AssignmentState, BackInScope, RoundState
 
 
-def close(journal: Journal, round: Round) -> None:
-    """Issue the verdict, for the first time or again. The caller holds the ticket's lock."""
-    end_open(journal, round, "It never started: the round ended before its turn.")
-    round.review_closed = True
-    record = build_record(round)
+def close(journal: Journal, round: Round, record: RoundRecord | None = None) -> None:
+    """Issue the verdict, for the first time or again. The caller holds the ticket's lock, and `record` is current."""
+    if not (record and round.review_closed) or any(a.state is AssignmentState.OPEN for a in record.assignments):
+        end_open(journal, round, "It never started: the round ended before its turn.")
+        round.review_closed = True
+        record = build_record(round)
     verdict = decide(round.policy, record)
     journal.add(Verdict(round=round, outcome=verdict.outcome, body=verdict.model_dump_json()))
     pks = dict(round.seat.findings.values_list("key", "pk")) if record.audit or record.findings else {}

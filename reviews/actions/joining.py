@@ -19,9 +19,17 @@ _OWED = (Status.OPEN, Status.CLAIMED)
 
 def join_reports(journal: Journal, round: Round, record: RoundRecord) -> None:
     """Findings that the batch has already keep their members; a person may have split or merged them."""
-    policy, scopes = record.policy, scopes_of(round)
     arrived = [a for a in record.assignments if a.stage in JOINED_STAGES and a.reported and not a.joined]
-    sources, set_aside = _sources(round, [a for a in arrived if not a.void], scopes)
+    if record.opening.profile.prior or any(a.report and a.report.findings for a in arrived):
+        _join(journal, round, record, [a for a in arrived if not a.void])
+    rows = round.assignments.filter(pk__in=[a.id for a in arrived], state=AssignmentState.REPORTED)
+    journal.change_all(list(rows), joined=True)
+    journal.change(round, review_closed=True)
+
+
+def _join(journal: Journal, round: Round, record: RoundRecord, arrived: list[AssignmentRecord]) -> None:
+    policy, scopes = record.policy, scopes_of(round)
+    sources, set_aside = _sources(round, arrived, scopes)
     counting = [source for source in sources if not source.trial]
     present = [Draft.of(finding, finding.sources) for finding in record.findings]
     if present:
@@ -45,9 +53,6 @@ def join_reports(journal: Journal, round: Round, record: RoundRecord) -> None:
     write_findings(
         journal, round, record, list(changed.values()), scopes, reason="A later report says the same.", places=moved
     )
-    for assignment in round.assignments.filter(pk__in=[a.id for a in arrived], state=AssignmentState.REPORTED):
-        journal.change(assignment, joined=True)
-    journal.change(round, review_closed=True)
 
 
 def _sources(round: Round, assignments: list[AssignmentRecord], scopes: ScopeMap) -> tuple[list[Source], list[Source]]:

@@ -5,7 +5,7 @@ from contextlib import contextmanager
 from itertools import islice
 from typing import Any, TypeVar
 
-from django.db import transaction
+from django.db import connection, transaction
 from django.utils import timezone
 
 from reviews.access import Actor
@@ -42,6 +42,14 @@ class Journal:
             setattr(row, name, value)
         row.save(update_fields=list(lifecycle))
         self.note(row)
+
+    def change_all(self, rows: list[Row], **lifecycle: Any) -> None:
+        if rows:
+            type(rows[0])._default_manager.filter(pk__in=[row.pk for row in rows]).update(**lifecycle)
+        for row in rows:
+            for name, value in lifecycle.items():
+                setattr(row, name, value)
+            self.note(row)
 
     def note(self, row: Fact) -> None:
         self._rows.setdefault(row._meta.model_name or "", {})[str(row.pk)] = row.row_digest()
@@ -119,8 +127,10 @@ def on_round(round: Round, actor: Actor, action: str) -> Iterator[Journal]:
 
 
 def lock(row: Fact) -> None:
-    # The weaker lock lets other transactions insert rows that refer to this one.
-    list(type(row)._default_manager.select_for_update(no_key=True).filter(pk=row.pk).values_list("pk"))
+    # On SQLite a transaction has the whole database to itself.
+    if connection.features.has_select_for_update:
+        # The weaker lock lets other transactions insert rows that refer to this one.
+        list(type(row)._default_manager.select_for_update(no_key=True).filter(pk=row.pk).values_list("pk"))
 
 
 def required_reason(reason: str, what: str) -> str:

@@ -19,12 +19,13 @@ from reviews.sources.change import Change
 _LARGEST_RULE_FILE = 200_000
 
 
-def store_packet(journal: Journal, ticket_id: int, packet: Packet) -> int:
+def packet_text(packet: Packet) -> str:
     """The diff is a blob of its own, named by its digest."""
-    if packet.diff:
-        journal.store(ticket_id, packet.diff)
-    stored = packet.model_copy(update={"diff": packet.diff and digest(packet.diff)})
-    return journal.store(ticket_id, stored.model_dump_json())
+    return packet.model_copy(update={"diff": packet.diff and digest(packet.diff)}).model_dump_json()
+
+
+def store_packet(journal: Journal, ticket_id: int, packet: Packet) -> int:
+    return journal.store_all(ticket_id, filter(None, [packet.diff, packet_text(packet)]))[-1]
 
 
 def as_brief(finding: FindingBrief) -> FindingBrief:

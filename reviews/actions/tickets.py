@@ -35,9 +35,11 @@ def locked_ticket(journal: Journal, number: int | None) -> Ticket:
     repository = journal.repository
     if number is not None and not 0 < number <= LARGEST_TICKET:
         raise Refusal("bad_ticket", f"A ticket's number is between 1 and {LARGEST_TICKET:,}, which {number} is not.")
-    tickets = repository.tickets.select_related("repository")
-    if number is None or not tickets.filter(number=number).exists():
-        lock(repository)
+    tickets = repository.tickets
+    if number is not None and (ticket := tickets.filter(number=number).first()):
+        lock(ticket)
+        return ticket
+    lock(repository)
     if number is None:
         own = tickets.filter(number__gte=FIRST_OWN_TICKET, number__lt=10 * FIRST_OWN_TICKET)
         number = (own.aggregate(last=Max("number"))["last"] or FIRST_OWN_TICKET - 1) + 1

@@ -76,6 +76,10 @@ class Round(Fact):
     def opening(self) -> Opening:
         return Opening.model_validate_json(self.opening_blob.text)
 
+    @cached_property
+    def packet_digest(self) -> str:
+        return Blob.objects.values_list("digest", flat=True).get(pk=self.packet_blob_id)
+
     @property
     def is_live(self) -> bool:
         return self.state in LIVE_STATES

@@ -4,7 +4,6 @@ from dataclasses import dataclass
 
 from reviews.config import Config
 from reviews.models import Artifact, Round, Triage
-from reviews.queries.history import counting
 from reviews.queries.lookup import active_generation
 from reviews.queries.record import build_record
 from reviews.rules.assessment import dissents
@@ -18,7 +17,7 @@ from reviews.rules.record import REVIEW_STAGES, RoundRecord
 from reviews.rules.roster import size_of
 from reviews.rules.since import change_since
 from reviews.rules.text import listed
-from reviews.rules.vocabulary import IMPORTED, Integrity, Outcome, ReviewerKind, Role, RoundState, Route
+from reviews.rules.vocabulary import IMPORTED, Integrity, Outcome, ReviewerKind, Role, Route
 from reviews.sources.change import Change
 
 
@@ -30,9 +29,9 @@ class Continuation:
 
 
 def continuation(
-    artifact: Artifact, policy: Policy, change: Change, diffs: list[FileDiff], config: Config
+    artifact: Artifact, earlier: list[Round], policy: Policy, change: Change, diffs: list[FileDiff], config: Config
 ) -> Continuation:
-    earlier = counting(artifact.rounds.filter(state=RoundState.CLOSED))
+    """`earlier` holds the rounds of the artifact that count."""
     vacancy = artifact.seat.vacancies.order_by("id").last()
     if vacancy and not (earlier and earlier[-1].pk > vacancy.after_round):
         return Continuation(Reading(whole_because=f"the seat is vacant: {vacancy.reason}"))

@@ -97,7 +97,7 @@ def build_record(
         opened=shapes.Act(by=round.opened_by, at=round.created_at),
         policy=policy,
         opening=opening,
-        packet_digest=models.Blob.objects.values_list("digest", flat=True).get(pk=round.packet_blob_id),
+        packet_digest=round.packet_digest,
         **_decisions(round, has, whole=not only),
         **(_verdicts(round) if "verdicts" in has else {}),
     )
@@ -118,8 +118,8 @@ def assignment_records(
 ) -> list[AssignmentRecord]:
     rows = list(round.assignments.select_related("report").order_by("id"))
     observations = defaultdict(list)
-    if with_reports and whole:
-        stored = models.Observation.objects.filter(report__in=[row.report_id for row in rows if row.report_id])
+    if with_reports and whole and (reports := [row.report_id for row in rows if row.report_id]):
+        stored = models.Observation.objects.filter(report__in=reports)
         for report, body in stored.order_by("index").values_list("report", "body"):
             observations[report].append(json.loads(body))
     raws = dict(round.assignments.values_list("id", "report__raw__text")) if with_digests else {}

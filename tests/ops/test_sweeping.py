@@ -7,7 +7,7 @@ from django_q.models import OrmQ
 
 from ledger.intake import Intake
 from reviews.actions import claims
-from reviews.actions.claims import claim_round, record_reply, sweep, take_assignments
+from reviews.actions.claims import claim_round, record_replies, sweep, take_assignments
 from reviews.actions.waking import wake
 from reviews.models import Round
 from reviews.reviewers.job import Reply
@@ -38,7 +38,7 @@ def test_a_worker_that_lost_its_lease_cannot_report(desk):
     assert claim_round(round) is None
     age(round, 1, "lease_until")
     sweep()
-    record_reply(round, old, assignment, Reply(AssignmentState.FAILED, cause="Too late."))
+    record_replies(round, old, {assignment: Reply(AssignmentState.FAILED, cause="Too late.")})
     assert (assignment.state, OrmQ.objects.count()) == ("open", 1)
     for _ in range(2):
         work_on_round(round.pk)
@@ -88,3 +88,14 @@ def test_a_round_whose_repository_is_on_no_host_is_cancelled_with_the_cause(desk
     assert state_after_sweep(started=11, woken=1) == "running"
     assert state_after_sweep(started=11, woken=11) == "cancelled"
     assert "no worker could read the repository shop" in desk.round(round).cancellation.reason
+
+
+def test_a_cluster_takes_a_task_for_each_idle_worker_at_once(desk):
+    round = desk.open()
+    wake(round)
+    wake(round)
+    intake = Intake(3)
+    assert len(intake.dequeue()) == 2
+    wake(round)
+    wake(round)
+    assert [len(intake.dequeue()), OrmQ.objects.count()] == [1, 1]

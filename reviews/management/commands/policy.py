@@ -16,6 +16,7 @@ from reviews.management.changes import add_change_arguments, read_change
 from reviews.management.publishing import read_pull_option
 from reviews.models import Repository, Seat
 from reviews.policies import load_policy, policy_files
+from reviews.queries.history import counting
 from reviews.queries.lookup import ticket_text
 from reviews.queries.reading import continuation
 from reviews.rules.files import describe
@@ -131,9 +132,10 @@ def _explain(options: dict[str, Any], config: Config) -> None:
         policy, change, [describe(file, config.files) for file in diffs], [ticket_text(seat.ticket)] if seat else []
     )
     if artifact := seat and existing_artifact(seat, change):
-        profile = profile.model_copy(
-            update={"last_round": continuation(artifact, policy, change, diffs, config).last_round}
+        goes_on = continuation(
+            artifact, counting(artifact.rounds.filter(state="closed")), policy, change, diffs, config
         )
+        profile = profile.model_copy(update={"last_round": goes_on.last_round})
     lines, files = size_of(profile.files)
     with Screen() as screen:
         screen.line((f"Policy {policy.name}", "bold"), f" on {counted(lines, 'line')} in {counted(files, 'file')}")
