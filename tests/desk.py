@@ -25,6 +25,7 @@ from reviews.sources.checkout import find_checkout, local_change
 
 ADMIN = Actor("admin", is_person=True, is_admin=True)
 CLEAN = {"findings": []}
+OTHER = "The result is never checked"
 
 
 def numbered(count, **changed):
@@ -104,6 +105,13 @@ class Desk:
     def push(self, message="Rework", **lines):
         self.lines |= lines
         return self.repo.commit({"app.py": numbered(60, **self.lines)}, message)
+
+    def rebase(self, files):
+        """Onto a new commit of main."""
+        self.repo.switch("main")
+        self.repo.commit(files)
+        self.repo.switch("change")
+        self.repo.run("rebase", "-q", "main")
 
     def change(self, **refs):
         return local_change(find_checkout(self.repo.path), load_config().limits, **refs)

@@ -2,6 +2,7 @@
 
 from reviews.models import Artifact, Grant, Round
 from reviews.queries.history import counting
+from reviews.rules.staffing import newcomers
 from reviews.rules.vocabulary import Outcome
 
 
@@ -10,16 +11,16 @@ def rounds_left(artifact: Artifact, cap: int) -> int:
     overridden = set(Round.objects.filter(artifact=artifact, overrides__isnull=False).values_list("id", flat=True))
     used, approved_at, before = 0, 0, None
     for round in counting(artifact.rounds.all()):
-        revision = round.revision
-        rebased = (
-            before
-            and before.outcome == round.outcome
-            and before.revision.fingerprint == revision.fingerprint
-            and before.revision.head != revision.head
-        )
         if round.outcome == Outcome.APPROVED or round.pk in overridden:
             used, approved_at = 0, round.pk
-        elif round.outcome == Outcome.CHANGES_REQUESTED and not rebased:
+        elif round.outcome == Outcome.CHANGES_REQUESTED and not (before and _repeats(before, round)):
             used += 1
         before = round
     return cap + artifact.grants.filter(kind=Grant.Kind.ROUND, after_round__gte=approved_at).count() - used
+
+
+def _repeats(before: Round, round: Round) -> bool:
+    """A pure rebase, or the same revision shown to a new reviewer. Neither spent one of the author's tries."""
+    if (before.outcome, before.revision.fingerprint) != (round.outcome, round.revision.fingerprint):
+        return False
+    return before.revision.head != round.revision.head or bool(newcomers(before.policy, round.policy))

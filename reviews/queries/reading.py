@@ -16,8 +16,9 @@ from reviews.rules.policy import Policy
 from reviews.rules.record import REVIEW_STAGES, RoundRecord
 from reviews.rules.roster import size_of
 from reviews.rules.since import change_since
+from reviews.rules.staffing import newcomers
 from reviews.rules.text import listed
-from reviews.rules.vocabulary import IMPORTED, Integrity, Outcome, ReviewerKind, Role, Route
+from reviews.rules.vocabulary import IMPORTED, Integrity, Outcome, Route
 from reviews.sources.change import Change
 
 
@@ -70,18 +71,12 @@ def _why_whole(last: Round, record: RoundRecord, policy: Policy, change: Change)
         return "the seat has a new generation"
     if change.git and not change.git.find_commit(last.revision.head):
         return f"the revision last examined, {last.revision.head[:10]}, is gone"
+    if new := newcomers(record.policy, policy):
+        return f"it is new to {listed(new)}"
     if (last.revision.head, last.revision.base) == (change.head, change.base):
         return "the same revision was asked for again"
     if any(must_be_read(file, record.surface) for file in unread_files(record)):
         return "the last round left files unread"
-    before = {(reviewer.name, reviewer.kind, reviewer.model) for reviewer in record.policy.reviewers}
-    askable = [
-        r for r in policy.with_role(Role.REVIEWER) if r.required and not r.trial and r.kind is not ReviewerKind.FILE
-    ]
-    standing_in = policy.later_rounds.regression_lens
-    askable = [r for r in askable if r.lens != standing_in or standing_in in policy.lenses]
-    if new := [r.name for r in askable if (r.name, r.kind, r.model) not in before]:
-        return f"it is new to {listed(new)}"
     return ""
 
 

@@ -9,13 +9,9 @@ from reviews.errors import Refusal
 from reviews.rules.policy import Policy
 from reviews.rules.reviewer import Builtin, Reviewer
 from reviews.rules.text import listed
-from reviews.rules.vocabulary import Role
+from reviews.rules.vocabulary import ReviewerKind, Role
 
 CHECK_NAME = "project check"
-HOW_TO_STAFF = (
-    "Name a model (--model openai:NAME or anthropic:NAME, or `model = ...` in config.toml), "
-    "or list [[reviewers]] in a policy that extends this one."
-)
 
 
 def staff(policy: Policy, *, default_model: str | None = None, given: Sequence[Reviewer] = ()) -> Policy:
@@ -48,8 +44,21 @@ def staff(policy: Policy, *, default_model: str | None = None, given: Sequence[R
         reviewers.append(Reviewer(name=name, role=Role.CHECK, command=policy.check, timeout=policy.check_timeout))
     staffed = policy.model_copy(update={"reviewers": reviewers})
     if policy.gate.enabled and all(gate.trial for gate in staffed.with_role(Role.GATE)):
-        raise Refusal("unstaffed", f"The policy '{policy.name}' needs a reviewer with the role gate. {HOW_TO_STAFF}")
+        raise _unstaffed(f"The policy '{policy.name}' needs a reviewer with the role gate.")
     return staffed
+
+
+def newcomers(before: Policy, now: Policy) -> list[str]:
+    """The required reviewers that an earlier round lacked. A report handed in as a file is no reviewer to ask."""
+    known = {(reviewer.name, reviewer.kind, reviewer.model) for reviewer in before.reviewers}
+    standing_in = now.later_rounds.regression_lens
+    return [
+        r.name
+        for r in now.with_role(Role.REVIEWER)
+        if r.required and not r.trial and r.kind is not ReviewerKind.FILE
+        if r.lens != standing_in or standing_in in now.lenses
+        if (r.name, r.kind, r.model) not in known
+    ]
 
 
 def free_name(wanted: str, taken: Sequence[Reviewer]) -> str:
@@ -70,8 +79,12 @@ def _unfilled_lenses(policy: Policy) -> list[str]:
 
 def _refuse_without_analyser(policy: Policy, lenses: list[str]) -> None:
     if beyond := [lens for lens in dict.fromkeys(lenses) if lens not in get_args(Builtin)]:
-        message = f"The policy '{policy.name}' has lenses that no builtin analyser can fill: {listed(beyond)}."
-        raise Refusal("unstaffed", f"{message} {HOW_TO_STAFF}")
+        raise _unstaffed(f"The policy '{policy.name}' has lenses that no builtin analyser can fill: {listed(beyond)}.")
+
+
+def _unstaffed(cause: str) -> Refusal:
+    remedy = "Name a `model` in config.toml, or list [[reviewers]] in a policy that extends this one."
+    return Refusal("unstaffed", f"{cause} {remedy}", usage="Or add --model openai:NAME or --model anthropic:NAME.")
 
 
 def _model_reviewer(model: str, name: str, *, lens: str = "", role: Role = Role.REVIEWER) -> Reviewer:

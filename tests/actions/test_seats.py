@@ -1,4 +1,4 @@
-"""A seat across rounds: ids, the audit, bounded reading and the cap."""
+"""A seat across rounds: ids, bounded reading, generations and the dossier."""
 
 import json
 
@@ -7,9 +7,8 @@ import pytest
 from reviews.actions.artifacts import replace_artifact
 from reviews.actions.reports import submit_report
 from reviews.actions.resolutions import decide_deferred
-from reviews.actions.seats import grant_round, retire_seat, vacate_seat, void_round
-from reviews.actions.verdicts import answer_audit
-from reviews.errors import Conflict, Forbidden, NotFound, PersonNeeded, Refusal
+from reviews.actions.seats import retire_seat, vacate_seat, void_round
+from reviews.errors import Forbidden, NotFound
 from reviews.queries.blobs import stored_files
 from reviews.queries.dossier import dossier
 from reviews.queries.lookup import find_finding
@@ -18,27 +17,11 @@ from reviews.rules.limits import Limits
 from reviews.rules.phrases import seat_line
 from reviews.rules.vocabulary import Surface
 from reviews.sources.change import document_change
-from tests.desk import CLEAN, answers, audited, numbered, report, routes, rules, seen
-
-OTHER = "The result is never checked"
-
-
-@pytest.fixture
-def first(desk):
-    """A round that requested changes for i1-F1, on line 10."""
-    desk.say("a", report(seen()))
-    return desk.review()
-
-
-def rebase(desk, files):
-    desk.repo.switch("main")
-    desk.repo.commit(files)
-    desk.repo.switch("change")
-    desk.repo.run("rebase", "-q", "main")
+from tests.desk import CLEAN, OTHER, answers, audited, numbered, report, routes, seen
 
 
 def test_a_finding_keeps_its_id_through_a_rebase_and_a_rewording(desk, first):
-    rebase(desk, {"app.py": "# header\n" * 5 + numbered(60)})
+    desk.rebase({"app.py": "# header\n" * 5 + numbered(60)})
     desk.say("a", report(seen("No timeout is set on this call, so it can hang", 15)))
     record = desk.review(accept=False)
     assert [(f.id, f.line, f.disposition) for f in record.findings] == [("i1-F1", 15, "feature")]
@@ -81,106 +64,6 @@ def test_another_issue_on_a_settled_line_is_not_hidden(desk):
     desk.triage(desk.review(accept=False), i1_F1="drop")
     desk.say("a", report(seen("Password is logged in plain text", severity="blocker", back_in_scope="invariant")))
     assert routes(desk.review(again=True)) == {"i2-F1": "feature"}
-
-
-@pytest.mark.parametrize(
-    ("a", "b", "status", "outcome"),
-    [
-        (True, True, "accepted", "approved"),
-        (True, False, "refused", "changes_requested"),
-        (None, False, "refused", "changes_requested"),
-        (True, None, "unanswered", "escalated"),
-        (None, None, "unanswered", "escalated"),
-    ],
-)
-def test_those_who_raised_a_finding_answer_for_it(desk, a, b, status, outcome):
-    desk.use("panel", "a", "b", "bystander")
-    desk.say("a", report(seen()))
-    desk.say("b", report(seen()))
-    desk.review()
-    desk.push(line10="v10 = 0")
-    for name, answer in (("a", a), ("b", b), ("bystander", True)):
-        desk.say(name, report(audit=[] if answer is None else answers(i1_F1=answer)))
-    record = desk.review()
-    assert (audited(record), record.outcome) == ({"i1-F1": status}, outcome)
-
-
-def test_a_refused_inline_fix_does_not_block(desk):
-    desk.say("a", report(seen(severity="minor")), report(audit=answers(i1_F1=False)))
-    desk.review()
-    record = desk.review(again=True)
-    assert (audited(record), record.outcome) == ({"i1-F1": "refused"}, "approved")
-
-
-def test_the_regression_check_answers_for_an_absent_reviewer(desk, first):
-    desk.use("panel", "b", {"name": "check", "lens": "regression"})
-    desk.say("check", report(audit=answers(i1_F1=True)))
-    record = desk.review()
-    assert (record.audit[0].answered_by, record.outcome) == (["check"], "approved")
-
-
-def test_else_a_person_answers(desk, first):
-    desk.use("panel", "b")
-    desk.say("b", report(audit=answers(i1_F1=True)))
-    record = desk.review()
-    assert rules(record) == ["audit_unanswered"]
-    with pytest.raises(Forbidden):
-        answer_audit(desk.bot, desk.round(record), "i1-F1", True, "fine")
-    answer_audit(desk.teammate, desk.round(record), "i1-F1", True, "I looked")
-    assert desk.record(record).outcome == "approved" and work_of(desk.seat.ticket)[0].state == "done"
-
-
-def test_a_person_cannot_answer_over_a_refusal(desk, first):
-    record = desk.review(again=True)
-    with pytest.raises(Conflict, match="not waiting for an answer"):
-        answer_audit(desk.lead, desk.round(record), "i1-F1", True, "fine")
-
-
-def test_an_analyser_answers_by_running_again_on_that_file(desk):
-    desk.use("panel", {"name": "a", "analyser": True}, "b", max_rounds=9)
-    desk.say("a", report(seen(rule="T1")))
-    desk.review()
-    base = desk.repo.head
-    desk.push(line30="v30 = 0")
-    assert audited(desk.review(desk.change(base=base))) == {"i1-F1": "refused"}
-    desk.use("panel", {"name": "a", "analyser": True, "reads": ["*.go"]}, "b", max_rounds=9)
-    assert audited(desk.review()) == {"i1-F1": "unanswered"}
-    desk.use("panel", {"name": "a", "analyser": True}, "b", max_rounds=9)
-    assert audited(desk.review()) == {"i1-F1": "accepted"}
-
-
-@pytest.mark.parametrize("triaged", [True, False])
-def test_an_analyser_that_takes_a_models_name_cannot_clear_its_finding_by_silence(desk, triaged):
-    desk.say("a", report(seen()))
-    desk.review(accept=triaged)
-    desk.push(line30="v30 = 0")
-    desk.use("panel", {"name": "a", "analyser": True})
-    record = desk.review()
-    assert audited(record).get("i1-F1") != "accepted"
-    assert record.outcome == ("escalated" if triaged else "changes_requested")
-
-
-def test_a_persons_withdrawal_settles_and_a_bots_is_audited(desk, first):
-    desk.resolve("i1-F1", "withdrawn", actor=desk.bot, reason="not needed")
-    desk.say("a", CLEAN)
-    assert desk.review(again=True).outcome == "escalated"
-    desk.resolve("i1-F1", "withdrawn", reason="not needed")
-    desk.say("a", report(seen()))
-    assert desk.review(again=True, accept=False).outcome == "approved"
-
-
-@pytest.mark.parametrize(
-    ("key", "kind", "details", "code"),
-    [
-        ("i1-F9", "superseded", {}, "unknown_finding"),
-        ("i1-F1", "addressed", {"revision": "f" * 40}, "unknown_revision"),
-        ("i1-F1", "withdrawn", {"reason": " "}, "reason_required"),
-    ],
-)
-def test_bad_resolutions_are_refused(desk, first, key, kind, details, code):
-    with pytest.raises(Refusal) as caught:
-        desk.resolve(key, kind, **details)
-    assert caught.value.code == code
 
 
 def test_round_two_of_a_panel_reads_the_remediation(desk, first):
@@ -276,33 +159,6 @@ def test_a_void_approval_no_longer_passes(desk):
     record = desk.review()
     void_round(desk.lead, desk.round(record), "wrong brief")
     assert not desk.record(record).passes
-
-
-def test_the_cap_hands_over_until_a_lead_grants_a_round(desk, first):
-    rebase(desk, {"b.py": "b = 1\n"})
-    assert desk.review().outcome == "changes_requested"
-    with pytest.raises(Conflict, match="needs no grant"):
-        grant_round(desk.lead, desk.round(first), "early")
-    desk.push(line30="v30 = 0")
-    last = desk.review()
-    assert desk.review().id == last.id
-    desk.push(line30="v30 = 1")
-    with pytest.raises(PersonNeeded, match=rf"(?s)i1-F1.*review-ledger grant {last.id}"):
-        desk.open()
-    with pytest.raises(Forbidden):
-        grant_round(desk.teammate, desk.round(last), "nearly there")
-    grant_round(desk.lead, desk.round(last), "nearly there")
-    assert desk.review().round == 4
-    with pytest.raises(PersonNeeded):
-        desk.open(again=True)
-
-
-def test_an_approval_starts_the_count_afresh(desk, first):
-    desk.say("a", report(audit=answers(i1_F1=True)), report(seen(OTHER, 20, "blocker")))
-    desk.review(again=True)
-    desk.push(line20="v20 = 0")
-    desk.review()
-    assert desk.open(again=True).number == 4
 
 
 def test_a_fix_on_the_default_branch_continues_the_tickets_change(desk):
