@@ -36,9 +36,9 @@ def main(*, with_django_commands: bool = False) -> NoReturn:
         _run(sys.argv[1:], with_django_commands)
         sys.stdout.flush()
     except PersonNeeded as refusal:
-        _fail(refusal.message, PERSON_NEEDED)
+        _fail(refusal.with_usage, PERSON_NEEDED)
     except Refusal as refusal:
-        _fail(refusal.message, BAD_INPUT)
+        _fail(refusal.with_usage, BAD_INPUT)
     except KeyboardInterrupt:
         _fail("Interrupted.", INTERRUPTED)
     except BrokenPipeError:

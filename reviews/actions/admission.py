@@ -33,7 +33,11 @@ def confirmed_ci(actor: Actor, policy: Policy, change: Change, request: Request)
     if policy.ci == "require":
         raise Conflict("ci_not_passing", f"CI is {change.ci}, and the policy '{policy.name}' requires it to pass.")
     if not request.confirm_ci.strip():
-        raise Conflict("ci_unconfirmed", f"CI is {change.ci}. A person can let it pass, with --confirm-ci REASON.")
+        raise Conflict(
+            "ci_unconfirmed",
+            f"CI is {change.ci}. A person can let it pass, with a reason.",
+            usage="Give it with --confirm-ci REASON.",
+        )
     if not actor.is_person:
         raise Forbidden("person_required", "Only a person may let CI pass.")
     return f"{actor.name} let it pass: {request.confirm_ci.strip()}"
@@ -48,11 +52,12 @@ def check_cap(artifact: Artifact, policy: Policy, known: list[Known]) -> None:
         if one.standing.disposition is Route.FEATURE and one.standing.status in (Status.OPEN, Status.CLAIMED)
     ]
     last = artifact.rounds.filter(state="closed").latest("id")
+    command = f'review-ledger grant {last.pk} --reason "..."'
     lines = [
         f"{artifact.seat.key} has reached its round cap of {policy.max_rounds}, so a person takes over. Outstanding:",
         *(f"  {finding.id}  {finding.title}" for finding in owed[:50]),
         *([f"  and {len(owed) - 50:,} more"] if len(owed) > 50 else []),
-        f'A lead can grant one more round: review-ledger grant {last.pk} --reason "..."',
+        f"A lead can grant one more round, on the page of round {last.pk} or with: {command}",
     ]
     raise PersonNeeded("round_cap", "\n".join(lines))
 
@@ -66,7 +71,7 @@ def check_work_items(artifact: Artifact, policy: Policy, known: list[Known], wor
     if keys and "open" in barred:
         how = f"review-ledger resolve {artifact.seat.key} {keys[0]} addressed"
         message = f"{counted(len(keys), 'finding')} of the last round must be resolved or waived first: {listed(keys)}."
-        raise Conflict("unresolved_findings", f"{message} For example: {how}")
+        raise Conflict("unresolved_findings", message, usage=f"For example: {how}")
     if keys:
         raise Conflict(
             "work_under_way", f"The work on {listed(keys)} is marked as under way. Resolve it, or mark it open."

@@ -23,6 +23,7 @@ from reviews.actions.waking import wake
 from reviews.config import load_config
 from reviews.models import Assignment, Round
 from reviews.queries.checkouts import is_stale, this_host
+from reviews.queries.github import waits_to_push
 from reviews.queries.queues import can_run_here, queue_of
 from reviews.queries.record import rounds
 from reviews.reviewers.job import Reply
@@ -191,8 +192,8 @@ def _let_go(round: Round) -> None:
 
 
 def _has_work(round: Round) -> bool:
-    """All but a round that only waits for remote reviewers."""
-    if round.state != RoundState.RUNNING:
+    """All but a round that only waits for remote reviewers, or for the time to try a push again."""
+    if round.state != RoundState.RUNNING or waits_to_push(round):
         return False
     accounts = set(
         round.assignments.filter(state=AssignmentState.OPEN, stage=round.stage).values_list("account", flat=True)

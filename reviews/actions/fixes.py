@@ -24,7 +24,7 @@ from reviews.sources.git import Git
 
 
 @dataclass(frozen=True)
-class Delivery:
+class _Delivered:
     on_branch: bool = False
     objection: str = ""
 
@@ -33,7 +33,7 @@ def take_fix(journal: Journal, round: Round, step: TakeFix) -> bool:
     """False while the commits wait to be pushed to a pull request."""
     old, new, git = round.revision.head, step.new_head, round_git(round)
     objection = step.objection or ("" if git else "the repository is not on this host.")
-    delivery = Delivery(objection=objection) if objection or not git else _deliver(round, git, old, new)
+    delivery = _Delivered(objection=objection) if objection or not git else _deliver(round, git, old, new)
     if delivery is None:
         return False
     fix = FixRecord(stage=step.stage, old_head=old, new_head=new, applied=False, ref=fix_ref(round))
@@ -64,22 +64,22 @@ def take_fix(journal: Journal, round: Round, step: TakeFix) -> bool:
     return True
 
 
-def _deliver(round: Round, git: Git, old: str, new: str) -> Delivery | None:
+def _deliver(round: Round, git: Git, old: str, new: str) -> _Delivered | None:
     touched = [file.path for file in parse_diff(git.diff(old, new, load_config().limits))]
     if manuscripts := [path for path in touched if matches(path, [*round.policy.tiers.manuscript_paths, "*.tex"])]:
-        return Delivery(objection=f"they edit a manuscript ({listed(manuscripts)}).")
+        return _Delivered(objection=f"they edit a manuscript ({listed(manuscripts)}).")
     if round.artifact.kind == ArtifactKind.PULL_REQUEST:
         objection = push_objection(round, git, new)
-        return None if objection is None else Delivery(on_branch=not objection, objection=objection)
+        return None if objection is None else _Delivered(on_branch=not objection, objection=objection)
     branch = round.artifact.name
     if round.artifact.kind != ArtifactKind.BRANCH:
-        return Delivery()
+        return _Delivered()
     tip = branch_tip(git, branch)
     if tip == new:
-        return Delivery(on_branch=True)
+        return _Delivered(on_branch=True)
     if is_checked_out(git, branch) or not git.find_commit(f"refs/heads/{branch}"):
-        return Delivery()
+        return _Delivered()
     if not fast_forward(git, branch, old, new):
-        return Delivery(objection=f"{branch} is no longer at {old[:10]}.")
+        return _Delivered(objection=f"{branch} is no longer at {old[:10]}.")
     git.maybe("update-ref", "-d", fix_ref(round))
-    return Delivery(on_branch=True)
+    return _Delivered(on_branch=True)

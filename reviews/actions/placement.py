@@ -25,10 +25,15 @@ def tickets_claimed(repository: Repository, change: Change, named: int | None) -
             texts = TicketText.objects.filter(ticket__repository=repository, reference=claim)
             number = texts.order_by("id").values_list("ticket__number", flat=True).last()
         if number is None:
-            how = f"--ticket {claim}" if claim.isdigit() else f"`review-ledger ticket NUMBER --reference {claim}`"
-            raise Refusal(
-                "unknown_ticket", f"The description claims ticket {claim}, which does not exist. {how} creates it."
-            )
+            message = f"The description claims ticket {claim}, which does not exist."
+            if claim.isdigit():
+                remedy, usage = "Naming it as the round's ticket creates it.", f"Add --ticket {claim}."
+            else:
+                remedy, usage = (
+                    "Give a ticket that reference.",
+                    f"Run `review-ledger ticket set NUMBER --reference {claim}`.",
+                )
+            raise Refusal("unknown_ticket", f"{message} {remedy}", usage=usage)
         numbers.append(number)
     return list(dict.fromkeys(numbers))
 
@@ -90,13 +95,9 @@ def _why_ended(old: Artifact, change: Change) -> str:
         return f"it was {old.state}"
     if old.kind == ArtifactKind.BRANCH and change.git and change.kind in _LOCAL:
         tip, default = branch_tip(change.git, old.name), default_branch(change.git)[1]
-        return (
-            "its branch is gone"
-            if not tip
-            else "it was merged"
-            if default and change.git.is_ancestor(tip, default)
-            else ""
-        )
+        if not tip:
+            return "its branch is gone"
+        return "it was merged" if default and change.git.is_ancestor(tip, default) else ""
     # Only branches and pull requests can be open side by side.
     side_by_side = old.kind == change.kind == ArtifactKind.PULL_REQUEST
     return "" if side_by_side else f"the ticket's work goes on as {change.name}"

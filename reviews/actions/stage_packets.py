@@ -31,13 +31,7 @@ def stage_packets(journal: Journal, round: Round, record: RoundRecord, tasks: li
 def _head_for(record: RoundRecord, task: Task) -> str:
     """A fixer's commits are checked and confirmed before the round takes them."""
     checked = {attempt: stage for stage, attempt in CHECK_ATTEMPTS.items()}
-    stage = (
-        Stage.POLISH
-        if task.stage is Stage.CONFIRM
-        else checked.get(task.attempt)
-        if task.stage is Stage.CHECK
-        else None
-    )
+    stage = {Stage.CONFIRM: Stage.POLISH, Stage.CHECK: checked.get(task.attempt)}.get(task.stage)
     return record.in_stage(stage)[0].new_head if stage else record.head
 
 
@@ -70,12 +64,12 @@ def _for_task(round: Round, record: RoundRecord, packet: Packet, task: Task) -> 
     if task.stage is Stage.FIX:
         update["request"] = " ".join(reason.message for reason in decide(record.policy, record).reasons)
     if task.stage is Stage.GATE and task.attempt > 1:
-        said = " ".join(fixer_words(record)) or "nothing"
+        said = " ".join(_fixer_words(record)) or "nothing"
         update["author_claim"] = f"{packet.author_claim}\n\nThe fixer has had its turn, and says: {said}".strip()
     return packet.model_copy(update=update)
 
 
-def fixer_words(record: RoundRecord) -> list[str]:
+def _fixer_words(record: RoundRecord) -> list[str]:
     reports = [report for _, report in record.reports(Stage.FIX)]
     return [
         text

@@ -95,5 +95,6 @@ def refuse_overtaken(round: Round, what: str, *, states: tuple[RoundState, ...] 
         round.artifact.rounds.filter(pk__gt=round.pk).exclude(state__in=[RoundState.VOID, RoundState.CANCELLED]).last()
     )
     if later or is_stale(round):
-        cause = f"round {later.pk} has followed it" if later else "the head has moved"
+        moved = "the head has moved. A verdict covers one revision, so review the new head first"
+        cause = f"round {later.pk} has followed it" if later else moved
         raise Conflict("stale", f"Round {round.pk} cannot {what}: {cause}.")

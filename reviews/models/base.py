@@ -38,6 +38,10 @@ class Act(Fact):
     class Meta:
         abstract = True
 
+    def in_record(self, **more: Any) -> dict[str, Any]:
+        """The fields that a record has of every act."""
+        return {"by": self.actor, "at": self.created_at, "reason": self.reason, **more}
+
 
 def row_digest(values: dict[str, Any]) -> str:
     """Nulls are left out, so that a later release can add a nullable column and old rows still verify."""

@@ -55,7 +55,7 @@ def dossier(seat: Seat) -> Dossier:
     newest = {
         row.round_id: row for row in Verdict.objects.filter(**closed).select_related(*related).order_by("round", "id")
     }
-    overrides = {row.verdict_id: _act(row) for row in Override.objects.filter(**closed)}
+    overrides = {row.verdict_id: Act(**row.in_record()) for row in Override.objects.filter(**closed)}
     resolutions: dict[int, list[ResolutionClaim]] = {}
     for resolution in Resolution.objects.filter(finding__seat=seat).order_by("id"):
         resolutions.setdefault(resolution.finding_id, []).append(claim_of(resolution))
@@ -91,10 +91,6 @@ def dossier(seat: Seat) -> Dossier:
             )
             for known in known_findings(finished_rounds(seat))
         ],
-        retirements=[_act(row) for row in Retirement.objects.filter(generation__seat=seat).order_by("id")],
-        vacancies=[_act(row) for row in seat.vacancies.order_by("id")],
+        retirements=[Act(**row.in_record()) for row in Retirement.objects.filter(generation__seat=seat).order_by("id")],
+        vacancies=[Act(**row.in_record()) for row in seat.vacancies.order_by("id")],
     )
-
-
-def _act(row: Override | Retirement | Vacancy) -> Act:
-    return Act(by=row.actor, at=row.created_at, reason=row.reason)

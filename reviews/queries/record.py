@@ -155,10 +155,6 @@ def _usage(report: models.Report | None, seconds: float | None) -> Usage:
     return Usage(seconds=seconds, model=report.model or None, family=report.family or None, cost=report.cost, **counts)
 
 
-def _act(row: models.base.Act) -> dict[str, Any]:
-    return {"by": row.actor, "at": row.created_at, "reason": row.reason}
-
-
 def _decisions(round: Round, has: set[str], *, whole: bool) -> dict[str, Any]:
     triages = round.triages.order_by("id") if "triages" in has else ()
     answers = round.personal_answers.select_related("finding").order_by("id") if "personal_answers" in has else ()
@@ -167,11 +163,11 @@ def _decisions(round: Round, has: set[str], *, whole: bool) -> dict[str, Any]:
     voiding = models.Voiding.objects.get(round=round) if "voiding" in has else None
     items = round.work_items.select_related("finding").order_by("number") if whole and "work_items" in has else ()
     return {
-        "triage": [_act(row) | {"decision": row.decision, "changed": row.changed} for row in triages],
-        "personal_answers": [_act(row) | {"finding": row.finding.key, "accepted": row.accepted} for row in answers],
-        "escalation": choice and _act(choice) | {"choice": choice.choice},
-        "cancelled": cancellation and _act(cancellation),
-        "void": voiding and _act(voiding),
+        "triage": [row.in_record(decision=row.decision, changed=row.changed) for row in triages],
+        "personal_answers": [row.in_record(finding=row.finding.key, accepted=row.accepted) for row in answers],
+        "escalation": choice and choice.in_record(choice=choice.choice),
+        "cancelled": cancellation and cancellation.in_record(),
+        "void": voiding and voiding.in_record(),
         "work_items": [
             {
                 "number": item.number,
@@ -193,7 +189,7 @@ def _verdicts(round: Round) -> dict[str, Any]:
     fields = {name: value for name, value in issued[-1] if name != "at"}
     if override := getattr(rows[-1], "override", None):
         details = {"head": override.head, "computed": rows[-1].outcome, "waived": override.waived}
-        fields["override"] = _act(override) | details | {"by_author": override.by_author}
+        fields["override"] = override.in_record(**details, by_author=override.by_author)
     return fields | {"verdicts": issued, "summary": summary(issued[-1].reasons)}
 
 

@@ -33,7 +33,7 @@ class _Launcher:
             with theirs:
                 quiet = subprocess.DEVNULL
                 process = subprocess.Popen(
-                    _SCRIPT, cwd="/", env={}, stdin=theirs, stdout=quiet, stderr=quiet, start_new_session=True
+                    _SCRIPT, cwd="/", env={}, stdin=theirs.fileno(), stdout=quiet, stderr=quiet, start_new_session=True
                 )
             self._running = process, ours
         return self._running[1]

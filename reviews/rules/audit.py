@@ -43,7 +43,7 @@ class _Witness:
 
 def audit(policy: Policy, record: RoundRecord) -> list[AuditEntry]:
     """Earlier findings first, then any of this round's that a fixer's commits were to mend."""
-    witnesses = _witnesses(record.reports(*REVIEW_STAGES) + record.reports(Stage.GATE)[-1:])
+    witnesses = _witnesses(record)
     fallback = [w for w in witnesses.values() if w.lens == policy.later_rounds.regression_lens]
     required = {a.reviewer for a in record.assignments if a.required and not a.trial}
     raised = {finding.id: finding for finding in record.findings if not finding.trial}
@@ -136,7 +136,7 @@ def _confirms(assignment: AssignmentRecord, report: Report, finding: FindingReco
 
 def let_go(record: RoundRecord, priors: list[Prior]) -> set[str]:
     """Those of these findings, none of them raised again, that all their reviewers now accept."""
-    witnesses = _witnesses(record.reports(*REVIEW_STAGES) + record.reports(Stage.GATE)[-1:])
+    witnesses = _witnesses(record)
     # The gate has yet to speak, and raises an unmet criterion again by itself.
     gates = {gate.name for gate in record.policy.with_role(Role.GATE)}
     return {
@@ -151,9 +151,9 @@ def owed_features(record: RoundRecord, status: str) -> list[AuditEntry]:
     return [entry for entry in record.audit if entry.status == status and entry.disposition is Route.FEATURE]
 
 
-def _witnesses(reports: list[tuple[AssignmentRecord, Report]]) -> dict[str, _Witness]:
+def _witnesses(record: RoundRecord) -> dict[str, _Witness]:
     by_name: dict[str, list[tuple[AssignmentRecord, Report]]] = {}
-    for assignment, report in reports:
+    for assignment, report in record.reports(*REVIEW_STAGES) + record.reports(Stage.GATE)[-1:]:
         by_name.setdefault(assignment.reviewer, []).append((assignment, report))
     return {name: _Witness(own) for name, own in by_name.items()}
 

@@ -55,12 +55,13 @@ def what_it_did(assignment: AssignmentRecord, observations: int | None = None) -
             else counted(len(report.rulings), "ruling")
         )
     raised = (len(report.findings) if observations is None else observations) - assignment.out_of_scope
+    read = None if assignment.read is None else len(assignment.read)
     parts = [
         f"votes {report.vote}" if report.vote else "",
-        counted(raised, "observation") if raised > 0 else "nothing to raise",
+        counted(raised, "observation") if raised > 0 else "nothing to raise" if read != 0 else "",
         f"{assignment.out_of_scope:,} out of scope" if assignment.out_of_scope else "",
         f"{len(report.skipped):,} skipped" if report.skipped else "",
-        "" if assignment.read is None else f"read {counted(len(assignment.read), 'file')}",
+        "" if read is None else f"read {counted(read, 'file')}" if read else "read none of the changed files",
         assignment.usage.model or "",
         "reused" if assignment.reused else "",
         "void: sent back for retagging" if assignment.void else "",
@@ -88,13 +89,9 @@ def ci(record: RoundRecord) -> str:
     checks = [a.report for a in record.in_stage(Stage.CHECK) if a.report]
     if record.opening.ci is not CiState.NONE:
         return record.opening.ci
-    return (
-        "none: the head has no checks"
-        if not checks
-        else CiState.PASSING
-        if checks[-1].vote is Vote.MERGE
-        else CiState.FAILING
-    )
+    if not checks:
+        return "none: the head has no checks"
+    return CiState.PASSING if checks[-1].vote is Vote.MERGE else CiState.FAILING
 
 
 def reading(record: RoundRecord) -> str:

@@ -153,7 +153,10 @@ def _reading(policy: Policy, record: RoundRecord) -> Iterator[_Applied]:
     unread = [file.path for file in unread_files(record) if must_be_read(file, record.surface)]
     if unread and integrity(record) is not Integrity.NOT_RUN:
         force = Force.WITHHOLD if record.surface is Surface.REVIEW else Force.ESCALATE
-        remedy = "Name a model (--model), or add a command reviewer whose `reads` covers them."
+        remedy = (
+            "Name a model (--model, or `model` in config.toml), or add a linter to the policy"
+            " as a command reviewer that `reads` such files."
+        )
         yield _Applied(force, "unread", f"No required reviewer read {listed(unread)}. {remedy}")
 
 

@@ -61,7 +61,9 @@ def local_change(checkout: Checkout, limits: Limits, *, base: str | None = None,
     else:
         cause = _DEEPEN if _is_shallow(git) else f"None of {listed(list(_USUAL_DEFAULTS))} exists."
         raise Refusal(
-            "unknown_revision", f"There is no default branch to compare with. {cause} Or name one with --base."
+            "unknown_revision",
+            f"There is no default branch to compare with. {cause} Or name a base.",
+            usage="That is --base REF.",
         )
     named = bool(branch) and not on_default
     return git_change(

@@ -91,8 +91,9 @@ def test_solo_demands_a_resolution_or_a_waiver(desk):
 
 @pytest.mark.parametrize("policy", ["gate", "unanimous", "tiered", "solo"])
 def test_a_policy_that_needs_a_model_is_refused_without_one(desk, policy):
-    with pytest.raises(Refusal, match="--model"):
+    with pytest.raises(Refusal, match="Name a `model` in config.toml") as refused:
         desk.open(policy=policy)
+    assert "--model" in refused.value.usage
 
 
 def test_a_bare_diff_needs_a_roster_without_a_checkout(desk):
