@@ -4,12 +4,12 @@ import pytest
 from django.contrib.auth.models import User
 from django.utils import timezone
 
-from reviews.access import Access, Actor
+from reviews.access import Access, Actor, require
 from reviews.actions.people import change_account
 from reviews.actions.repositories import add_repository, set_role
-from reviews.actions.tokens import Scope, create_bot_token, revoke_token
-from reviews.errors import Conflict
-from reviews.models import Token
+from reviews.actions.tokens import Scope, actor_of, create_bot_token, managed_tokens, revoke_token
+from reviews.errors import Conflict, NotFound
+from reviews.models import Entry, Token
 from tests.api_client import Api
 from tests.desk import ADMIN
 
@@ -56,6 +56,21 @@ def test_an_administrators_narrow_token_does_not_administer(desk):
     admin = Actor.of(User.objects.create_superuser("admin"))
     for scope in ({"role": Access.REVIEWER}, {"repository": desk.repository}):
         assert Api.of(admin, **scope).post("repositories/", {"name": "new"}, 403)["code"] == "admin_required"
+
+
+def test_an_administrators_token_for_one_repository_reaches_no_other(desk):
+    notes = add_repository(ADMIN, "notes")
+    api = Api.of(Actor.of(User.objects.create_superuser("admin")), repository=notes)
+    assert api.post("verify/")["entries"] == Entry.objects.filter(repository=notes).count()
+    # Look-ups hide the other repository already. This is what an action checks for itself.
+    with pytest.raises(NotFound):
+        require(actor_of(Token.objects.get()), desk.repository, Access.VIEWER)
+
+
+def test_a_lead_manages_the_tokens_of_bots_and_not_those_of_people(desk):
+    create_bot_token(ADMIN, "ci", Scope(desk.repository))
+    Api.of(desk.teammate, repository=desk.repository, role=Access.REVIEWER)
+    assert [token.user.username for token in managed_tokens(desk.lead)] == ["ci"]
 
 
 def test_a_lead_cannot_make_a_token_in_a_persons_name(desk):

@@ -37,3 +37,9 @@ def test_it_answers_to_the_address_that_it_was_given_and_to_no_other_name(cli):
         assert server.url.startswith("http://127.0.0.2:")
         assert server.get("/").status_code == 200
         assert server.get("/", headers={"Host": "elsewhere.example"}).status_code == 400
+
+
+def test_behind_a_proxy_its_link_has_the_public_address(cli):
+    (cli.home / "config.toml").write_text('public_url = "https://reviews.example.com"\n')
+    with Server(cli, "--workers", 0) as server:
+        assert server.sign_in_link.startswith("https://reviews.example.com/sign-in/")

@@ -12,7 +12,8 @@ from reviews.models.belonging import path_to
 from reviews.models.guards import fact_models, install_guards, remove_guards
 from reviews.queries.record import record_document
 from reviews.queries.verify import present_checkpoints, verify_ledger
-from reviews.rules.sealing import link
+from reviews.rules.sealing import content_digest, link, sealed_text
+from reviews.rules.text import digest
 from tests.desk import ADMIN, report, seen
 
 
@@ -54,6 +55,7 @@ def test_an_honest_ledger_verifies(desk, closed):
         ("UPDATE reviews_round SET outcome = 'approved'", "row_changed", "Round "),
         ("UPDATE reviews_blob SET text = text || ' '", "row_changed", "Blob "),
         ("DELETE FROM reviews_override", "row_removed", "override by lead"),
+        ("DELETE FROM reviews_membership WHERE role = 'reviewer'", "row_removed", "Membership "),
         (
             "INSERT INTO reviews_verdict (created_at, round_id, outcome, body) "
             "SELECT created_at, round_id, 'approved', body FROM reviews_verdict",
@@ -75,6 +77,19 @@ def test_reordered_entries_are_named(closed):
     move = "UPDATE reviews_entry SET sequence = {} WHERE sequence = {}"
     tamper(move.format(-1, 2), move.format(2, 3), move.format(3, -1))
     assert "Entry 2 of shop is out of place: it was written as entry 3 of shop." in map(str, verify_ledger())
+
+
+def test_an_entry_that_was_edited_and_hashed_again_breaks_the_link_to_the_next(closed):
+    entry = Entry.objects.get(sequence=2)
+    text = entry.text.replace('"actor":"admin"', '"actor":"other"')
+    remove_guards()
+    Entry.objects.filter(sequence=2).update(text=text, hash=link(entry.previous, text))
+    tamper()
+    assert list(map(str, verify_ledger())) == ["Entry 3 of shop does not follow from the one before it."]
+
+
+def test_a_checkpoint_of_a_repository_that_is_gone_is_a_problem(desk):
+    assert codes(verify_ledger(checkpoints=read_checkpoints(f"gone:1:{'0' * 64}"))) == {"checkpoint_unknown"}
 
 
 def test_a_neat_cut_is_found_only_with_a_checkpoint(desk, closed):
@@ -146,6 +161,15 @@ def test_an_edit_anywhere_in_an_export_is_found(desk, accept):
         old = holder[last]
         holder[last] = not old if isinstance(old, bool) else old + 1 if isinstance(old, int | float) else f"{old}x"
         assert not passes(json.dumps(document)), (outer, last)
+
+
+def test_an_export_that_was_edited_and_given_a_new_digest_does_not_fit_its_seal(desk, closed):
+    honest = record_document(desk.round(closed))
+    forged = honest | {"outcome": "approved"}
+    entry = honest["checkpoint"]["entry"].replace(digest(sealed_text(honest)), digest(sealed_text(forged)))
+    with_entry = forged | {"checkpoint": honest["checkpoint"] | {"entry": entry}}
+    for document, code in ((forged, "record_changed"), (with_entry, "checkpoint_changed")):
+        assert codes(Export(json.dumps(document | {"digest": content_digest(document)})).problems()) == {code}
 
 
 def test_an_export_survives_being_saved_by_another_program(desk, closed):

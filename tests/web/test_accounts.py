@@ -58,3 +58,9 @@ def test_a_webhooks_secret_and_path_are_not_shown_again(db, browse):
     assert shown_once(admin.post("/settings/webhooks/", asked)).startswith("whsec_")
     listing = admin.get("/settings/webhooks/").text
     assert "127.0.0.1" in listing and "private" not in listing and "whsec_" not in listing
+
+
+def test_only_those_who_share_a_repository_are_listed(desk, browse):
+    assert desk.teammate and desk.outsider
+    listed = browse(desk.viewer).get("/settings/people/").text
+    assert ("teammate" in listed, "outsider" in listed) == (True, False)

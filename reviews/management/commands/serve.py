@@ -10,6 +10,7 @@ from ledger.server import WebServer, answer_to, listen
 from ledger.supervisor import Supervisor
 from reviews.actions.local_user import local_user
 from reviews.chores import CHORES
+from reviews.config import load_config
 from reviews.management.base import LedgerCommand
 from reviews.management.service import Service, add_workers_option, whole_number
 from reviews.web.sign_in import one_time_link_path
@@ -44,7 +45,7 @@ class Command(LedgerCommand):
             connection.close()
             if service.wait(until=READINESS.get("workers", lambda: True)):
                 lines = [f"Review Ledger is at {address}/ (Ctrl-C stops it)"]
-                lines += [f"Sign in once with {address}{link}"] if link else []
+                lines += [f"Sign in once with {load_config().public_url or address}{link}"] if link else []
                 print("\n".join(lines), flush=True)
                 service.wait()
 
