@@ -3,7 +3,7 @@
 import json
 from datetime import datetime
 
-from reviews.models import Audit, Override, Resolution, Retirement, Seat, Vacancy, Verdict
+from reviews.models import Audit, Override, Resolution, Retirement, Seat, Verdict
 from reviews.queries.history import claim_of, finished_rounds, known_findings
 from reviews.queries.lookup import active_generation
 from reviews.rules.packet import ResolutionClaim

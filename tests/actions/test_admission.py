@@ -91,7 +91,7 @@ def test_solo_demands_a_resolution_or_a_waiver(desk):
 
 @pytest.mark.parametrize("policy", ["gate", "unanimous", "tiered", "solo"])
 def test_a_policy_that_needs_a_model_is_refused_without_one(desk, policy):
-    with pytest.raises(Refusal, match="Name a `model` in config.toml") as refused:
+    with pytest.raises(Refusal, match="Name a `model` in config") as refused:
         desk.open(policy=policy)
     assert "--model" in refused.value.usage
 

@@ -63,6 +63,15 @@ def test_a_writer_that_gave_up_leaves_no_lock_behind(connect):
         assert impatient.cursor().execute("SELECT text FROM notes").fetchall() == [("patient",)]
 
 
+def test_a_writer_that_gave_up_on_another_process_leaves_no_lock_behind(connect, tmp_path):
+    with connect(timeout=0.05) as impatient, (tmp_path / "db-turn").open("w") as held:
+        fcntl.flock(held, fcntl.LOCK_EX)
+        with pytest.raises(OperationalError, match="database is locked"):
+            impatient.cursor().execute("INSERT INTO notes VALUES ('impatient')")
+    with connect() as database:
+        assert database.cursor().execute("INSERT INTO notes VALUES ('a')").rowcount == 1
+
+
 def test_writing_goes_on_where_the_turn_cannot_be_taken(connect, tmp_path):
     (tmp_path / "db-turn").mkdir()
     with connect() as database:
