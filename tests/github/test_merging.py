@@ -1,7 +1,9 @@
 import json
 
 import pytest
+from django_q.models import OrmQ
 
+from reviews.actions.claims import sweep
 from reviews.actions.github.delivery import deliver
 from reviews.actions.github.following import follow
 from reviews.actions.github.links import configure_link
@@ -11,7 +13,7 @@ from reviews.actions.reports import submit_report
 from reviews.actions.repositories import configure_repository
 from reviews.actions.waking import foreground
 from reviews.errors import Conflict, Forbidden
-from reviews.models import Merge
+from reviews.models import GitHubLink, Merge, Round
 from reviews.queries.github import pending_pushes, waits_to_push
 from reviews.tasks import work_on_round
 from tests.desk import answers, report, seen
@@ -114,7 +116,9 @@ def work_until_push_waits(round):
     with foreground():
         for _ in range(10):
             work_on_round(round.pk)
-    assert waits_to_push(round)
+            if waits_to_push(round):
+                return
+    pytest.fail("The push was not rescheduled.")
 
 
 class TestFixer:
@@ -154,6 +158,17 @@ class TestFixer:
         assert (record.passes, record.head, desk.runs("a")) == (True, hub.tips()["change"], 2)
         assert record.head != team.head
 
+    def test_no_worker_is_woken_until_the_push_is_due(self, team, hub):
+        round = team.open()
+        hub.fail("GET", f"pulls/{team.number}", 429, "Slow down")
+        work_until_push_waits(round)
+        work_on_round(round.pk)
+        assert not OrmQ.objects.exists()
+        team.later()
+        Round.objects.update(woken_at=None)
+        sweep()
+        assert OrmQ.objects.count() == 1
+
     def test_after_a_long_outage_the_verdict_says_where_the_commits_are(self, team, desk, hub):
         round = team.open()
         hub.fail("GET", f"pulls/{team.number}", 429, "Slow down", {"Retry-After": "3000"})
@@ -163,10 +178,11 @@ class TestFixer:
 
     def test_a_cancelled_round_leaves_no_push_waiting(self, team, desk, hub):
         round = team.open()
-        hub.fail("POST", "git-receive-pack", 502)
+        hub.fail("GET", f"pulls/{team.number}", 429, "Slow down")
         work_until_push_waits(round)
         team.push(line20="v20 = 'the author goes on'")
         hub.edit(team.number, draft=True)
+        GitHubLink.objects.update(paused_until=None)
         team.webhook("synchronize")
         assert team.chores().state == "cancelled"
         assert not pending_pushes(round).exists()
