@@ -107,8 +107,8 @@ def _past(
         pull = get_pull(conversation.github, int(verdict.artifact[1:]))
     mirror, head = mirror_of(link, conversation.github), verdict.head or getattr(remark, "commit", "")
     if len(head) >= 40:
-        mirror.has(head)
-    mirror.has(pull.base_sha)
+        mirror.fetch_commit(head)
+    mirror.fetch_commit(pull.base_sha)
     change = past_change(mirror.git, pull, mirror.git.find_commit(head) or head or digest(remark.body))
     raised: dict[str, Report] = {}
     for finding in verdict.findings.values():

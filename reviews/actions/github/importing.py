@@ -85,8 +85,8 @@ def _reviews(link: GitHubLink, conversation: Conversation, pull: Pull) -> Iterat
         approves = any(stances.get(name) is Vote.MERGE for name in replies)
         outcome = Outcome.APPROVED if approves else Outcome.COMMENTED
         outcome = Outcome.CHANGES_REQUESTED if Vote.REVISE in stances.values() else outcome
-        mirror.has(pull.base_sha)
-        mirror.has(head)
+        mirror.fetch_commit(pull.base_sha)
+        mirror.fetch_commit(head)
         yield PastReview(
             past_change(mirror.git, pull, head), on_head[0].at or pull.created_at, outcome, replies, pull.html_url
         )

@@ -46,7 +46,7 @@ def fetch_for(round: Round) -> str:
     try:
         if not mirror.fetch_head(number, round.revision.head, *fixed):
             return "GitHub does not have them."
-        mirror.has(round.revision.base)
+        mirror.fetch_commit(round.revision.base)
     except Refusal as refusal:
         GitHubLink.objects.filter(pk=link.pk).update(fault=f"Round {round.pk} cannot go on. {refusal.message}")
         return refusal.message

@@ -69,7 +69,7 @@ def read_pull(link: GitHubLink, github: GitHub, pull: Pull) -> ReadPull:
     kind, name = ArtifactKind.PULL_REQUEST, pull_name(pull.number)
     change = git_change(mirror.git, load_config().limits, target=target, head=pull.head_sha, kind=kind, name=name)
     if last := Round.objects.filter(artifact__in=pull_artifacts(link, pull.number)).order_by("id").last():
-        mirror.has(last.revision.head)  # on another host, or after a force-push, it may not be here
+        mirror.fetch_commit(last.revision.head)  # on another host, or after a force-push, it may not be here
     change = replace(
         change,
         title=pull.title,

@@ -26,7 +26,7 @@ class Mirror:
     def fetch_pull(self, pull: Pull) -> str:
         """Brings its head, and gives the present tip of its base. A fork's commits come through the base repository."""
         base = f"refs/heads/{pull.base_branch}"
-        if not self._fetch(f"+{base}:{base}", _pull_ref(pull.number)) or not self.has(pull.head_sha):
+        if not self._fetch(f"+{base}:{base}", _pull_ref(pull.number)) or not self.fetch_commit(pull.head_sha):
             raise Unavailable(f"GitHub's git server does not have the head {pull.head_sha[:10]} and its base yet.")
         return self.git.text("rev-parse", "--verify", base)
 
@@ -34,10 +34,10 @@ class Mirror:
         """Brings a pull request's head, unless these commits of it are here already. Whether they all are now."""
         if not (commits and all(map(self.holds, commits))):
             self._fetch(_pull_ref(number))
-        return all(map(self.has, commits))
+        return all(map(self.fetch_commit, commits))
 
-    def has(self, commit: str) -> bool:
-        """Asks for a commit by its id if need be: GitHub keeps the ones that a force-push left behind."""
+    def fetch_commit(self, commit: str) -> bool:
+        """Whether it is here now. It is asked for by its id: GitHub keeps the ones that a force-push left behind."""
         return self.holds(commit) or self._fetch(f"+{commit}:refs/review-ledger/kept/{commit}")
 
     def push(self, branch: str, old: str, new: str) -> None:

@@ -20,7 +20,6 @@ _FRONT_MATTER = re.compile(r"\A---\n(.*?)\n---\n", re.DOTALL)
 class ForgeTicket:
     title: str
     body: str
-    is_issue: bool = False
     has_comments: bool = False
     is_pull_request: bool = False
 
@@ -41,7 +40,7 @@ def find_ticket(github: GitHub, git: Git, revisions: list[str], claim: str) -> F
     if ticket := _ticket_file(git, base, claim, github.settings.ticket_files):
         return ticket
     if claim.isdigit() and (issue := find_issue(github, int(claim))):
-        return ForgeTicket(issue.title, issue.body, True, issue.comments > 0, bool(issue.pull_request))
+        return ForgeTicket(issue.title, issue.body, issue.comments > 0, bool(issue.pull_request))
     return _ticket_file(git, head, claim, github.settings.ticket_files)
 
 
