@@ -43,3 +43,10 @@ def test_behind_a_proxy_its_link_has_the_public_address(cli):
     (cli.home / "config.toml").write_text('public_url = "https://reviews.example.com"\n')
     with Server(cli, "--workers", 0) as server:
         assert server.sign_in_link.startswith("https://reviews.example.com/sign-in/")
+
+
+def test_once_an_administrator_has_a_password_no_link_is_printed(cli):
+    cli("user", "add", "boss", "--admin")
+    cli("user", "password", "boss", stdin="a long test password\n")
+    with Server(cli, "--workers", 0) as server:
+        assert server.sign_in_link is None

@@ -190,6 +190,7 @@ def test_the_commands_export_and_verify(cli, repo, tmp_path):
     (tmp_path / "r.json").write_text(json.dumps(report(seen(line=1))))
     cli("review", repo.path, "--report", tmp_path / "r.json", "--accept", status=1)
     (tmp_path / "marks").write_text(cli("checkpoint").stdout, encoding="utf-16", newline="\r\n")
+    assert "whoever owns the database can rewrite it" in cli("verify").stdout
     assert "agrees with 1 checkpoint" in cli("verify", "--checkpoint", tmp_path / "marks").stdout
     assert "cut off" in cli("verify", "--checkpoint", f"shop:999:{'0' * 64}", status=1).stdout
 
