@@ -14,7 +14,7 @@ from reviews.errors import Refusal
 from reviews.rules.files import FileTable
 from reviews.rules.limits import Limits
 from reviews.rules.reviewer import Command
-from reviews.rules.text import decode
+from reviews.rules.text import decode, shorten
 from reviews.rules.values import Setting, explain
 
 
@@ -119,9 +119,19 @@ class Config(Setting):
         return self.repositories.get(name) or RepositorySettings()
 
 
+def typed_path(text: str | Path) -> Path:
+    """With `~` as a shell has it. What the system cannot look at is refused here, and not by each later `exists`."""
+    path = Path(os.path.expanduser(text))
+    try:
+        path.exists()
+    except OSError as error:
+        raise Refusal("bad_path", f"{shorten(str(path), 200)} cannot be opened: {error.strerror}.") from None
+    return path
+
+
 def home() -> Path:
     named = os.environ.get("REVIEW_LEDGER_HOME")
-    return Path(named).expanduser().absolute() if named else platformdirs.user_data_path("review-ledger")
+    return Path(os.path.expanduser(named)).absolute() if named else platformdirs.user_data_path("review-ledger")
 
 
 def load_config() -> Config:

@@ -5,7 +5,7 @@ from typing import Any
 
 from pydantic import ValidationError
 
-from reviews.config import home, read_toml
+from reviews.config import home, read_toml, typed_path
 from reviews.errors import Refusal
 from reviews.rules.policy import Policy
 from reviews.rules.values import explain, suggestion
@@ -26,9 +26,9 @@ def named_policy(name: str) -> Policy:
 
 
 def load_policy(name_or_file: str) -> Policy:
-    if name_or_file in policy_files() or not (_looks_like_file(name_or_file) or Path(name_or_file).is_file()):
+    if name_or_file in policy_files() or not (_looks_like_file(name_or_file) or typed_path(name_or_file).is_file()):
         return named_policy(name_or_file)
-    return _load(Path(name_or_file).expanduser())
+    return _load(typed_path(name_or_file))
 
 
 def _looks_like_file(name: str) -> bool:

@@ -13,6 +13,7 @@ from reviews.actions.cancel import cancel_round
 from reviews.actions.local_user import local_actor
 from reviews.actions.repositories import known_checkout
 from reviews.actions.waking import foreground
+from reviews.config import typed_path
 from reviews.errors import Conflict, NotFound, Refusal, TooLarge
 from reviews.management.next_round import next_round_command
 from reviews.management.parsing import PlainCommand
@@ -21,7 +22,7 @@ from reviews.queries.cap import rounds_left
 from reviews.queries.lookup import find_repository, find_round
 from reviews.queries.record import record_document, round_record
 from reviews.rules.record import RoundRecord
-from reviews.rules.text import decode, listed
+from reviews.rules.text import clean, decode, listed
 from reviews.rules.vocabulary import Outcome, RoundState
 from reviews.runner import run_to_rest
 from reviews.sources.checkout import find_checkout
@@ -101,10 +102,10 @@ def add_reason_option(parser: ArgumentParser, help: str = "why, for the record",
 
 def chosen_repository(actor: Actor, named: str | None) -> Repository:
     """What `--repo` means: a name, else a path, else the current checkout."""
-    if named and (Repository.objects.filter(name=named).exists() or not Path(named).exists()):
+    if named and (Repository.objects.filter(name=clean(named)).exists() or not typed_path(named).exists()):
         return find_repository(actor, named)
     try:
-        checkout = find_checkout(Path(named or "."))
+        checkout = find_checkout(typed_path(named or "."))
     except Refusal as refusal:
         names = list(Repository.objects.order_by("name").values_list("name", flat=True))
         if not named and len(names) == 1:

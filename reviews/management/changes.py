@@ -4,7 +4,7 @@ from argparse import ArgumentParser
 from pathlib import Path
 from typing import Any
 
-from reviews.config import Config
+from reviews.config import Config, typed_path
 from reviews.errors import Refusal
 from reviews.management.base import read_text_file
 from reviews.rules.text import without_colour
@@ -35,7 +35,7 @@ def add_change_arguments(parser: ArgumentParser) -> None:
 
 def read_change(options: dict[str, Any], config: Config) -> tuple[Change, Checkout | None]:
     """A file that is in no repository has no checkout."""
-    path, limits = Path(options["path"]).expanduser(), config.limits
+    path, limits = typed_path(options["path"]), config.limits
     if path.is_dir() or not path.exists():
         checkout = find_checkout(path)
         return local_change(checkout, limits, base=options["base"], head=options["head"]), checkout

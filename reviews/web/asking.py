@@ -29,9 +29,12 @@ def choice_field(label: str, choices: dict[str, str]) -> forms.Field:
 
 
 def file_or_text(upload: UploadedFile | None, text: str, limit: str) -> str:
-    """`limit` names one of the settings' limits. A browser sends pasted text with CRLF, whatever it had."""
-    if upload is None:
-        return text.replace("\r\n", "\n")
+    """A browser sends pasted text with CRLF, whatever it had."""
+    return text.replace("\r\n", "\n") if upload is None else uploaded_text(upload, limit)
+
+
+def uploaded_text(upload: UploadedFile, limit: str) -> str:
+    """`limit` names one of the settings' limits."""
     if (upload.size or 0) > (most := getattr(load_config().limits, limit)):
         raise TooLarge("The file's size in bytes", limit, most)
     return decode(upload.read())

@@ -9,13 +9,12 @@ from django.shortcuts import redirect, render
 
 from reviews.access import Access, require
 from reviews.actions.reports import submit_report
-from reviews.config import load_config
 from reviews.queries.assignments import find_assignment, state_of
 from reviews.queries.jobs import jobs_for
 from reviews.reviewers.briefs import write_assignment
 from reviews.reviewers.reply_format import describe_reply
-from reviews.rules.text import decode
 from reviews.web.actors import actor_of
+from reviews.web.asking import uploaded_text
 from reviews.web.paging import whole_number
 from reviews.web.refusals import refusals_into
 from reviews.web.report_form import MOST_FINDINGS, ReportForm
@@ -36,13 +35,13 @@ def assignment_page(request: HttpRequest, id: int) -> HttpResponse:
     findings = min((whole_number(request.POST.get("findings")) or 1) + (pressed == "add"), MOST_FINDINGS)
     form = ReportForm(job, request.POST if pressed in ("add", "report") else None, findings)
     upload = FileForm(request.POST, request.FILES) if pressed == "upload" else FileForm()
-    raw = None
-    if pressed == "report" and (report := form.report()) is not None:
-        raw = json.dumps(report, indent=2, ensure_ascii=False)
-    elif upload.is_valid():
-        raw = decode(upload.cleaned_data["file"].read(load_config().limits.report_bytes + 1))
-    if raw is not None:
+    report = form.report() if pressed == "report" else None
+    if report is not None or upload.is_valid():
         with refusals_into(upload if upload.is_bound else form.whole):
+            if report is None:
+                raw = uploaded_text(upload.cleaned_data["file"], "report_bytes")
+            else:
+                raw = json.dumps(report, indent=2, ensure_ascii=False)
             submit_report(actor, assignment, raw)
             messages.success(request, "Your report is in.")
             return redirect("round", assignment.round_id)

@@ -19,7 +19,7 @@ from reviews.queries.timelines import finding_history
 from reviews.queries.work import deferred
 from reviews.rules.vocabulary import ArtifactKind, ResolutionKind, Route, Severity, Status
 from reviews.web.actors import actor_of, may
-from reviews.web.asking import ask, choice_field, file_or_text, text_field
+from reviews.web.asking import ask, choice_field, text_field, uploaded_text
 from reviews.web.excerpts import finding_in_full
 from reviews.web.filters import Filters, options
 from reviews.web.paging import PAGE_SIZE, Page, link_with, newest_first, page_of
@@ -96,7 +96,7 @@ def resolve(request: HttpRequest, id: int) -> HttpResponse:
         del fields["file"]
 
     def act(given: dict[str, Any]) -> None:
-        text = file_or_text(given["file"], "", "diff_bytes") if given.get("file") else None
+        text = uploaded_text(given["file"], "diff_bytes") if given.get("file") else None
         kind = ResolutionKind(given["kind"])
         resolve_finding(actor, finding, kind, revision=given["revision"], reason=given["reason"], text=text)
 

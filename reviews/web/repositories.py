@@ -1,6 +1,5 @@
 """The repositories, and each one's tickets and settings."""
 
-from pathlib import Path
 from typing import Any
 
 from django import forms
@@ -11,7 +10,7 @@ from django.shortcuts import redirect, render
 
 from reviews.access import Access, require, require_admin, visible_repositories
 from reviews.actions.repositories import add_repository, configure_repository, register_checkout
-from reviews.config import load_config
+from reviews.config import load_config, typed_path
 from reviews.errors import Refusal
 from reviews.models import Round, TicketText
 from reviews.policies import policy_files
@@ -105,13 +104,9 @@ def repository_page(request: HttpRequest, name: str) -> HttpResponse:
 
 
 def _checkout(folder: str) -> Checkout:
-    try:
-        path = Path(folder).expanduser()
-        if not path.is_absolute():
-            raise Refusal("not_a_repository", f"Give the folder’s full path, not '{folder}'.")
-        return find_checkout(path)
-    except (OSError, RuntimeError) as error:
-        raise Refusal("not_a_repository", f"The folder cannot be opened: {error}") from None
+    if not (path := typed_path(folder)).is_absolute():
+        raise Refusal("not_a_repository", f"Give the folder’s full path, not '{folder}'.")
+    return find_checkout(path)
 
 
 def _place(folder: str) -> dict[str, Any]:

@@ -51,3 +51,30 @@ def test_manage_py_runs_the_same_commands_and_djangos_own(cli):
 )
 def test_an_option_is_never_guessed_or_passed_over(cli, arguments, said):
     assert said in cli(*arguments, status=2).stderr
+
+
+@pytest.mark.parametrize(
+    ("arguments", "said"),
+    [
+        (["report", "--repo", "caf\udce9"], "no repository named"),
+        (["show", "--repo", "x" * 300], "name too long"),
+        (["review", "~nobody-here/shop"], "~nobody-here/shop"),
+        (["review", "--policy", "x" * 300], "name too long"),
+        (["restore", "~nobody-here/a.zip"], "cannot be read"),
+    ],
+)
+def test_a_path_that_cannot_be_one_is_refused(cli, arguments, said):
+    assert said in cli(*arguments, status=2).stderr
+
+
+def test_a_checkout_is_added_under_another_name(cli, shop):
+    assert cli("repo", "add", shop.path, "--name", "store").stdout.split() == [
+        "store",
+        "policy",
+        "panel",
+        str(shop.path),
+    ]
+
+
+def test_a_refusal_names_the_option_that_mends_it(cli, shop):
+    assert "--model openai:NAME" in cli("review", "--policy", "gate", status=2).stderr

@@ -29,7 +29,7 @@ def test_triage_by_options(cli, says):
     cli("review", status=3)
     assert [f["agreement"] for f in cli.json("triage", 1, "--split", "i1-F1:b")["findings"]] == [1, 1]
     assert [f["agreement"] for f in cli.json("triage", 1, "--merge", "i1-F1", "i1-F2")["findings"]] == [2]
-    assert "does not go with" in cli("triage", 1, "--refuse", "--accept", status=2).stderr
+    assert "Give one of" in cli("triage", 1, "--split", "i1-F1:b", "--accept", status=2).stderr
     assert cli.json("triage", 1, "--refuse", "--reason", "Wrong branch")["outcome"] == "escalated"
     cli("review", "--again", status=3)
     (finding,) = cli.json("triage", 2, "--set", "i1-F1=inline-fix:It is small")["findings"]

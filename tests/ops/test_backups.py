@@ -123,8 +123,8 @@ def test_a_round_that_was_running_at_the_backup_finishes_after_the_restore(cli, 
     with Server(cli, "--workers", 1) as server:
         round = shop.open(server)
         shop.wait_until_half_done()
-        cli("backup", tmp_path)
-    (backup,) = tmp_path.glob("review-ledger-*.zip")
+        cli("backup", f"{tmp_path}/new/")
+    (backup,) = tmp_path.glob("new/review-ledger-*.zip")
     empty("restore", backup)
     shop.let_go()
     with Server(empty, "--workers", 1) as server:

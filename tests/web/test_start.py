@@ -4,6 +4,7 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 
 from reviews.access import Actor
 from reviews.models import Repository, Round
+from tests.api_client import Api
 from tests.web.reading import fields, words
 
 START = "/repositories/shop/start/"
@@ -100,3 +101,11 @@ def test_a_pasted_diff_beyond_what_a_form_takes_is_told_the_limit(desk, browse, 
     settings.DATA_UPLOAD_MAX_MEMORY_SIZE = 1_000
     response = browse(desk.teammate).post("/repositories/shop/start/?kind=diff", {"text": "x" * 1_001})
     assert (response.status_code, "up to 1,000 bytes" in response.text) == (413, True)
+
+
+def test_a_refusal_names_no_option_on_a_page_or_in_the_api(desk, browse):
+    asked = {"head": "change", "policy": "gate"}
+    page = words(browse(desk.teammate).post(f"{START}?kind=branch", asked))
+    detail = Api.of(desk.bot).post("rounds/", asked | {"repository": "shop"}, 400)["detail"]
+    for said in (page, detail):
+        assert "in config.toml" in said and "--" not in said

@@ -1,10 +1,10 @@
 from argparse import ArgumentParser, BooleanOptionalAction
-from pathlib import Path
 from typing import Any
 
+from reviews.access import Actor
 from reviews.actions.local_user import local_actor
 from reviews.actions.repositories import add_repository, configure_repository, register_checkout
-from reviews.config import load_config
+from reviews.config import load_config, typed_path
 from reviews.management.base import LedgerCommand, add_repository_option, chosen_repository
 from reviews.models import Repository
 from reviews.queries.checkouts import this_host
@@ -19,12 +19,12 @@ class Command(LedgerCommand):
         actions = parser.add_subparsers(dest="action")
         actions.add_parser("list", help="the default")
         add = actions.add_parser("add", help="register a checkout, or a name that only takes diffs and documents")
-        add.add_argument("path", nargs="?", type=Path, default=Path(), metavar="PATH")
-        add.add_argument("--name", help="add this name, with no folder")
+        add.add_argument("path", nargs="?", metavar="PATH", help="default: the current checkout")
+        add.add_argument("--name", help="default: its folder's. Without a PATH, it has no folder")
         change = actions.add_parser("set", help="change a repository's settings")
         add_repository_option(change)
         change.add_argument("--policy", metavar="NAME", help="its default policy; empty for that of config.toml")
-        change.add_argument("--path", type=Path, help="where its checkout has moved to")
+        change.add_argument("--path", help="where its checkout has moved to")
         change.add_argument(
             "--forbid-self-override", action=BooleanOptionalAction, help="a lead cannot override their own change"
         )
@@ -36,17 +36,12 @@ class Command(LedgerCommand):
         actor = local_actor()
         shown = Repository.objects.order_by("name")
         if options["action"] == "add":
-            added = (
-                add_repository(actor, options["name"])
-                if options["name"]
-                else register_checkout(actor, find_checkout(options["path"]))
-            )
-            shown = shown.filter(pk=added.pk)
+            shown = shown.filter(pk=_add(actor, options["path"], options["name"]).pk)
         elif options["action"] == "set":
             repository = chosen_repository(actor, options["repo"])
             settings = {name: options[name] for name in Repository.lifecycle if options.get(name) is not None}
             if options["path"]:
-                settings |= {"git_dir": str(find_checkout(options["path"]).git_dir), "host": this_host()}
+                settings |= _place(options["path"])
             if settings:
                 configure_repository(actor, repository, **settings)
             shown = shown.filter(pk=repository.pk)
@@ -61,3 +56,13 @@ class Command(LedgerCommand):
                 ),
                 indent=0,
             )
+
+
+def _add(actor: Actor, path: str | None, name: str | None) -> Repository:
+    if name:
+        return add_repository(actor, name, **(_place(path) if path else {}))
+    return register_checkout(actor, find_checkout(typed_path(path or ".")))
+
+
+def _place(path: str) -> dict[str, str]:
+    return {"git_dir": str(find_checkout(typed_path(path)).git_dir), "host": this_host()}

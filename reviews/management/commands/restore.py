@@ -1,9 +1,9 @@
 import sys
 from argparse import ArgumentParser
-from pathlib import Path
 from typing import Any
 
 from ledger.backups.restoring import restore_backup
+from reviews.config import typed_path
 from reviews.management.base import LedgerCommand
 from reviews.models import Repository
 from reviews.queries.checkouts import repository_git
@@ -15,10 +15,10 @@ class Command(LedgerCommand):
     help = "Bring a backup into an empty ledger, on SQLite or PostgreSQL, and verify it."
 
     def add_arguments(self, parser: ArgumentParser) -> None:
-        parser.add_argument("path", type=Path, metavar="FILE", help="what `backup` wrote")
+        parser.add_argument("path", metavar="FILE", help="what `backup` wrote")
 
     def handle(self, *args: str, **options: Any) -> None:
-        manifest, kept = restore_backup(options["path"].expanduser())
+        manifest, kept = restore_backup(typed_path(options["path"]))
         said = [f"Restored {counted(manifest.tables['reviews_round'].rows, 'round')}, as of {manifest.taken_at}."]
         if kept:
             said.append(f"Kept as they are here, though the backup's differ: {listed(kept)}.")

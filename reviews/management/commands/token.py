@@ -9,6 +9,7 @@ from reviews.access import Access, Actor
 from reviews.actions import tokens
 from reviews.actions.local_user import local_actor
 from reviews.actions.repositories import add_repository, register_checkout
+from reviews.config import typed_path
 from reviews.errors import Refusal
 from reviews.management.base import LedgerCommand, add_repository_option
 from reviews.models import Membership, Repository
@@ -86,7 +87,7 @@ def _repository(actor: Actor, bot: str, named: str | None) -> Repository | None:
     if named:
         if known := Repository.objects.filter(name=clean(named)).first():
             return known
-        path = Path(named).expanduser()
+        path = typed_path(named)
         is_path = "/" in named or named in (".", "..", "~") or (path / ".git").exists() or (path / "HEAD").is_file()
         return register_checkout(actor, find_checkout(path)) if is_path else add_repository(actor, named)
     try:

@@ -46,19 +46,20 @@ class Command(RoundCommand):
 
     def act(self, actor: Actor, round: Round, options: dict[str, Any]) -> None:
         reason, decides = options["reason"], options["accept"] or options["set"]
-        if options["refuse"] and decides:
-            raise Refusal("bad_options", "--refuse refuses the whole batch, so it does not go with --accept or --set.")
+        # One at a time, so that a refusal of the second never follows a first that was written.
+        if sum(map(bool, (decides, options["refuse"], options["split"], options["merge"]))) > 1:
+            raise Refusal("bad_options", "Give one of --refuse, --split and --merge, or else --accept and --set.")
         amendments = dict(_amendment(text, reason) for text in options["set"])
         if options["split"]:
             key, _, chosen = options["split"].partition(":")
             split_finding(actor, round, key, _positions(round, key, chosen.split(",")), reason)
-        if options["merge"]:
+        elif options["merge"]:
             merge_findings(actor, round, options["merge"], reason)
-        if options["refuse"]:
+        elif options["refuse"]:
             refuse_batch(actor, round, reason)
         elif decides or round.state != RoundState.TRIAGE:
             triage_batch(actor, round, amendments, note="" if amendments else reason)
-        elif not (options["split"] or options["merge"]):
+        else:
             _ask(actor, round)
 
 

@@ -1,18 +1,18 @@
 from typing import Any
 
 from django import forms
+from django.core.files.uploadedfile import UploadedFile
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.views.decorators.http import require_http_methods
 
 from reviews.access import visible_repositories
-from reviews.config import load_config
-from reviews.errors import Refusal, TooLarge
+from reviews.errors import Refusal
 from reviews.formats.proof import Export, read_checkpoints
 from reviews.models import Redaction
 from reviews.queries.verify import examine_for, present_checkpoints
-from reviews.rules.text import decode
 from reviews.web.actors import actor_of
+from reviews.web.asking import uploaded_text
 from reviews.web.refusals import refusals_into
 from reviews.web.reports.filters import tabs
 
@@ -50,13 +50,12 @@ def verify(request: HttpRequest) -> HttpResponse:
     return render(request, "reports/verify.html", context, status=400 if form.errors else 200)
 
 
-def _checked(request: HttpRequest, kept: str, file: Any) -> dict[str, Any]:
+def _checked(request: HttpRequest, kept: str, file: UploadedFile | None) -> dict[str, Any]:
     marks, problems, unsealed = read_checkpoints(kept) if kept else [], [], 0
     if file:
-        if file.size > (limit := load_config().limits.report_bytes):
-            raise TooLarge("The export's size in bytes", "report_bytes", limit)
+        text = uploaded_text(file, "report_bytes")
         try:
-            export = Export(decode(file.read()))
+            export = Export(text)
         except Refusal as refusal:
             raise Refusal(refusal.code, f"{file.name} does not verify. {refusal}") from None
         marks, problems = marks + export.checkpoints(), export.problems()
