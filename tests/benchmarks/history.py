@@ -39,6 +39,7 @@ def seed_history(findings, *, days=3 * 365, per_round=10, journal=True):
 
     from reviews.access import LEDGER
     from reviews.actions.repositories import add_repository
+    from reviews.models import FeedEnd
 
     repositories = [add_repository(LEDGER, name, sample=True) for name in REPOSITORIES]
     rows, now = _Rows(journal), timezone.now() - timedelta(hours=3)
@@ -51,6 +52,7 @@ def seed_history(findings, *, days=3 * 365, per_round=10, journal=True):
                     story.change(repository, now - timedelta(days=days * (1 - story.findings / findings)))
             rows.flush()
     rows.reset_sequences()
+    FeedEnd.objects.update_or_create(pk=1, defaults={"position": story.events})
     return repositories
 
 
@@ -129,7 +131,7 @@ class _Story:
         from reviews.rules.text import digest
 
         self.rows, self.add, self.per_round = rows, rows.add, per_round
-        self.chance, self.findings, self.tickets = random.Random(7), 0, 0
+        self.chance, self.findings, self.tickets, self.events = random.Random(7), 0, 0, 0
         panel = [{"name": name, "remote": name} for name in REVIEWERS]
         texts = {
             "policy": Policy(name="panel", triage=True, reviewers=panel).model_dump_json(exclude_defaults=True),
@@ -144,7 +146,7 @@ class _Story:
         add, chance = self.add, self.chance
         self.rows.repository, self.rows.at = repository, at
         self.tickets += 1
-        ticket = add("Ticket", repository_id=repository.pk, number=self.tickets)
+        self.ticket = ticket = add("Ticket", repository_id=repository.pk, number=self.tickets)
         self.blobs = {name: add("Blob", ticket_id=ticket, **blob) for name, blob in self.texts.items()}
         self.seat = add("Seat", ticket_id=ticket, surface="review")
         heads = [f"{chance.getrandbits(160):040x}" for _ in range(chance.choice((1, 1, 2, 2, 3)))]
@@ -152,7 +154,7 @@ class _Story:
         artifact = add("Artifact", seat_id=self.seat, head=heads[-1], state="merged" if merged else "open", **named)
         own = {"repository_id": repository.pk, "title": f"Change {self.tickets}", "author": f"author-{ticket % 40}"}
         placed = {"ticket_id": ticket, "seat_id": self.seat, "generation_id": add("Generation", seat_id=self.seat)}
-        owed = []
+        owed, self.work_items = [], 0
         for number, head in enumerate(heads, 1):
             self.rows.at = at + timedelta(minutes=30 * number)
             revision = add("Revision", artifact_id=artifact, head=head, diff_id=self.blobs["diff"], fingerprint=head)
@@ -176,6 +178,16 @@ class _Story:
         round = add("Round", **named, **columns, **blobs, **done, **verdict)
         body = verdict | {"reasons": [{"rule": "seeded", "message": "Made up for a benchmark."}]}
         add("Verdict", round_id=round, outcome=outcome, body=json.dumps(body))
+        for kind, data in (("round_opened", {}), ("verdict", {"outcome": outcome})):
+            self.events += 1
+            add(
+                "Event",
+                repository_id=columns["repository_id"],
+                round_id=round,
+                kind=kind,
+                data=data,
+                position=self.events,
+            )
         panel = []
         for reviewer in REVIEWERS:
             usage = {"input_tokens": 9_000, "output_tokens": 700, "cost": chance.randint(1, 40) / 100}
@@ -210,6 +222,7 @@ class _Story:
         finding = add("Finding", seat_id=self.seat, round_id=round, **key)
         traits = json.dumps({"raised_by": [reviewer for reviewer, _, _ in raisers]})
         joined = {"in_scope": proposed != "ticket", "agreement": len(raisers), "traits": traits}
+        joined["alert"] = (severity, seen["category"]) == ("blocker", "security")
         appearance = add("Appearance", round_id=round, finding_id=finding, revision_id=revision, **joined, **seen)
         body = json.dumps(seen | {"index": serial})
         for position, (_, assignment, report) in enumerate(raisers):
@@ -221,8 +234,22 @@ class _Story:
                 assignment_id=assignment,
                 position=position,
             )
+            if position == 0 and joined["alert"]:
+                said = {name: seen[name] for name in ("title", "path", "line")}
+                add(
+                    "Alert",
+                    seat_id=self.seat,
+                    round_id=round,
+                    observation_id=observation,
+                    reviewer=raisers[0][0],
+                    **said,
+                )
         add("Proposal", appearance_id=appearance, route=proposed, reason=f"A {severity} in scope.", rank=serial)
         add("Disposition", appearance_id=appearance, route=route, by_person=True, actor="lead")
+        if route == "feature":
+            self.work_items += 1
+            item = {"number": self.work_items, "title": seen["title"], "parent": f"ticket {self.tickets}"}
+            add("WorkItem", ticket_id=self.ticket, round_id=round, finding_id=finding, **item)
         return (finding, appearance, severity) if route in ("feature", "inline_fix") else None
 
 

@@ -15,11 +15,11 @@ from contextlib import ExitStack
 from pathlib import Path
 
 from tests.benchmarks.figures import state
-from tests.benchmarks.history import REPOSITORIES
-from tests.hosts import Host, temporary_site
+from tests.benchmarks.history import DIFF, REPOSITORIES
+from tests.hosts import Host, temporary_site, write_policy
 from tests.serving import Server
 
-SMALL, TURNS = 10_000, 11
+SMALL, TURNS, RUNNING = 10_000, 11, 20
 PAGES = [
     *("/", "/rounds/", "/rounds/?outcome=escalated", "/rounds/{round}/", "/repositories/{repository}/"),
     *("/repositories/{repository}/tickets/{ticket}/", "/findings/", "/findings/?severity=blocker"),
@@ -41,6 +41,10 @@ class Ledger:
         self.token = host("token", "create", "bot", "--repo", REPOSITORIES[0]).stdout.strip()
         self.server = server = stack.enter_context(Server(host, "--workers", 0))
         self.cookies = server.get(server.sign_in_link.removeprefix(server.url), allow_redirects=False).cookies
+        write_policy(host, "bots", {"name": "bot", "remote": "bot"})
+        for ticket in range(10**8, 10**8 + RUNNING):
+            asked = {"repository": REPOSITORIES[0], "ticket": ticket, "policy": "bots", "diff": DIFF}
+            server.request("POST", "/api/v1/rounds/", self.token, json=asked).raise_for_status()
         # The histories begin alike, so this round is the same in both.
         first = server.get("/api/v1/rounds/?cursor=100", self.token).json()["results"][0]
         self.names = {"round": first["id"], "ticket": first["ticket"], "repository": first["repository"]}
