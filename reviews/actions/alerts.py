@@ -1,5 +1,7 @@
 """A security blocker alerts a lead as soon as it is reported, and once."""
 
+from django.db.models import Q
+
 from reviews import models
 from reviews.actions.events import EventKind, announce
 from reviews.actions.journal import Journal
@@ -7,10 +9,12 @@ from reviews.actions.revisions import keep_files
 from reviews.models import Alert, Round
 from reviews.queries.blobs import stored_lines
 from reviews.queries.checkouts import round_git
+from reviews.queries.inbox import with_findings
+from reviews.queries.search import statuses
 from reviews.rules.join import Claim, join
 from reviews.rules.report import Observation
 from reviews.rules.text import digest
-from reviews.rules.vocabulary import IMPORTED
+from reviews.rules.vocabulary import IMPORTED, RoundState, Status
 
 
 def raise_alerts(
@@ -31,7 +35,7 @@ def raise_alerts(
         (None, anchor(seen)): seen for _, seen in blockers
     }
     claims = [Claim(f"new {reviewer}", seen) for _, seen in blockers]
-    for alert in round.seat.alerts.select_related("observation"):
+    for alert in round.seat.alerts.exclude(round__state=RoundState.VOID).select_related("observation"):
         old = Observation.model_validate_json(alert.observation.body)
         moved = (
             alert.anchor
@@ -49,3 +53,14 @@ def raise_alerts(
             )
             alert.path, alert.line, alert.anchor = seen.path or "", seen.line, anchor(seen)
             announce(journal, EventKind.SECURITY_ALERT, round, alert=journal.add(alert).pk)
+
+
+def update_alerts(seat_id: int) -> None:
+    """After anything that may change where the seat's findings stand. The caller holds the ticket's lock."""
+    alerts = Alert.objects.filter(seat=seat_id)
+    if not alerts.exists():
+        return
+    findings = dict(with_findings(alerts).values_list("pk", "finding_id"))
+    now = statuses(set(filter(None, findings.values())))
+    ended = [pk for pk, finding in findings.items() if now.get(finding) in (Status.ACCEPTED, Status.SETTLED)]
+    alerts.update(is_open=~Q(pk__in=ended) if ended else True)

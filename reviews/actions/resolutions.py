@@ -3,6 +3,7 @@
 from django.db.models import Q
 
 from reviews.access import Access, Actor, require
+from reviews.actions.alerts import update_alerts
 from reviews.actions.closing import add_work_items
 from reviews.actions.github.mirrors import fetch_newest
 from reviews.actions.journal import on_ticket, required_reason
@@ -56,7 +57,9 @@ def resolve_finding(
             finding=finding, kind=kind, revision=revision, reason=clean(reason.strip()), actor=actor.name
         )
         resolution.by_person, resolution.after_round = actor.is_person, newest_round_id(seat)
-        return journal.add(resolution)
+        journal.add(resolution)
+        update_alerts(seat.pk)
+    return resolution
 
 
 def mark_work_item(actor: Actor, item: WorkItem, kind: WorkItemMark.Kind, reason: str = "") -> None:
@@ -84,6 +87,7 @@ def decide_deferred(actor: Actor, finding: Finding, choice: DeferralDecision.Cho
         )
         if choice == DeferralDecision.Choice.PROMOTE:
             add_work_items(journal, entry.round, [(finding.pk, entry.title, "")])
+            update_alerts(finding.seat_id)
 
 
 def _artifact_of(finding: Finding) -> Artifact:

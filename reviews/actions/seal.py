@@ -1,3 +1,4 @@
+from reviews.actions.alerts import update_alerts
 from reviews.actions.journal import Journal
 from reviews.models import Round, Seal
 from reviews.queries.record import build_record
@@ -7,6 +8,7 @@ from reviews.rules.text import digest
 
 def seal(journal: Journal, round: Round) -> None:
     """Store the record as it now stands. Every action that changes a finished round's record ends with this."""
+    update_alerts(round.seat_id)
     text = sealed_text(build_record(round, with_digests=True).model_dump(mode="json"))
     journal.append()
     # An entry of its own keeps the checkpoint in every export short.

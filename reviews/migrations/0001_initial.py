@@ -714,7 +714,10 @@ class Migration(migrations.Migration):
                 (
                     "repository",
                     models.ForeignKey(
-                        on_delete=django.db.models.deletion.PROTECT, related_name="events", to="reviews.repository"
+                        db_index=False,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="events",
+                        to="reviews.repository",
                     ),
                 ),
                 (
@@ -724,9 +727,6 @@ class Migration(migrations.Migration):
                     ),
                 ),
             ],
-            options={
-                "abstract": False,
-            },
         ),
         migrations.CreateModel(
             name="EscalationChoice",
@@ -897,6 +897,7 @@ class Migration(migrations.Migration):
                 ("path", models.TextField(blank=True)),
                 ("line", models.PositiveIntegerField(null=True)),
                 ("anchor", models.CharField(blank=True, max_length=64)),
+                ("is_open", models.BooleanField(default=True)),
                 (
                     "observation",
                     models.OneToOneField(
@@ -916,9 +917,6 @@ class Migration(migrations.Migration):
                     ),
                 ),
             ],
-            options={
-                "abstract": False,
-            },
         ),
         migrations.CreateModel(
             name="Snapshot",
@@ -1417,6 +1415,10 @@ class Migration(migrations.Migration):
             index=models.Index(fields=["link", "kind", "subject"], name="reviews_git_link_id_1d39e6_idx"),
         ),
         migrations.AddIndex(
+            model_name="event",
+            index=models.Index(fields=["repository", "position"], name="reviews_eve_reposit_cf3dab_idx"),
+        ),
+        migrations.AddIndex(
             model_name="assignment",
             index=models.Index(fields=["state", "account"], name="reviews_ass_state_9a32dc_idx"),
         ),
@@ -1431,6 +1433,10 @@ class Migration(migrations.Migration):
         migrations.AddConstraint(
             model_name="artifact",
             constraint=models.UniqueConstraint(fields=("seat", "kind", "name"), name="one_artifact_per_name"),
+        ),
+        migrations.AddIndex(
+            model_name="alert",
+            index=models.Index(condition=models.Q(("is_open", True)), fields=["id"], name="open_alerts"),
         ),
         migrations.AddConstraint(
             model_name="ticket",

@@ -64,6 +64,8 @@ class Assignment(Fact):
 class Alert(Fact):
     """A security blocker, as first reported on its seat."""
 
+    volatile = ("is_open",)
+
     seat = models.ForeignKey(Seat, models.PROTECT, related_name="alerts")
     round = models.ForeignKey(Round, models.PROTECT, related_name="alerts")
     observation = models.OneToOneField(Observation, models.PROTECT, related_name="alert")
@@ -72,3 +74,7 @@ class Alert(Fact):
     path = models.TextField(blank=True)
     line = models.PositiveIntegerField(null=True)
     anchor = models.CharField(max_length=64, blank=True)  # a digest of its line, to know it again when lines shift
+    is_open = models.BooleanField(default=True)  # repeats its finding's standing, for the inbox
+
+    class Meta:
+        indexes = [models.Index(fields=["id"], condition=models.Q(is_open=True), name="open_alerts")]

@@ -42,8 +42,11 @@ class Event(Fact):
 
     volatile = ("position",)
 
-    repository = models.ForeignKey(Repository, models.PROTECT, related_name="events")
+    repository = models.ForeignKey(Repository, models.PROTECT, related_name="events", db_index=False)
     round = models.ForeignKey("Round", models.PROTECT, related_name="events")
     kind = models.CharField(max_length=30)
     data = models.JSONField(default=dict)
     position = models.BigIntegerField(null=True, unique=True)  # in the feed, given after its commit
+
+    class Meta:
+        indexes = [models.Index(fields=["repository", "position"])]

@@ -6,11 +6,9 @@ from django.db.models import Exists, F, OuterRef, Q, QuerySet
 
 from reviews.access import Access, Actor, visible_repositories
 from reviews.models import Alert, Artifact, Assignment, Repository, Round, Source
+from reviews.queries.assignments import own_assignments
 from reviews.queries.round_lists import rounds_in
-from reviews.queries.search import statuses
-from reviews.rules.vocabulary import AssignmentState, Outcome, RoundState, Status
-
-_NEWEST_ALERTS = 1_000
+from reviews.rules.vocabulary import AssignmentState, Outcome, RoundState
 
 
 def repositories_with(actor: Actor, needed: Access) -> QuerySet[Repository]:
@@ -32,24 +30,22 @@ def _alert_in(repositories: QuerySet[Repository]) -> Exists:
     return Exists(repositories.filter(pk=OuterRef("round__repository")))
 
 
-def open_alerts(actor: Actor) -> list[Any]:
-    """Those that no audit accepted and no person settled. Each has `finding_id`, once its report is joined."""
-    joined = Source.objects.filter(observation=OuterRef("observation"), appearance__supersession=None).order_by("-id")
-    alerts = list(
-        visible_alerts(actor)
-        .filter(_alert_in(repositories_with(actor, Access.REVIEWER)))
-        .exclude(round__state=RoundState.VOID)
-        .select_related("round__repository", "seat__ticket")
-        .annotate(finding_id=joined.values("appearance__finding")[:1])[:_NEWEST_ALERTS]
+def open_alerts(actor: Actor) -> QuerySet[Alert]:
+    """Those that no audit accepted and no person settled."""
+    alerts = visible_alerts(actor).filter(_alert_in(repositories_with(actor, Access.REVIEWER)), is_open=True)
+    return with_findings(
+        alerts.exclude(round__state=RoundState.VOID).select_related("round__repository", "seat__ticket")
     )
-    now = statuses({alert.finding_id for alert in alerts if alert.finding_id})
-    return [alert for alert in alerts if now.get(alert.finding_id) not in (Status.ACCEPTED, Status.SETTLED)]
 
 
-def own_assignments(actor: Actor) -> QuerySet[Assignment]:
-    mine = Assignment.objects.filter(account=actor.name, state=AssignmentState.OPEN, started_at__isnull=False)
-    mine = mine.filter(round__repository__in=visible_repositories(actor))
-    return mine.select_related("round__repository", "round__generation__seat__ticket").order_by("deadline", "id")
+def with_findings(alerts: QuerySet[Alert]) -> QuerySet[Any]:
+    """Each has `finding_id`, once its report is joined."""
+    joined = Source.objects.filter(observation=OuterRef("observation"), appearance__supersession=None).order_by("-id")
+    return alerts.annotate(finding_id=joined.values("appearance__finding")[:1])
+
+
+def open_assignments(actor: Actor) -> QuerySet[Assignment]:
+    return own_assignments(actor).filter(state=AssignmentState.OPEN).order_by("deadline", "id")
 
 
 def waiting_rounds(actor: Actor) -> dict[str, QuerySet[Round]]:

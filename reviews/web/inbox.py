@@ -4,7 +4,7 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 
 from reviews.access import Access, visible_repositories
-from reviews.queries.inbox import open_alerts, own_assignments, repositories_with, waiting_rounds
+from reviews.queries.inbox import open_alerts, open_assignments, repositories_with, waiting_rounds
 from reviews.queries.round_lists import mark_stale, rounds_in
 from reviews.web.actors import actor_of
 from reviews.web.paging import page_of
@@ -27,7 +27,7 @@ def inbox(request: HttpRequest) -> HttpResponse:
     mark_stale([*recent, *(round for page in pages.values() for round in page)])
     context: dict[str, Any] = {
         "alerts": page_of(request, open_alerts(actor), _SIZE, "alerts"),
-        "assignments": page_of(request, own_assignments(actor), _SIZE, "assignments"),
+        "assignments": page_of(request, open_assignments(actor), _SIZE, "assignments"),
         "sections": [(_HEADINGS[name], page) for name, page in pages.items() if page or page.previous],
         "recent": recent,
         "is_empty": not (shown or recent),

@@ -160,6 +160,7 @@ class _Story:
             revision = add("Revision", artifact_id=artifact, head=head, diff_id=self.blobs["diff"], fingerprint=head)
             columns = own | placed | {"artifact_id": artifact, "revision_id": revision, "inputs": head}
             blocks = number < len(heads) or chance.random() < 0.05
+            self.is_last_round = number == len(heads)
             round, outcome, owed = self.round(number, columns, blocks, owed)
         if merged:
             facts = {"round_id": round, "outcome": outcome, "stale": chance.random() < 0.03, "head": heads[-1]}
@@ -236,6 +237,7 @@ class _Story:
             )
             if position == 0 and joined["alert"]:
                 said = {name: seen[name] for name in ("title", "path", "line")}
+                said["is_open"] = route == "feature" and self.is_last_round
                 add(
                     "Alert",
                     seat_id=self.seat,
