@@ -38,7 +38,7 @@ class FileTable(Setting):
     configuration: Globs = _globs(
         "*.toml *.yaml *.yml *.json *.jsonc *.json5 *.jsonl *.ini *.cfg *.conf *.xml *.properties *.csv *.tsv *.in "
         "*.env .env* .*ignore .*rc .git* .editorconfig .flake8 .mailmap .*-version CODEOWNERS py.typed go.mod "
-        "requirements*.txt constraints*.txt Pipfile Makefile Dockerfile* *.pem *.crt *.key"
+        "requirements*.txt constraints*.txt **/requirements/* Pipfile Makefile Dockerfile* *.pem *.crt *.key"
     )
     template: Globs = _globs("*.html *.htm *.jinja *.jinja2 *.j2 *.tmpl *.tpl *.hbs *.mustache *.css *.scss *.less")
     documentation: Globs = _globs(

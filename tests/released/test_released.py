@@ -14,6 +14,7 @@ import pytest
 from reviews.formats.reports import read_report
 from reviews.policies import load_policy
 from reviews.rules.limits import Limits
+from tests.released.interface import names
 
 RELEASES = sorted(path for path in Path(__file__).parent.iterdir() if (path / "round.json").exists())
 pytestmark = pytest.mark.parametrize("release", RELEASES, ids=lambda path: path.name)
@@ -24,7 +25,7 @@ def stored_record(release):
 
 
 def assert_whole(cli, release):
-    cli("verify")
+    cli("verify", "--checkpoint", release / "checkpoints.txt", "--checkpoint", release / "round.json")
     record = stored_record(release)
     assert record.items() <= json.loads(cli("export", record["id"], "--format", "json").stdout).items()
     statuses = {finding["id"]: finding["status"] for finding in cli.json("seat", "show", "review/1")["findings"]}
@@ -56,7 +57,8 @@ def test_its_backup_is_restored(cli, release):
 
 
 def test_its_record_verifies_and_replays_offline(cli, release):
-    cli("verify", release / "round.json")
+    for export in ("round.json", "dossier.json", "range.json"):
+        cli("verify", release / export)
     assert "changes" in cli("replay", release / "round.json").stdout
 
 
@@ -67,6 +69,8 @@ def test_its_other_exports_keep_their_shape(cli, release):
     assert then and all(old.items() <= new.items() for old, new in zip(then, now, strict=True))
     opening = (release / "round.md").read_text(encoding="utf-8").splitlines()[:2]
     assert cli("export", 2).stdout.splitlines()[:2] == opening
+    dossier = json.loads(cli("export", "--dossier", "review/1", "--repo", "shop", "--format", "json").stdout)
+    assert json.loads((release / "dossier.json").read_text(encoding="utf-8")).keys() <= dossier.keys()
     read_back = read_report((release / "round.sarif").read_text(encoding="utf-8"), Limits())
     assert [seen.title for seen in read_back.findings] == [one["title"] for one in stored_record(release)["findings"]]
 
@@ -75,3 +79,9 @@ def test_its_policy_means_the_same(release):
     policy = load_policy(str(release / "policy.toml")).model_dump(mode="json", exclude={"reviewers"})
     frozen = stored_record(release)["policy"]
     assert all(policy[key] == frozen[key] for key in ("triage", "max_rounds", "ci", "lenses"))
+
+
+def test_its_commands_routes_and_keys_are_all_still_there(release):
+    promised = set((release / "interface.txt").read_text(encoding="utf-8").splitlines())
+    assert len(promised) > 500
+    assert promised - set(names()) == set()
