@@ -12,6 +12,8 @@ from reviews.rules.files import ChangedFile, FileTable, as_ranges
         ("src/cart.py", True, "source"),
         ("license/check.py", False, "source"),
         ("docs/conf.py", False, "source"),
+        ("requirements/docs", False, "configuration"),
+        ("requirements/build.py", False, "source"),
         ("Tests/helpers.py", False, "test"),
         ("web/cart.spec.ts", False, "test"),
         ("tests/data.json", False, "configuration"),
