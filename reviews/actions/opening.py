@@ -93,9 +93,11 @@ def _size_waiver(journal: Journal, artifact: Artifact, request: Request) -> str:
 
 
 def _round_for(journal: Journal, asked: Asked) -> Round:
-    artifact = asked.artifact
-    move_head(journal, artifact, asked.change.head)
+    artifact, head = asked.artifact, asked.change.head
     newest = artifact.rounds.order_by("id").last()
+    if newest or (artifact.head, artifact.state) != (head, Artifact.State.OPEN):
+        move_head(journal, artifact, head)
+        newest = artifact.rounds.order_by("id").last()
     if newest and not asked.request.again and (same := _same_round(asked)):
         return start_retry(journal, same) if not newest.is_live and worth_retrying(same) else same
     if newest and newest.state == RoundState.RUNNING:

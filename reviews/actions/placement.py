@@ -58,10 +58,12 @@ def place(journal: Journal, change: Change, request: Request, claimed: list[int]
         lock(repository)
         number = remembered_ticket(repository, change, request.surface)
     seat = seat_of(journal, locked_ticket(journal, number), request.surface)
-    artifact = existing_artifact(seat, change)
+    has_artifacts = seat.artifacts.exists()
+    artifact = existing_artifact(seat, change) if has_artifacts else None
     if artifact is None:
         artifact = journal.add(Artifact(seat=seat, kind=change.kind, name=change.name[:500], head=change.head))
-        _replace_ended(journal, artifact, change)
+        if has_artifacts:
+            _replace_ended(journal, artifact, change)
     elif replacement := Replacement.objects.filter(old=artifact).select_related("new").first():
         message = f"{artifact.name} was replaced by {replacement.new.name} on {seat.key}."
         raise Conflict("artifact_replaced", f"{message} Review that one, or name another ticket.")
