@@ -5,12 +5,12 @@ Several hosts run the same chore at the same moment, so a chore claims a row bef
 
 from collections.abc import Callable
 
-from reviews.actions.claims import sweep
 from reviews.actions.github.delivery import deliver
 from reviews.actions.github.following import follow
 from reviews.actions.github.polling import poll
 from reviews.actions.outbox import deliver_due, forget_old_deliveries
 from reviews.actions.receipts import forget_old_receipts
+from reviews.actions.sweeping import sweep
 
 # A function, and the seconds between the end of one run and the start of the next.
 CHORES: list[tuple[Callable[[], object], float]] = [

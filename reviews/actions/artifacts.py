@@ -7,19 +7,10 @@ from reviews.errors import Conflict, Refusal
 from reviews.models import Artifact, Replacement
 from reviews.models.rounds import LIVE_STATES
 from reviews.queries.history import lineage, newest_round_id
-from reviews.rules.vocabulary import Stage
-
-
-def note_head(actor: Actor, artifact: Artifact, head: str) -> None:
-    """The artifact has a new head: its verdicts are stale, and its live round is cancelled."""
-    require(actor, artifact.seat.ticket.repository, Access.REVIEWER)
-    with on_ticket(artifact.seat.ticket, actor, "note_head") as journal:
-        # A bot that is fixing moves the head itself, and says so in its report.
-        if not artifact.rounds.filter(state="running", assignments__stage__in=[Stage.FIX, Stage.POLISH]).exists():
-            move_head(journal, artifact, head)
 
 
 def move_head(journal: Journal, artifact: Artifact, head: str) -> None:
+    """Its verdicts become stale, and its live round is cancelled."""
     artifact.refresh_from_db(fields=Artifact.lifecycle)
     if (artifact.head, artifact.state) != (head, Artifact.State.OPEN):
         journal.change(artifact, head=head, state=Artifact.State.OPEN)

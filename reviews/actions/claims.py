@@ -1,41 +1,30 @@
 """Who is working on a round. The queue may deliver a task twice or never; these rows are what counts."""
 
-import logging
 import os
 import secrets
-from collections import defaultdict
 from contextlib import suppress
-from datetime import datetime, timedelta
+from datetime import timedelta
 from pathlib import Path
 
-from django.db import InterfaceError, OperationalError
-from django.db.models import F, Min
+from django.db.models import F
 from django.utils import timezone
 
 from reviews.access import LEDGER
-from reviews.actions.advance import advance_round
 from reviews.actions.assignments import end, start
-from reviews.actions.cancel import cancel
 from reviews.actions.github.mirrors import fetched_or_ended
 from reviews.actions.journal import on_round
 from reviews.actions.replies import store_reply
 from reviews.actions.waking import wake
-from reviews.config import load_config
 from reviews.models import Assignment, Round
-from reviews.queries.checkouts import is_stale, this_host
+from reviews.queries.checkouts import this_host
 from reviews.queries.github import waits_to_push
-from reviews.queries.queues import can_run_here, queue_of
-from reviews.queries.record import rounds
+from reviews.queries.queues import can_run_here
 from reviews.reviewers.job import Reply
-from reviews.rules.vocabulary import ArtifactKind, AssignmentState, RoundState
+from reviews.rules.vocabulary import AssignmentState, RoundState
 
 LEASE = timedelta(seconds=30)
-_WAKE_AGAIN_AFTER = timedelta(seconds=10)
 _MOST_TRIES = 3
 _UNCLAIMED = {"claim": "", "holder": "", "lease_until": None}
-_STARTED = timezone.now()
-
-log = logging.getLogger(__name__)
 
 
 def claim_round(round: Round) -> str | None:
@@ -68,7 +57,7 @@ def release_claim(round: Round, claim: str) -> None:
         return
     with on_round(round, LEDGER, "release_claim"):
         if round.claim == claim:
-            _let_go(round)
+            let_go(round)
 
 
 def hand_back(round: Round, claim: str, assignments: list[Assignment]) -> None:
@@ -106,92 +95,14 @@ def record_replies(round: Round, claim: str, replies: dict[Assignment, Reply]) -
                     store_reply(journal, round, assignment, replies[assignment])
 
 
-def sweep() -> None:
-    """Wake the rounds that nobody is working on, and end those whose deadlines or heads have passed them by."""
-    waiting: dict[str, list[Round]] = defaultdict(list)
-    for round in rounds().filter(state=RoundState.RUNNING).order_by("id"):
-        try:
-            if not _is_held(round) and _waits_for_worker(round):
-                waiting[queue_of(round)].append(round)
-        except (OperationalError, InterfaceError):
-            raise
-        except Exception:
-            log.exception("A round could not be swept", extra={"round": round.pk})
-    for queue, its_rounds in waiting.items():
-        _wake_forgotten(queue, its_rounds)
-
-
-def _waits_for_worker(round: Round) -> bool:
-    """Does whatever is due in a round that nobody holds. True if its task should be in the queue by now."""
-    deadline = round.assignments.filter(state=AssignmentState.OPEN).aggregate(first=Min("deadline"))["first"]
-    overdue = deadline is not None and deadline < timezone.now()
-    if round.artifact.kind == ArtifactKind.PULL_REQUEST and not can_run_here(round):
-        # Any worker can fetch its commits.
-        if overdue and fetched_or_ended(round):
-            advance_round(round)
-        return not overdue and _has_work(round)
-    if not can_run_here(round):
-        if overdue or _has_work(round):
-            _end_if_stranded(round, deadline if overdue else None)
-    elif overdue or is_stale(round):
-        advance_round(round)
-    elif round.claim:
-        _wake_again(round)
-    else:
-        return _has_work(round)
-    return False
-
-
-def _wake_forgotten(queue: str, waiting: list[Round]) -> None:
-    from django_q.brokers import get_broker
-
-    now = timezone.now()
-    forgotten = [round for round in waiting if not round.woken_at or round.woken_at < now - _WAKE_AGAIN_AFTER]
-    # This also tells the hosts without the repository that somebody has it.
-    for round in forgotten:
-        Round.objects.filter(pk=round.pk).update(woken_at=now)
-    # Behind busy workers the tasks are still there, and sending them again would only lengthen the queue.
-    if forgotten and get_broker(queue).queue_size() < len(waiting):
-        for round in forgotten:
-            _wake_again(round)
-
-
-def _wake_again(round: Round) -> None:
-    with on_round(round, LEDGER, "wake_again"):
-        if not _is_held(round):
-            _let_go(round)
-
-
-def _end_if_stranded(round: Round, overdue_since: datetime | None) -> None:
-    minutes = load_config().stranded_minutes
-
-    def is_stranded() -> bool:
-        # After an outage, the host with the repository gets its time to start too.
-        signs = [_STARTED, round.created_at, round.woken_at, round.lease_until, overdue_since]
-        return max(filter(None, signs)) < timezone.now() - timedelta(minutes=minutes)
-
-    if not is_stranded():
-        return
-    with on_round(round, LEDGER, "cancel_round") as journal:
-        if round.state == RoundState.RUNNING and is_stranded():
-            repository = round.repository
-            cancel(
-                journal,
-                round,
-                f"For {minutes:g} minutes no worker could read the repository {repository.name}"
-                f" ({repository.git_dir or 'no folder'}, registered on {repository.host or 'no host'})."
-                " Start `review-ledger worker` on a host that has it, and ask again.",
-            )
-
-
-def _let_go(round: Round) -> None:
+def let_go(round: Round) -> None:
     vars(round).update(_UNCLAIMED)
     round.save(update_fields=list(_UNCLAIMED))
-    if _has_work(round):
+    if has_work(round):
         wake(round)
 
 
-def _has_work(round: Round) -> bool:
+def has_work(round: Round) -> bool:
     """All but a round that only waits for remote reviewers, or for the time to try a push again."""
     if round.state != RoundState.RUNNING or waits_to_push(round):
         return False
@@ -201,7 +112,7 @@ def _has_work(round: Round) -> bool:
     return not accounts or "" in accounts
 
 
-def _is_held(round: Round) -> bool:
+def is_held(round: Round) -> bool:
     return bool(round.lease_until and round.lease_until > timezone.now() and not _has_died(round.holder))
 
 

@@ -3,7 +3,6 @@ import json
 import pytest
 from django_q.models import OrmQ
 
-from reviews.actions.claims import sweep
 from reviews.actions.github.delivery import deliver
 from reviews.actions.github.following import follow
 from reviews.actions.github.links import configure_link
@@ -11,6 +10,7 @@ from reviews.actions.github.merging import order_merge
 from reviews.actions.github.mirrors import mirror_of
 from reviews.actions.reports import submit_report
 from reviews.actions.repositories import configure_repository
+from reviews.actions.sweeping import sweep
 from reviews.actions.waking import foreground
 from reviews.errors import Conflict, Forbidden
 from reviews.models import GitHubLink, Merge, Round

@@ -8,8 +8,9 @@ import pytest
 from django.db import connection
 
 from reviews.actions.cancel import cancel_round
-from reviews.actions.claims import claim_round, sweep
+from reviews.actions.claims import claim_round
 from reviews.actions.reports import submit_report
+from reviews.actions.sweeping import sweep
 from reviews.actions.triage import triage_batch
 from reviews.errors import Conflict
 from reviews.models import Assignment, Round, Ticket

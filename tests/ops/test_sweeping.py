@@ -6,8 +6,9 @@ from django.utils import timezone
 from django_q.models import OrmQ
 
 from ledger.intake import Intake
-from reviews.actions import claims
-from reviews.actions.claims import claim_round, record_replies, sweep, take_assignments
+from reviews.actions import sweeping
+from reviews.actions.claims import claim_round, record_replies, take_assignments
+from reviews.actions.sweeping import sweep
 from reviews.actions.waking import wake
 from reviews.models import Round
 from reviews.reviewers.job import Reply
@@ -79,7 +80,7 @@ def test_a_round_whose_repository_is_on_no_host_is_cancelled_with_the_cause(desk
     monkeypatch.setattr(timezone, "now", lambda: later)
 
     def state_after_sweep(*, started, woken):
-        monkeypatch.setattr(claims, "_STARTED", later - timedelta(minutes=started))
+        monkeypatch.setattr(sweeping, "_STARTED", later - timedelta(minutes=started))
         age(round, woken, "woken_at")
         sweep()
         return desk.record(round).state
