@@ -146,8 +146,10 @@ class Retry(Endpoint):
 
 def _record_after_waiting(endpoint: Endpoint, id: int, seconds: float) -> dict[str, Any]:
     round = find_round(endpoint.actor, id)
+    if not seconds or round.state != RoundState.RUNNING:
+        return record_document(round)
     with _stopped.waited_for(endpoint.request, id, seconds):
-        return record_document(find_round(endpoint.actor, id) if seconds else round)
+        return record_document(find_round(endpoint.actor, id))
 
 
 def _why_not(record: RoundRecord) -> str:

@@ -29,7 +29,7 @@ _answering = threading.Semaphore(4)
 class Watch(Generic[Key]):
     """One of the waiting requests asks the database for all of them. `happened` picks the keys that are done."""
 
-    def __init__(self, happened: Callable[[list[Key]], Iterable[Key]], *, every: float = 0.02) -> None:
+    def __init__(self, happened: Callable[[list[Key]], Iterable[Key]], *, every: float = 0.05) -> None:
         self._happened, self._every = happened, every
         self._waiting: dict[object, Key] = {}
         self._polling = False

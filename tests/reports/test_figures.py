@@ -134,8 +134,10 @@ def test_what_no_person_decided_is_not_acceptance(history):
     assert read.tables["scorecard"][0] == ["a", "reviewer", 1, 0, 0, None, None, None, 0, 0, 0, None]
 
 
-def test_the_backlog(history):
+@pytest.mark.parametrize("at_once", [1, 2_000])
+def test_the_backlog(history, monkeypatch, at_once):
     """On 5 April: COOKIE is 26 days old, OLD 18 and SLOW 94. SQL was fixed, and LOG is void."""
+    monkeypatch.setattr("reviews.queries.reports.backlog._AT_ONCE", at_once)
     read = Read(history.viewer, "backlog")
     assert read.headlines == {"security": 1, "blockers": 0, "ticketed": 1, "deferred": 2}
     assert [row[1:] for row in read.tables["security"]] == [[0] * 5, [1, 0, 0, 1, 0], [0] * 5, [0] * 5]
