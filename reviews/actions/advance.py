@@ -13,7 +13,7 @@ from reviews.actions.journal import Journal, on_round
 from reviews.actions.stage_packets import stage_packets
 from reviews.actions.waking import wake
 from reviews.models import Disposition, Round
-from reviews.queries.checkouts import present_head
+from reviews.queries.checkouts import moved_by_fixer, present_head
 from reviews.queries.record import build_record
 from reviews.rules.next_step import Assign, Await, TakeFix, next_step
 from reviews.rules.record import RoundRecord
@@ -40,16 +40,10 @@ def begin(journal: Journal, round: Round) -> Round:
 
 
 def follow_head(journal: Journal, round: Round) -> None:
-    """Cancel the round if its branch has moved. A fixer's own commits are the one move that cancels nothing."""
+    """Cancel the round if its branch has moved."""
     round.artifact.refresh_from_db(fields=["head"])
     head = present_head(round)
-    if head == round.revision.head:
-        return
-    fixers = round.assignments.filter(stage__in=[Stage.FIX, Stage.POLISH])
-    if (
-        fixers.filter(report__new_head=head).exists()
-        or fixers.filter(state=AssignmentState.OPEN).exclude(account="").exists()
-    ):
+    if head == round.revision.head or moved_by_fixer(round, head):
         return
     move_head(journal, round.artifact, head)
     round.refresh_from_db(fields=Round.lifecycle)

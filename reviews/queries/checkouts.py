@@ -3,10 +3,12 @@
 import socket
 from pathlib import Path
 
+from django.db.models import Q
+
 from reviews.config import home
 from reviews.errors import Conflict
 from reviews.models import Artifact, Repository, Round
-from reviews.rules.vocabulary import ArtifactKind
+from reviews.rules.vocabulary import ArtifactKind, AssignmentState, Stage
 from reviews.sources.checkout import branch_tip
 from reviews.sources.git import Git
 
@@ -59,3 +61,9 @@ def present_head(round: Round) -> str:
 
 def is_stale(round: Round) -> bool:
     return present_head(round) != round.revision.head
+
+
+def moved_by_fixer(round: Round, head: str) -> bool:
+    """The one move of the head that cancels nothing. A bot that is fixing moves it first, and reports afterwards."""
+    at_work = Q(state=AssignmentState.OPEN) & ~Q(account="")
+    return round.assignments.filter(Q(report__new_head=head) | at_work, stage__in=[Stage.FIX, Stage.POLISH]).exists()

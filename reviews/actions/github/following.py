@@ -16,8 +16,9 @@ from reviews.actions.journal import on_ticket
 from reviews.actions.request import Request
 from reviews.errors import NotFound, Refusal
 from reviews.models import Artifact, GitHubLink, PullRequest
+from reviews.queries.checkouts import moved_by_fixer
 from reviews.queries.github import client, pull_artifacts, pull_rounds
-from reviews.rules.vocabulary import AssignmentState, RoundState, Stage, Surface
+from reviews.rules.vocabulary import RoundState, Surface
 from reviews.sources.github.client import GitHub
 from reviews.sources.github.errors import RateLimited, Unavailable
 from reviews.sources.github.pulls import get_pull
@@ -117,11 +118,10 @@ def _move(link: GitHubLink, artifact: Artifact, head: str, *, withdraw: bool) ->
 
 
 def _fixer_moves_it(link: GitHubLink, pull: Pull) -> bool:
-    """A fixer's commits are the one move of the head that cancels nothing, and the round records it by itself."""
-    for round in pull_rounds(link, pull.number).filter(state=RoundState.RUNNING).exclude(revision__head=pull.head_sha):
-        fixers = round.assignments.filter(stage__in=[Stage.FIX, Stage.POLISH])
-        if fixers.filter(Q(report__new_head=pull.head_sha) | (Q(state=AssignmentState.OPEN) & ~Q(account=""))).exists():
-            return True
+    """The round records a fixer's commits by itself."""
+    behind = pull_rounds(link, pull.number).filter(state=RoundState.RUNNING).exclude(revision__head=pull.head_sha)
+    if any(moved_by_fixer(round, pull.head_sha) for round in behind):
+        return True
     # For a moment after a push, GitHub's API still names the head before it.
     pushed = link.deliveries.filter(kind=Kind.PUSH, state=State.SENT, pull_request=pull.number)
     fresh = pushed.filter(
