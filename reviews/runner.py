@@ -22,7 +22,7 @@ from reviews.rules.vocabulary import AssignmentState, RoundState
 
 Progress = Callable[[Round], None]
 
-_HEARTBEAT = 1.0
+_HEARTBEAT = 2.0
 _GRACE = 5.0  # for a reviewer to notice its deadline or a stop, and to clean up
 _POLL = 0.25
 

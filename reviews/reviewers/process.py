@@ -5,12 +5,14 @@ import marshal
 import os
 import selectors
 import signal
+import subprocess
 import tempfile
 import threading
 import time
 from dataclasses import dataclass, field
 from enum import Enum, auto
 from pathlib import Path
+from typing import Any
 
 from reviews.reviewers.launcher import launch
 from reviews.rules.text import decode
@@ -66,6 +68,20 @@ class Runner:
         return Finished(
             ending, int(said.get("exit", -signal.SIGKILL)), decode(bytes(output[:cap])), decode(bytes(errors))
         )
+
+    def run_own(self, command: list[str]) -> Finished:
+        """A tool of ours that ends by itself, prints little and starts nothing, and so needs no watchdog."""
+        pipe = subprocess.PIPE
+        where: dict[str, Any] = {"cwd": self.folder, "env": self.environment, "pass_fds": self.held_pipes}
+        with subprocess.Popen(command, stdin=subprocess.DEVNULL, stdout=pipe, stderr=pipe, **where) as process:
+            try:
+                while not (ending := self._interruption()):
+                    with contextlib.suppress(subprocess.TimeoutExpired):
+                        output, errors = process.communicate(timeout=_POLL_SECONDS)
+                        return Finished(Ending.EXITED, process.returncode, decode(output), decode(errors))
+                return Finished(ending)
+            finally:
+                process.kill()
 
     def _start(
         self, stack: contextlib.ExitStack, command: list[str], stdin: str, as_log: bool

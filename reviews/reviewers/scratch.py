@@ -67,10 +67,11 @@ def scratch_copy(job: Job) -> Iterator[Runner]:
         yield runner
 
 
-def run_git(runner: Runner, *args: str, stdin: str = "") -> None:
+def run_git(runner: Runner, *args: str, watched: bool = True) -> None:
     """Git in the scratch copy, under the deadline, for steps that may take long."""
     plain = replace(runner, environment=runner.environment | PLAIN_GIT)
-    finished = plain.run(["git", "-c", f"core.hooksPath={os.devnull}", *args], 64_000, stdin, as_log=True)
+    command = ["git", "-c", f"core.hooksPath={os.devnull}", *args]
+    finished = plain.run(command, 64_000, as_log=True) if watched else plain.run_own(command)
     if finished.ending is not Ending.EXITED or finished.code:
         raise Interrupted(finished)
 
@@ -149,7 +150,8 @@ def _check_out(origin: _Origin, runner: Runner) -> None:
     (folder / "config").write_text(_GIT_SETTINGS.format(ignores_case=(folder / "head").exists()) + hashes)
     for name, sha in origin.branches.items():
         (folder / "refs/heads" / name).write_text(f"{sha}\n")
-    run_git(runner, "read-tree", "--reset", "-u", "HEAD")
+    # Nothing foreign has run here yet, so this git starts no other program.
+    run_git(runner, "read-tree", "--reset", "-u", "HEAD", watched=False)
     _disarm_links(Git(runner.folder), origin.links)
 
 

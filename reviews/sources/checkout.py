@@ -14,6 +14,7 @@ from reviews.sources.change import Change
 from reviews.sources.git import Git
 
 _USUAL_DEFAULTS = ("main", "master", "trunk", "develop")
+_REMOTE_DEFAULT = "refs/remotes/origin/HEAD"
 _DEEPEN = "This is a shallow clone: fetch more of it with `git fetch --unshallow`."
 
 
@@ -48,12 +49,13 @@ def local_change(checkout: Checkout, limits: Limits, *, base: str | None = None,
         raise Refusal("no_commits", f"{checkout.name} has no commits yet. Commit something, then review it.")
     if head is None and checkout.top:
         _refuse_uncommitted(work)
-    head_sha = _commit(work, head or "HEAD")
-    default, default_tip = default_branch(git)
+    head_sha, *named_base = _commits(work, head or "HEAD", *([] if base is None else [base]))
+    refs = _branch_refs(git)
+    default, default_tip = default_branch(git, refs)
     branch = _branch_of(work, head or "HEAD", head_sha, default)
     on_default = branch == default or (not branch and bool(default_tip) and git.is_ancestor(head_sha, default_tip))
-    if base is not None:
-        target = _commit(work, base)
+    if named_base:
+        target = named_base[0]
     elif on_default:
         target = _parent(git, head_sha)
     elif default_tip:
@@ -73,7 +75,7 @@ def local_change(checkout: Checkout, limits: Limits, *, base: str | None = None,
         head=head_sha,
         kind=ArtifactKind.BRANCH if named else ArtifactKind.COMMIT,
         name=branch if named else head_sha,
-        tip=(named and branch_tip(git, branch)) or "",
+        tip=(named and (refs.get(f"refs/heads/{branch}") or refs.get(f"refs/remotes/origin/{branch}"))) or "",
         base_is_guess=base is None and on_default,
     )
 
@@ -134,15 +136,17 @@ def branches(git: Git) -> list[str]:
     return git.text("for-each-ref", "--sort=-committerdate", "--format=%(refname:lstrip=2)", "refs/heads").split()
 
 
-def default_branch(git: Git) -> tuple[str, str]:
+def _branch_refs(git: Git) -> dict[str, str]:
+    """Each local or fetched branch with its commit, and `origin/HEAD` with the ref that it names."""
+    form = "--format=%(refname) %(objectname) %(symref)"
+    rows = map(str.split, git.text("for-each-ref", form, "refs/heads", "refs/remotes/origin").splitlines())
+    return {row[0]: row[-1] if row[0] == _REMOTE_DEFAULT else row[1] for row in rows}
+
+
+def default_branch(git: Git, refs: dict[str, str] | None = None) -> tuple[str, str]:
     """Its name and its newest commit, local or fetched; both empty where there is none."""
-    listing = git.text(
-        "for-each-ref", "--format=%(refname) %(objectname) %(symref)", "refs/heads", "refs/remotes/origin"
-    )
-    rows = [line.split() for line in listing.splitlines()]
-    refs = {row[0]: row[1] for row in rows}
-    pointed_at = (row[-1] for row in rows if row[0] == "refs/remotes/origin/HEAD")
-    remote = next(pointed_at, "").removeprefix("refs/remotes/origin/")
+    refs = _branch_refs(git) if refs is None else refs
+    remote = refs.get(_REMOTE_DEFAULT, "").removeprefix("refs/remotes/origin/")
     local_names = [ref.removeprefix("refs/heads/") for ref in refs if ref.startswith("refs/heads/")]
     # A clone of a local repository takes whatever was checked out there for the remote's default.
     cloned_here = remote and (git.maybe("config", "remote.origin.url") or "").startswith(("/", ".", "file:"))
@@ -163,11 +167,13 @@ def _branch_of(work: Git, ref: str, sha: str, default: str) -> str:
     return default if default in tips else tips[0] if len(tips) == 1 else ""
 
 
-def _commit(git: Git, ref: str) -> str:
-    if sha := git.find_commit(ref):
-        return sha
-    hint = f" {_DEEPEN}" if _is_shallow(git) else ""
-    raise Refusal("unknown_revision", f"The revision '{ref}' does not exist in this repository.{hint}")
+def _commits(git: Git, *refs: str) -> list[str]:
+    found = git.find_commits(*refs)
+    if None in found:
+        hint = f" {_DEEPEN}" if _is_shallow(git) else ""
+        unknown = refs[found.index(None)]
+        raise Refusal("unknown_revision", f"The revision '{unknown}' does not exist in this repository.{hint}")
+    return list(filter(None, found))
 
 
 def _parent(git: Git, sha: str) -> str:

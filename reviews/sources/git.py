@@ -2,7 +2,8 @@
 
 import os
 import subprocess
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -52,15 +53,23 @@ class Git:
     def attempt(
         self, *args: str, stdin: bytes = b"", env: dict[str, str] | None = None
     ) -> subprocess.CompletedProcess[bytes]:
+        with self._started(*args, env=env) as git:
+            output, errors = git.communicate(stdin)
+        return subprocess.CompletedProcess(git.args, git.returncode, output, errors)
+
+    @contextmanager
+    def _started(self, *args: str, env: dict[str, str] | None = None) -> Iterator[subprocess.Popen[bytes]]:
+        command, pipe = ["git", "-C", str(self.path), *args], subprocess.PIPE
         try:
-            return subprocess.run(
-                ["git", "-C", str(self.path), *args],
-                input=stdin,
-                capture_output=True,
-                env=git_environment() | (env or {}),
-            )
+            git = subprocess.Popen(command, stdin=pipe, stdout=pipe, stderr=pipe, env=git_environment() | (env or {}))
         except FileNotFoundError:
             raise GitError("git is not installed, or not on PATH.") from None
+        with git:
+            try:
+                yield git
+            except BaseException:
+                git.kill()
+                raise
 
     def run(self, *args: str, stdin: bytes = b"", env: dict[str, str] | None = None) -> bytes:
         done = self.attempt(*args, stdin=stdin, env=env)
@@ -84,8 +93,11 @@ class Git:
     def find_commits(self, *refs: str) -> list[str | None]:
         """In one process."""
         asked = "".join(f"{ref}^{{commit}}\n" if ref and ref.isprintable() else "\n" for ref in refs)
-        answers = self.run("cat-file", "--batch-check=%(objectname)", stdin=asked.encode()).splitlines()
-        return [None if b" " in answer else answer.decode() for answer in answers]
+        done = self.attempt("cat-file", "--batch-check=%(objectname)", stdin=asked.encode())
+        if done.returncode:
+            # It gives up on all of them over a name such as `main@{upstream}` that leads nowhere.
+            return [self.find_commit(ref) for ref in refs]
+        return [None if b" " in answer else answer.decode() for answer in done.stdout.splitlines()]
 
     def is_ancestor(self, ancestor: str, descendant: str) -> bool:
         return self.maybe("merge-base", "--is-ancestor", ancestor, descendant) is not None
@@ -96,12 +108,10 @@ class Git:
 
     def diff(self, base: str, head: str, limits: Limits) -> str:
         self._refuse_early(base, head, limits)
-        command = ["git", "-C", str(self.path), *_DIFF, "-p", "--full-index", base, head]
-        with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, env=git_environment()) as git:
+        with self._started(*_DIFF, "-p", "--full-index", base, head) as git:
             assert git.stdout and git.stderr
             output = git.stdout.read(limits.diff_bytes + 1)
             if len(output) > limits.diff_bytes:
-                git.kill()
                 raise TooLarge("The diff's size in bytes", "diff_bytes", limits.diff_bytes)
             errors = git.stderr.read()
         if git.returncode:
@@ -117,13 +127,11 @@ class Git:
         # An addition and a deletion may be one rename; the exact count follows once the diff is parsed.
         if len(entries) - min(len(added), len(deleted)) > limits.diff_files:
             raise TooLarge("The number of changed files", "diff_files", limits.diff_files)
-        if not added:
-            return
-        size = self._sizes([*added.values(), *deleted])
-        # A rename hides at most twice the size of the file that went.
-        allowed = limits.diff_bytes + 2 * sum(size[blob] for blob in deleted)
+        size = self._sizes(list(added.values()))
         shown = {path: size[blob] for path, blob in added.items() if size[blob] < _BIG_FILE}
-        if sum(shown.values()) > allowed:
+        if sum(shown.values()) > limits.diff_bytes:
+            # A rename hides at most twice the size of the file that went.
+            allowed = limits.diff_bytes + 2 * sum(map(self._sizes(deleted).__getitem__, deleted))
             largest = sorted(shown, key=shown.__getitem__)[-_MOST_PATHS_NAMED:]
             search = (*_PLAIN, "grep", "-I", "-l", "-z", "--no-color", "--full-name", "-F", "-e", "", head, "--")
             texts = _fields(self.attempt(*search, *(f":(top,literal){path}" for path in largest)).stdout)
@@ -132,6 +140,8 @@ class Git:
 
     def _sizes(self, blobs: list[str]) -> dict[str, int]:
         """0 for what is not here, such as a submodule's commit."""
+        if not blobs:
+            return {}
         answers = self.run("cat-file", "--batch-check=%(objectsize)", stdin="\n".join([*blobs, ""]).encode())
         return {
             blob: int(size) if size.isdigit() else 0 for blob, size in zip(blobs, answers.splitlines(), strict=True)
@@ -158,17 +168,21 @@ class Git:
         asked = [path for path in dict.fromkeys(paths) if _is_tree_path(path)]
         if not asked:
             return {}
-        question = "".join(f"{revision}:{path}\n" for path in asked).encode()
-        answers = self.run("cat-file", "--batch-check", stdin=question).split(b"\n")
-        found = {}
-        for path, answer in zip(asked, answers, strict=False):
-            words = answer.split(b" ")
-            is_blob = len(words) == 3 and words[1] == b"blob" and words[2].isdigit()
-            if is_blob and (max_bytes is None or int(words[2]) <= max_bytes):
-                found[path] = (words[0], int(words[2]))
-        if not found:
-            return {}
-        output = self.run("cat-file", "--batch", stdin=b"".join(blob + b"\n" for blob, _ in found.values()))
+        # Told to buffer, git says nothing until the flush, so neither side waits on a full pipe.
+        with self._started("cat-file", "--batch-command", "--buffer") as git:
+            assert git.stdin and git.stdout
+            with suppress(BrokenPipeError):
+                git.stdin.write("".join([*(f"info {revision}:{path}\n" for path in asked), "flush\n"]).encode())
+                git.stdin.flush()
+            found = {}
+            for path in asked:
+                words = git.stdout.readline().rstrip(b"\n").split(b" ")
+                is_blob = len(words) == 3 and words[1] == b"blob" and words[2].isdigit()
+                if is_blob and (max_bytes is None or int(words[2]) <= max_bytes):
+                    found[path] = (words[0], int(words[2]))
+            output, errors = git.communicate(b"".join(b"contents %s\n" % blob for blob, _ in found.values()))
+        if git.returncode:
+            raise GitError(f"git failed in {self.path}: {_text(errors)}")
         files, at = {}, 0
         for path, (_, size) in found.items():
             start = output.index(b"\n", at) + 1

@@ -87,6 +87,7 @@ def test_a_shallow_clone_without_the_base_says_so(branched, tmp_path, branch):
     ("options", "said"),
     [
         ({"base": "nope"}, "'nope' does not exist"),
+        ({"base": "main@{upstream}"}, "'main@{upstream}' does not exist"),
         ({"head": "--output=x"}, "does not exist"),
         ({"base": "topic"}, "diff is empty"),
         ({"limits": Limits(diff_bytes=100)}, "diff_bytes"),

@@ -4,6 +4,7 @@ import pytest
 
 from reviews.errors import TooLarge
 from reviews.rules.limits import Limits
+from reviews.sources.git import Git, GitError
 
 LONG = "price = 1\n" * 500
 SMALL = Limits(diff_bytes=2_000)
@@ -36,3 +37,15 @@ def test_a_large_file_with_a_small_diff_is_not_refused(repo, files, attributes, 
     base, head = repo.commit({"old.py": LONG}), repo.commit(files)
     repo.write({".git/info/attributes": attributes})
     assert shown in repo.git.diff(base, head, SMALL)
+
+
+def test_more_files_are_read_than_a_pipe_holds(repo):
+    files = {f"{'folder' * 20}/part{n}.py": f"value = {n}\n" for n in range(1_500)}
+    head = repo.commit(files | {"large.py": LONG})
+    read = repo.git.read_files(head, [*files, "large.py", "absent.py", "folder" * 20], max_bytes=100)
+    assert read == {path: text.encode() for path, text in files.items()}
+
+
+def test_a_repository_that_cannot_be_read_is_no_empty_result(tmp_path):
+    with pytest.raises(GitError, match="git failed"):
+        Git(tmp_path / "gone").read_files("HEAD", ["app.py"])
