@@ -14,6 +14,7 @@ from django.core.handlers.wsgi import WSGIHandler
 from django.urls import get_resolver
 from waitress.server import create_server
 
+from reviews.api.connections import spare_connections
 from reviews.api.waiting import LEND_THREAD
 from reviews.config import load_config
 from reviews.errors import Refusal
@@ -57,6 +58,7 @@ class WebServer:
         limits, proxy = load_config().limits, load_config().trusted_proxy
         get_resolver().reverse_dict  # noqa: B018 - imports every page now, and not in the first request
         self._django, self._threads, self._lock = WSGIHandler(), threads, threading.Lock()
+        spare_connections.room = threads
         forwarded: Any = {"trusted_proxy": proxy, "trusted_proxy_headers": "x-forwarded-for x-forwarded-proto"}
         self._waitress: Any = create_server(
             self._application,
@@ -82,6 +84,7 @@ class WebServer:
 
     def _application(self, environ: dict[str, Any], start_response: Any) -> Any:
         environ[LEND_THREAD] = self._lend_thread
+        spare_connections.take()
         return self._django(environ, start_response)
 
     @contextmanager

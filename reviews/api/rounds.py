@@ -18,7 +18,7 @@ from reviews.api.paging import TicketQuery, given, list_of, page, under
 from reviews.api.waiting import Wait, Watch
 from reviews.errors import Conflict
 from reviews.models import Override, Repository, Round
-from reviews.queries.lookup import find_round
+from reviews.queries.lookup import find_round, visible_round
 from reviews.queries.record import record_document, rounds
 from reviews.rules.record import RoundRecord
 from reviews.rules.values import Value
@@ -145,10 +145,8 @@ class Retry(Endpoint):
 
 
 def _record_after_waiting(endpoint: Endpoint, id: int, seconds: float) -> dict[str, Any]:
-    round = find_round(endpoint.actor, id)
-    if not seconds or round.state != RoundState.RUNNING:
-        return record_document(round)
-    with _stopped.waited_for(endpoint.request, id, seconds):
+    is_running = seconds and visible_round(endpoint.actor, id).filter(state=RoundState.RUNNING).exists()
+    with _stopped.waited_for(endpoint.request, id, seconds if is_running else 0):
         return record_document(find_round(endpoint.actor, id))
 
 

@@ -6,10 +6,10 @@ from collections.abc import Callable, Hashable, Iterable, Iterator
 from contextlib import contextmanager, nullcontext
 from typing import Annotated, Generic, TypeVar
 
-from django.db import connection
 from pydantic import Field
 from rest_framework.request import Request
 
+from reviews.api.connections import spare_connections
 from reviews.config import load_config
 from reviews.errors import Throttled
 
@@ -43,13 +43,14 @@ class Watch(Generic[Key]):
         gone = request.META.get("waitress.client_disconnected", lambda: False)
         deadline = time.monotonic() + seconds
         with _a_place(), request.META.get(LEND_THREAD, nullcontext)():
-            _release_connection()
+            spare_connections.give_up()
             self._wait(key, lambda: 0 if gone() else deadline - time.monotonic())
             with _answering:
                 try:
+                    spare_connections.take()
                     yield
                 finally:
-                    _release_connection()
+                    spare_connections.give_up()
 
     def _wait(self, key: Key, seconds_left: Callable[[], float]) -> None:
         me, polls = object(), False
@@ -62,6 +63,7 @@ class Watch(Generic[Key]):
                     polls = self._polling = True
             while polls and me in self._waiting and seconds_left() > 0:
                 time.sleep(self._every)
+                spare_connections.take()
                 self._poll()
         finally:
             with _changed:
@@ -70,7 +72,7 @@ class Watch(Generic[Key]):
                     self._polling = False
                     _changed.notify_all()
             if polls:
-                _release_connection()
+                spare_connections.give_up()
 
     def _poll(self) -> None:
         with _changed:
@@ -94,8 +96,3 @@ def _a_place() -> Iterator[None]:
         yield
     finally:
         _held.discard(me)
-
-
-def _release_connection() -> None:
-    if not connection.in_atomic_block:
-        connection.close()

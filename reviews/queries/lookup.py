@@ -3,6 +3,7 @@
 import re
 
 from django.contrib.auth.models import User
+from django.db.models import QuerySet
 
 from reviews.access import Actor, visible_repositories
 from reviews.errors import NotFound, Refusal
@@ -28,8 +29,13 @@ def find_account(**by: object) -> User:
     raise NotFound("unknown_account", f"There is no account '{next(iter(by.values()))}'.")
 
 
+def visible_round(actor: Actor, id: int) -> QuerySet[Round]:
+    """That one round, or none."""
+    return rounds().filter(pk=min(id, _LARGEST_ID), repository__in=visible_repositories(actor))
+
+
 def find_round(actor: Actor, id: int) -> Round:
-    if round := rounds().filter(pk=min(id, _LARGEST_ID), repository__in=visible_repositories(actor)).first():
+    if round := visible_round(actor, id).first():
         return round
     raise NotFound("unknown_round", f"There is no round {id}.")
 
