@@ -14,7 +14,7 @@ from typing import Any
 from django.db import OperationalError
 from django.db.backends.sqlite3 import base
 
-_WRITES = ("BEGIN", "INSERT", "UPDATE", "DELETE")
+_WRITES = ("BEGIN IMMEDIATE", "INSERT", "UPDATE", "DELETE")
 # A process has one place in the queue, however many of its threads wait.
 _places: dict[str, threading.Lock] = {}
 os.register_at_fork(after_in_child=_places.clear)

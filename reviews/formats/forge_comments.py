@@ -111,11 +111,13 @@ def notice(body: str) -> Literal["waiting", "failed", "clean"] | None:
     return next((kind for kind, pattern in _NOTICES.items() if pattern.search(start)), None)
 
 
-def says_clean(body: str) -> bool:
-    """Without a reservation, and anywhere in it, since some bots describe the change first."""
+def says_clean(body: str, *, by_bot: bool) -> bool:
+    """Without a reservation. Some bots describe the change first, and those lines are passed over."""
     text = _visible(body)
     all_clear = _NOTICES["clean"].search(text)
-    return bool(all_clear and not _RESERVATION.search(text, text.rfind("\n", 0, all_clear.start()) + 1))
+    return bool(
+        all_clear and not _RESERVATION.search(text, text.rfind("\n", 0, all_clear.start()) + 1 if by_bot else 0)
+    )
 
 
 def _visible(body: str) -> str:

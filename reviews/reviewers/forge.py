@@ -140,8 +140,8 @@ def _is_answer(remark: Remark) -> bool:
 def _claims_something(summary: Remark, said: Said) -> bool:
     """A bot's summary only introduces its inline comments. Where it made none, it has to say that all is well."""
     if summary.by_bot:
-        return not (said.inline or says_clean(summary.body))
-    return len(summary.body) >= _LONGEST_ALL_CLEAR or not says_clean(summary.body)
+        return not (said.inline or says_clean(summary.body, by_bot=True))
+    return len(summary.body) >= _LONGEST_ALL_CLEAR or not says_clean(summary.body, by_bot=False)
 
 
 def _names(body: str, head: str) -> bool:

@@ -92,8 +92,8 @@ class Git:
 
     def find_commits(self, *refs: str) -> list[str | None]:
         """In one process."""
-        asked = "".join(f"{ref}^{{commit}}\n" if ref and ref.isprintable() else "\n" for ref in refs)
-        done = self.attempt("cat-file", "--batch-check=%(objectname)", stdin=asked.encode())
+        asked = "".join(f"{ref}^{{commit}}\n" if ref and not set(ref) & set("\r\n\0") else "\n" for ref in refs)
+        done = self.attempt("cat-file", "--batch-check=%(objectname)", stdin=os.fsencode(asked))
         if done.returncode:
             # It gives up on all of them over a name such as `main@{upstream}` that leads nowhere.
             return [self.find_commit(ref) for ref in refs]

@@ -95,6 +95,13 @@ def test_a_bots_review_without_inline_comments_is_clean_only_if_it_says_so(team,
     assert [finding.severity for finding in team.review().findings] == expected
 
 
+@pytest.mark.parametrize(("body", "count"), [("LGTM", 0), ("Good, but this leaks the token.\nLGTM otherwise", 1)])
+def test_a_persons_reservation_counts_wherever_it_stands(team, desk, hub, body, count):
+    desk.use("gate", bot("teammate"))
+    hub.review(team.pull(), "teammate", "COMMENTED", body)
+    assert len(team.review().findings) == count
+
+
 def test_an_all_clear_for_another_head_a_promise_and_a_draft_are_no_reports(team, desk, hub):
     desk.use("gate", bot("one", timeout=2), bot("teammate", timeout=2))
     old = team.head

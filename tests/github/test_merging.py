@@ -1,15 +1,19 @@
 import json
+import shutil
+from datetime import timedelta
 
 import pytest
+from django.utils import timezone
 from django_q.models import OrmQ
 
 from reviews.actions.github.delivery import deliver
 from reviews.actions.github.following import follow
 from reviews.actions.github.links import configure_link
 from reviews.actions.github.merging import order_merge
-from reviews.actions.github.mirrors import mirror_of
+from reviews.actions.github.mirrors import fetched_or_ended, mirror_of
 from reviews.actions.reports import submit_report
 from reviews.actions.repositories import configure_repository
+from reviews.actions.seats import void_round
 from reviews.actions.sweeping import sweep
 from reviews.actions.waking import foreground
 from reviews.errors import Conflict, Forbidden
@@ -186,6 +190,24 @@ class TestFixer:
         team.webhook("synchronize")
         assert team.chores().state == "cancelled"
         assert not pending_pushes(round).exists()
+
+    def test_a_void_round_leaves_no_push_waiting(self, team, desk, hub):
+        round = team.open()
+        hub.fail("GET", f"pulls/{team.number}", 429, "Slow down")
+        work_until_push_waits(round)
+        void_round(desk.lead, desk.round(round), "It saw the author's notes.")
+        assert not pending_pushes(round).exists()
+
+    def test_a_host_without_the_commits_leaves_a_waiting_push_alone(self, team, desk, hub, home, monkeypatch):
+        round = team.open()
+        hub.fail("GET", f"pulls/{team.number}", 429, "Slow down", {"Retry-After": "1100"})
+        work_until_push_waits(round)
+        (home / "config.toml").write_text("stranded_minutes = 1\n" + (home / "config.toml").read_text())
+        shutil.rmtree(home / "mirrors")
+        due = team.delivery("push").due_at
+        monkeypatch.setattr(timezone, "now", lambda: due + timedelta(seconds=1))
+        assert not fetched_or_ended(desk.round(round))
+        assert desk.round(round).state == "running"
 
     def test_shadow_mode_pushes_nothing(self, team, desk, hub):
         configure_link(desk.lead, desk.repository, mode="shadow")

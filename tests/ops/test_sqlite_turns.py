@@ -40,6 +40,13 @@ def test_a_transaction_has_the_turn_until_it_ends(connect, tmp_path, ending):
         assert is_free(tmp_path)
 
 
+def test_a_reader_takes_no_turn(connect, tmp_path):
+    with connect() as database:
+        database.cursor().execute("INSERT INTO notes VALUES ('a')")
+        database.cursor().execute("BEGIN DEFERRED")
+        assert is_free(tmp_path)
+
+
 def test_a_lone_write_passes_the_turn_on_even_if_it_fails(connect, tmp_path):
     with connect() as database:
         with pytest.raises(OperationalError, match="no such table"):

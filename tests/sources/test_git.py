@@ -49,3 +49,9 @@ def test_more_files_are_read_than_a_pipe_holds(repo):
 def test_a_repository_that_cannot_be_read_is_no_empty_result(tmp_path):
     with pytest.raises(GitError, match="git failed"):
         Git(tmp_path / "gone").read_files("HEAD", ["app.py"])
+
+
+def test_commits_are_found_by_any_name_that_git_takes(repo):
+    head = repo.commit({"app.py": ""})
+    repo.branch("fix\u200cname")
+    assert repo.git.find_commits("fix\u200cname", "main\nmain", "caf\udce9", "") == [head, None, None, None]

@@ -12,7 +12,7 @@ from reviews.config import load_config
 from reviews.errors import Refusal
 from reviews.models import Artifact, GitHubLink, Round
 from reviews.queries.checkouts import mirror_path
-from reviews.queries.github import client, link_of, pull_number
+from reviews.queries.github import client, link_of, pending_pushes, pull_number
 from reviews.rules.vocabulary import RoundState, Stage
 from reviews.sources.github.client import GitHub
 from reviews.sources.github.mirror import Mirror
@@ -61,6 +61,7 @@ def fetched_or_ended(round: Round) -> bool:
         with on_round(round, LEDGER, "cancel_round") as journal:
             signs = round.assignments.aggregate(ended=Max("ended_at"), due=Max("deadline"))
             signs |= round.triages.aggregate(triaged=Max("created_at"))
+            signs |= pending_pushes(round).aggregate(push=Max("due_at"))
             idle_since = max(filter(None, [round.created_at, round.lease_until, *signs.values()]))
             if round.state == RoundState.RUNNING and idle_since < timezone.now() - timedelta(minutes=minutes):
                 cancel(journal, round, f"For {minutes:g} minutes no worker could fetch its commits. {cause}")

@@ -24,7 +24,7 @@ def publish(round: Round) -> None:
     link = link_of(round.repository_id) if number and round.policy_name != IMPORTED else None
     if not (number and link and link.is_live):
         return
-    if round.state == RoundState.CANCELLED:
+    if not round.is_live:
         pending_pushes(round).update(state=State.SUPERSEDED)
     queue_status(link, number, round.revision.head, round.seat.surface, round)
     if round.state in (RoundState.CLOSED, RoundState.VOID) and round.outcome:
