@@ -34,7 +34,7 @@ def test_the_death_of_its_idle_neighbours_does_not_disturb_a_busy_worker(cli, sh
     first = shop.open(server)
     (reviewer,) = eventually(lambda: shop.runs("held"))
     family = descendants(server.process.pid)
-    busy = family[family[reviewer]]
+    busy = family[family[family[reviewer]]]  # above its watchdog and the process that forked that
     idle = [pid for pid, parent in family.items() if parent == family[busy] and pid != busy]
     assert len(idle) == 3
     for pid in idle:
