@@ -32,6 +32,7 @@ def write_brief(job: Job) -> str:
     return paragraphs([write_shared(job, list_change(job)), write_assignment(job)])
 
 
+@cache
 def known_lenses() -> list[str]:
     return sorted({path.stem for path in _FOLDER.glob("*.md")}.difference(Role))
 
