@@ -45,13 +45,17 @@ def dissents(report: Report) -> bool:
     return unmet or report.vote in (Vote.REVISE, Vote.REJECT)
 
 
+def voters(policy: Policy, record: RoundRecord) -> set[str]:
+    """Only the panel votes. A vote in an assessor's report counts for nothing."""
+    return {a.reviewer for a, report in record.reports(*REVIEW_STAGES) if policy.takes_votes and report.vote}
+
+
 def concerns(policy: Policy, record: RoundRecord) -> list[FindingRecord]:
     """The findings that go before the adjudicator."""
     if not policy.adjudication.enabled:
         return []
-    reports = record.reports(*REVIEW_STAGES)
-    voters = {a.reviewer for a, report in reports if report.vote} if policy.takes_votes else set()
-    dissenters = {a.reviewer for a, report in reports if a.reviewer in voters and dissents(report)}
+    voted = voters(policy, record)
+    dissenters = {a.reviewer for a, report in record.reports(*REVIEW_STAGES) if dissents(report)} & voted
     gates = {a.reviewer for a in record.in_stage(Stage.GATE)}
 
     def is_concern(finding: FindingRecord) -> bool:
@@ -63,7 +67,7 @@ def concerns(policy: Policy, record: RoundRecord) -> list[FindingRecord]:
             return True
         # A blocker beside a merge vote contradicts it. Without a vote, whatever would block is dissent.
         would_block = policy.routing.in_scope.route(finding.severity) is Route.FEATURE
-        return finding.in_scope and (finding.severity is Severity.BLOCKER or (would_block and not raisers <= voters))
+        return finding.in_scope and (finding.severity is Severity.BLOCKER or (would_block and not raisers <= voted))
 
     return [f for f in record.findings if is_open_question(f) and not below_threshold(policy, f) and is_concern(f)]
 

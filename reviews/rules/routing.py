@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, replace
 
-from reviews.rules.assessment import below_threshold, concerns
+from reviews.rules.assessment import below_threshold, concerns, voters
 from reviews.rules.policy import Policy
 from reviews.rules.record import FindingRecord, RoundRecord
 from reviews.rules.vocabulary import Route, RulingKind, Severity, Tag
@@ -38,7 +38,7 @@ class _Rules:
         disputed = concerns(policy, record)
         self.concerns = {finding.id for finding in disputed}
         self.any_valid = any(finding.ruling and finding.ruling.ruling is RulingKind.VALID for finding in disputed)
-        self.voters = {a.reviewer for a in record.assignments if policy.takes_votes and a.report and a.report.vote}
+        self.voters = voters(policy, record)
         lens = policy.tiers.adherence_lens if policy.tiers.enabled else None
         self.adherence = {a.reviewer for a in record.assignments if a.lens == lens and not a.analyser}
 
