@@ -25,7 +25,7 @@ _ITS_REVIEW = """review:
 
 def its_environment(program, server, folder):
     """Nothing of the user's, and nothing but the loopback server: it would fetch prices and a tokeniser otherwise."""
-    (tokenisers,) = program.parents[1].glob("lib/*/site-packages/litellm/litellm_core_utils/tokenizers")
+    tokenisers = max(program.parents[1].glob("lib/*/site-packages/litellm/litellm_core_utils/tokenizers"))
     bundled = ("MODEL_COST_MAP", "ANTHROPIC_BETA_HEADERS", "AUTOROUTER_PRESETS", "BLOG_POSTS", "POLICY_TEMPLATES")
     return {
         **{f"LITELLM_LOCAL_{name}": "True" for name in bundled},

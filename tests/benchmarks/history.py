@@ -119,6 +119,8 @@ class _Rows:
         with connection.cursor() as cursor:
             for statement in connection.ops.sequence_reset_sql(no_style(), list(self.models.values())):
                 cursor.execute(statement)
+            if connection.vendor == "postgresql":
+                cursor.execute("ANALYZE")  # as autovacuum would have, over the years
 
 
 class _Story:
