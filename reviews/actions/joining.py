@@ -12,7 +12,7 @@ from reviews.rules.next_step import JOINED_STAGES
 from reviews.rules.record import AssignmentRecord, EarlierDecision, RoundRecord, Source
 from reviews.rules.scope import Scope, ScopeMap
 from reviews.rules.tracking import Place, match
-from reviews.rules.vocabulary import AssignmentState, Severity, Status
+from reviews.rules.vocabulary import AssignmentState, Route, Severity, Status
 
 _OWED = (Status.OPEN, Status.CLAIMED)
 
@@ -108,7 +108,8 @@ def _inherit(draft: Draft, known: Known, place: Place) -> None:
     draft.carried = now.status is Status.UNTRIAGED and not last.beyond_bound
     newly_dangerous = not last.alert and any(source.is_security_blocker for source in draft.sources)
     settled = now.status is Status.SETTLED
-    if now.disposition and not (settled and (place.changed or newly_dangerous)):
+    reopened = (settled and place.changed) or (newly_dangerous and (settled or now.disposition is Route.INLINE_FIX))
+    if now.disposition and not reopened:
         draft.earlier = EarlierDecision(
             disposition=now.disposition, severity=last.severity, by_person=now.by_person, settled=settled
         )

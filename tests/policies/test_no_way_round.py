@@ -116,3 +116,9 @@ def test_a_settled_finding_that_comes_back_as_a_security_blocker_is_open_again(d
     desk.say("a", report(LEAK | {"severity": "minor"}), report(LEAK))
     desk.triage(desk.review(accept=False), i1_F1="drop")
     assert routes(desk.review(again=True, accept=False)) == {"i1-F1": "feature"}
+
+
+def test_an_inline_fix_that_comes_back_as_a_security_blocker_is_a_feature(desk):
+    desk.say("a", report(LEAK | {"category": "correctness"}), report(LEAK))
+    desk.triage(desk.review(accept=False), i1_F1="inline_fix")
+    assert routes(desk.review(again=True, accept=False)) == {"i1-F1": "feature"}
