@@ -1,4 +1,8 @@
+from typing import Any
+
 from django.apps import AppConfig
+from django.db.backends.base.base import BaseDatabaseWrapper
+from django.db.backends.signals import connection_created
 from django.db.models.signals import post_migrate, pre_migrate
 
 
@@ -10,3 +14,10 @@ class ReviewsConfig(AppConfig):
 
         pre_migrate.connect(remove_guards, sender=self)
         post_migrate.connect(install_guards, sender=self)
+        connection_created.connect(_switch_off_jit)
+
+
+def _switch_off_jit(connection: BaseDatabaseWrapper, **signal: Any) -> None:
+    """On a large ledger, PostgreSQL would spend half a second compiling a list's query that runs in milliseconds."""
+    if connection.vendor == "postgresql":
+        connection.connection.execute("SET jit = off")

@@ -15,28 +15,6 @@ class Migration(migrations.Migration):
 
     operations = [
         migrations.CreateModel(
-            name="Appearance",
-            fields=[
-                ("id", models.BigAutoField(primary_key=True, serialize=False)),
-                ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
-                ("title", models.TextField()),
-                ("detail", models.TextField(blank=True)),
-                ("path", models.TextField(blank=True)),
-                ("line", models.PositiveIntegerField(null=True)),
-                ("end_line", models.PositiveIntegerField(null=True)),
-                ("severity", models.CharField(max_length=10)),
-                ("category", models.TextField(blank=True)),
-                ("in_scope", models.BooleanField()),
-                ("agreement", models.PositiveIntegerField()),
-                ("alert", models.BooleanField(default=False)),
-                ("trial", models.BooleanField(default=False)),
-                ("traits", models.TextField()),
-            ],
-            options={
-                "abstract": False,
-            },
-        ),
-        migrations.CreateModel(
             name="Artifact",
             fields=[
                 ("id", models.BigAutoField(primary_key=True, serialize=False)),
@@ -135,26 +113,6 @@ class Migration(migrations.Migration):
             ],
         ),
         migrations.CreateModel(
-            name="Disposition",
-            fields=[
-                ("id", models.BigAutoField(primary_key=True, serialize=False)),
-                ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
-                ("actor", models.CharField(max_length=150)),
-                ("reason", models.TextField(blank=True)),
-                ("route", models.CharField(db_index=True, max_length=10)),
-                ("by_person", models.BooleanField()),
-                (
-                    "appearance",
-                    models.OneToOneField(
-                        on_delete=django.db.models.deletion.PROTECT, related_name="disposition", to="reviews.appearance"
-                    ),
-                ),
-            ],
-            options={
-                "abstract": False,
-            },
-        ),
-        migrations.CreateModel(
             name="DeferralDecision",
             fields=[
                 ("id", models.BigAutoField(primary_key=True, serialize=False)),
@@ -181,12 +139,33 @@ class Migration(migrations.Migration):
                 "abstract": False,
             },
         ),
-        migrations.AddField(
-            model_name="appearance",
-            name="finding",
-            field=models.ForeignKey(
-                on_delete=django.db.models.deletion.PROTECT, related_name="appearances", to="reviews.finding"
-            ),
+        migrations.CreateModel(
+            name="Appearance",
+            fields=[
+                ("id", models.BigAutoField(primary_key=True, serialize=False)),
+                ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
+                ("title", models.TextField()),
+                ("detail", models.TextField(blank=True)),
+                ("path", models.TextField(blank=True)),
+                ("line", models.PositiveIntegerField(null=True)),
+                ("end_line", models.PositiveIntegerField(null=True)),
+                ("severity", models.CharField(max_length=10)),
+                ("category", models.TextField(blank=True)),
+                ("in_scope", models.BooleanField()),
+                ("agreement", models.PositiveIntegerField()),
+                ("alert", models.BooleanField(default=False)),
+                ("trial", models.BooleanField(default=False)),
+                ("traits", models.TextField()),
+                (
+                    "finding",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT, related_name="appearances", to="reviews.finding"
+                    ),
+                ),
+            ],
+            options={
+                "abstract": False,
+            },
         ),
         migrations.CreateModel(
             name="Grant",
@@ -1321,6 +1300,26 @@ class Migration(migrations.Migration):
             ],
             options={
                 "abstract": False,
+            },
+        ),
+        migrations.CreateModel(
+            name="Disposition",
+            fields=[
+                ("id", models.BigAutoField(primary_key=True, serialize=False)),
+                ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
+                ("actor", models.CharField(max_length=150)),
+                ("reason", models.TextField(blank=True)),
+                ("route", models.CharField(max_length=10)),
+                ("by_person", models.BooleanField()),
+                (
+                    "appearance",
+                    models.OneToOneField(
+                        on_delete=django.db.models.deletion.PROTECT, related_name="disposition", to="reviews.appearance"
+                    ),
+                ),
+            ],
+            options={
+                "indexes": [models.Index(fields=["route", "id"], name="reviews_dis_route_c4bfa2_idx")],
             },
         ),
         migrations.CreateModel(

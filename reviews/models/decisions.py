@@ -24,8 +24,11 @@ class Triage(Act):
 
 class Disposition(Act):
     appearance = models.OneToOneField(Appearance, models.PROTECT, related_name="disposition")
-    route = models.CharField(max_length=10, db_index=True)
+    route = models.CharField(max_length=10)
     by_person = models.BooleanField()
+
+    class Meta:
+        indexes = [models.Index(fields=["route", "id"])]
 
 
 class Resolution(Act):

@@ -21,7 +21,8 @@ class Finding(Fact):
 
 class AppearanceQuerySet(models.QuerySet["Appearance"]):
     def current(self) -> "AppearanceQuerySet":
-        return self.filter(supersession__isnull=True)
+        # Asked with `isnull`, PostgreSQL expects next to no rows, and reads them all to sort them.
+        return self.filter(~models.Exists(Supersession.objects.filter(appearance=models.OuterRef("pk"))))
 
 
 class Appearance(Fact):

@@ -2,10 +2,10 @@
 
 from typing import Any
 
-from django.db.models import Exists, F, OuterRef, Q, QuerySet
+from django.db.models import Case, Exists, F, OuterRef, Q, QuerySet, When
 
 from reviews.access import Access, Actor, visible_repositories
-from reviews.models import Alert, Artifact, Assignment, Repository, Round, Source
+from reviews.models import Alert, Artifact, Assignment, Replacement, Repository, Round, Source
 from reviews.queries.assignments import own_assignments
 from reviews.queries.round_lists import rounds_in
 from reviews.rules.vocabulary import AssignmentState, Outcome, RoundState
@@ -52,12 +52,17 @@ def waiting_rounds(actor: Actor) -> dict[str, QuerySet[Round]]:
     def where(needed: Access) -> QuerySet[Any]:
         return rounds_in(repositories_with(actor, needed)).order_by("-id")
 
-    last_word = Q(state=RoundState.CLOSED, followed=False, override_id=None, artifact__state=Artifact.State.OPEN)
-    last_word &= Q(artifact__replacement=None)
-    undecided = Q(outcome__in=[Outcome.ESCALATED, Outcome.COMMENTED], artifact__head=F("revision__head"))
+    last_word = Q(state=RoundState.CLOSED, followed=False, artifact__state=Artifact.State.OPEN)
+    last_word &= ~Exists(Replacement.objects.filter(old=OuterRef("artifact"))) & _usually(Q(override_id=None))
+    undecided = Q(outcome__in=[Outcome.ESCALATED, Outcome.COMMENTED]) & _usually(Q(artifact__head=F("revision__head")))
     return {
         "batches": where(Access.REVIEWER).filter(state=RoundState.TRIAGE),
         "escalations": where(Access.REVIEWER).filter(last_word, undecided),
         "running": where(Access.VIEWER).filter(state=RoundState.RUNNING),
         "requested": where(Access.VIEWER).filter(last_word, outcome=Outcome.CHANGES_REQUESTED),
     }
+
+
+def _usually(condition: Q) -> Q:
+    """Hidden from PostgreSQL, which would take it for rare, and so read and sort a whole history for one page."""
+    return Q(Case(When(condition, then=True), default=False))

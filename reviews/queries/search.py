@@ -3,7 +3,8 @@
 from collections.abc import Collection, Mapping
 from typing import Any
 
-from django.db.models import Exists, OuterRef, Q, QuerySet
+from django.db.models import Exists, OuterRef, Q, QuerySet, Subquery
+from django.db.models.lookups import Exact
 
 from reviews.models import Appearance, Disposition, Finding, Repository, Round, Source
 from reviews.models.rounds import LIVE_STATES
@@ -37,8 +38,8 @@ def last_seen(rows: QuerySet[Appearance]) -> QuerySet[Appearance]:
     later = Appearance.objects.filter(finding=OuterRef("finding"), pk__gt=OuterRef("pk"))
     # A void round does not speak for a finding that another round has.
     valid = Appearance.objects.filter(finding=OuterRef("finding")).exclude(round__state=RoundState.VOID)
-    is_void = Exists(Round.objects.filter(pk=OuterRef("round"), state=RoundState.VOID))
-    return rows.filter(~Exists(later.exclude(round__state=RoundState.VOID)), ~is_void | ~Exists(valid))
+    is_void = Exact(Subquery(Round.objects.filter(pk=OuterRef("round")).values("state")), RoundState.VOID)
+    return rows.filter(~Exists(later.exclude(round__state=RoundState.VOID)), ~Q(is_void) | ~Exists(valid))
 
 
 def statuses(findings: Collection[int]) -> dict[int, Status]:

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from django.db.models import Exists, OuterRef, Q, QuerySet
+from django.db.models import Exists, OuterRef, Q, QuerySet, Subquery
 
 from reviews.models import (
     Appearance,
@@ -68,5 +68,6 @@ def deferred(repositories: QuerySet[Repository] | list[Repository] | list[int]) 
 
 def deferring(repositories: QuerySet[Repository] | list[Repository] | list[int]) -> QuerySet[Disposition]:
     """The dispositions of the open entries, oldest first. Their index gives a page without sorting the whole list."""
-    is_open = Exists(deferred(repositories).filter(pk=OuterRef("appearance")))
-    return Disposition.objects.filter(is_open, route=Route.DEFER).order_by("id")
+    # Not EXISTS, which PostgreSQL turns into a join and works out for every entry before it takes a page.
+    entry = Subquery(deferred(repositories).filter(pk=OuterRef("appearance")).order_by().values("pk"))
+    return Disposition.objects.alias(entry=entry).filter(entry__isnull=False, route=Route.DEFER).order_by("id")
