@@ -1457,6 +1457,12 @@ class Migration(migrations.Migration):
             model_name="round",
             index=models.Index(fields=["repository", "created_at"], name="reviews_rou_reposit_05107d_idx"),
         ),
+        migrations.AddIndex(
+            model_name="round",
+            index=models.Index(
+                condition=models.Q(("outcome__in", ["escalated", "commented"])), fields=["id"], name="undecided_rounds"
+            ),
+        ),
         migrations.AddConstraint(
             model_name="round",
             constraint=models.UniqueConstraint(

@@ -66,6 +66,9 @@ class Round(Fact):
                 fields=["state"], condition=models.Q(state="running") | models.Q(state="triage"), name="live_rounds"
             ),
             models.Index(fields=["repository", "created_at"]),
+            models.Index(
+                fields=["id"], condition=models.Q(outcome__in=["escalated", "commented"]), name="undecided_rounds"
+            ),
         ]
 
     @cached_property
