@@ -12,6 +12,7 @@ from reviews.rules.text import listed
 from reviews.rules.vocabulary import ArtifactKind
 from reviews.sources.change import Change
 from reviews.sources.git import Git
+from reviews.sources.refs import stored_tip
 
 _USUAL_DEFAULTS = ("main", "master", "trunk", "develop")
 _REMOTE_DEFAULT = "refs/remotes/origin/HEAD"
@@ -52,7 +53,8 @@ def local_change(checkout: Checkout, limits: Limits, *, base: str | None = None,
     head_sha, *named_base = _commits(work, head or "HEAD", *([] if base is None else [base]))
     refs = _branch_refs(git)
     default, default_tip = default_branch(git, refs)
-    branch = _branch_of(work, head or "HEAD", head_sha, default)
+    names_branch = head and stored_tip(git.path, head) == head_sha
+    branch = head if head and names_branch else _branch_of(work, head or "HEAD", head_sha, default)
     on_default = branch == default or (not branch and bool(default_tip) and git.is_ancestor(head_sha, default_tip))
     if named_base:
         target = named_base[0]
@@ -128,7 +130,8 @@ def authors_of(commits: list[Commit]) -> list[str]:
 
 
 def branch_tip(git: Git, branch: str) -> str | None:
-    return git.find_commit(f"refs/heads/{branch}") or git.find_commit(f"refs/remotes/origin/{branch}")
+    local = stored_tip(git.path, branch) or git.find_commit(f"refs/heads/{branch}")
+    return local or git.find_commit(f"refs/remotes/origin/{branch}")
 
 
 def branches(git: Git) -> list[str]:
