@@ -5,6 +5,7 @@ import marshal
 import os
 import selectors
 import signal
+import socket
 import subprocess
 import tempfile
 import threading
@@ -12,9 +13,9 @@ import time
 from dataclasses import dataclass, field
 from enum import Enum, auto
 from pathlib import Path
-from typing import Any
+from typing import Any, BinaryIO
 
-from reviews.reviewers.launcher import launch
+from reviews.reviewers.launcher import watchdogs
 from reviews.rules.text import decode
 
 _ERROR_BYTES = 64_000
@@ -55,7 +56,7 @@ class Runner:
         output, errors, told = bytearray(), bytearray(), bytearray()
         with contextlib.ExitStack() as stack:
             try:
-                lifeline, status, stdout, stderr = self._start(stack, command, stdin, as_log)
+                watchdog, lifeline, status, stdout, stderr = self._start(stack, command, stdin, as_log)
             except OSError as error:
                 return Finished(Ending.NOT_STARTED, errors=error.strerror or str(error))
             streams = {stdout: (output, cap if as_log else 0), stderr: (errors, _ERROR_BYTES), status: (told, 0)}
@@ -63,6 +64,8 @@ class Runner:
                 ending = self._collect(streams, status, output, cap)
             finally:
                 said = _dismiss(lifeline, status, told)
+            if "idle" in said:
+                watchdogs.rest(watchdog)
         if "error" in said:
             return Finished(Ending.NOT_STARTED, errors=said["error"])
         return Finished(
@@ -85,8 +88,8 @@ class Runner:
 
     def _start(
         self, stack: contextlib.ExitStack, command: list[str], stdin: str, as_log: bool
-    ) -> tuple[int, int, int, int]:
-        """Our ends of the lifeline, the status pipe, standard output and standard error. `stack` closes them."""
+    ) -> tuple[socket.socket, int, int, int, int]:
+        """Our ends of the watchdog's socket, the lifeline, the status pipe and both outputs. `stack` closes them."""
         with contextlib.ExitStack() as handed_over:
 
             def pipe(*, we_read: bool = True) -> tuple[int, int]:
@@ -97,7 +100,7 @@ class Runner:
 
             def file(content: bytes) -> int:
                 # Not a pipe, so that a program that never reads its input cannot block us.
-                stored = handed_over.enter_context(tempfile.TemporaryFile())
+                stored = handed_over.enter_context(_nameless_file())
                 stored.write(content)
                 stored.seek(0)
                 return stored.fileno()
@@ -106,8 +109,9 @@ class Runner:
             (lifeline, their_lifeline), (status, their_status) = pipe(we_read=False), pipe()
             (stdout, their_stdout), (stderr, their_stderr) = pipe(), pipe()
             streams = [file(stdin.encode(errors="replace")), their_stdout, their_stdout if as_log else their_stderr]
-            launch([order, their_lifeline, their_status, *streams, *self.held_pipes])
-        return lifeline, status, stdout, stderr
+            theirs = [order, their_lifeline, their_status, *streams, *self.held_pipes]
+            watchdog = stack.enter_context(watchdogs.launch(theirs))
+        return watchdog, lifeline, status, stdout, stderr
 
     def _collect(self, streams: dict[int, tuple[bytearray, int]], status: int, output: bytearray, cap: int) -> Ending:
         """Fill each pipe's buffer. One with a size keeps only that many of its last bytes."""
@@ -135,6 +139,12 @@ class Runner:
         if self.stop.is_set():
             return Ending.STOPPED
         return Ending.TIMED_OUT if time.monotonic() >= self.deadline else None
+
+
+def _nameless_file() -> BinaryIO:
+    with contextlib.suppress(AttributeError, OSError):
+        return open(os.memfd_create("review-ledger"), "w+b")
+    return tempfile.TemporaryFile()
 
 
 def _dismiss(lifeline: int, status: int, told: bytearray) -> dict[str, str]:

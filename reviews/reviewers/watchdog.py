@@ -1,11 +1,12 @@
-"""The parent of one command, which ends it and all it started, however the ledger's own process ends.
+"""The parent of one command at a time, which ends it and all it started, however the ledger's own process ends.
 
 Run as a script, with the standard library alone. Its standard input is a socket, and it forks a watchdog for each byte
-that comes with these descriptors: a file with the command, its folder and its environment; the lifeline; the status
-pipe; the command's three streams; and any that are only to be held open.
+that comes with these descriptors: the watchdog's own socket; a file with the command, its folder and its environment;
+the lifeline; the status pipe; the command's three streams; and any that are only to be held open. A watchdog's next
+command comes on its own socket, in the same way.
 
 A byte or the end of the lifeline means stop. On the status pipe a watchdog writes `watchdog N` and `pid N`, then
-`exit N`; or `error CAUSE`.
+`exit N`; or `error CAUSE`. Then, if it will take another command, `idle yes`.
 """
 
 import contextlib
@@ -18,6 +19,7 @@ import socket
 _GRACE_SECONDS = 0.5
 _MOST_DESCRIPTORS = 16
 _PR_SET_CHILD_SUBREAPER = 36
+_ENDING_SIGNALS = (signal.SIGTERM, signal.SIGHUP, signal.SIGINT)
 
 try:
     import ctypes
@@ -29,24 +31,28 @@ except (ImportError, OSError, AttributeError):
 
 def serve(line: socket.socket) -> None:
     signal.signal(signal.SIGCHLD, signal.SIG_IGN)
-    while descriptors := socket.recv_fds(line, 1, _MOST_DESCRIPTORS)[1]:
+    while descriptors := _receive(line):
         try:
             if not os.fork():
                 try:
                     os.dup2(1, line.fileno())  # closed, without leaving its number free
-                    watch(descriptors)
+                    _watch_in_turn(socket.socket(fileno=descriptors[0]), descriptors[1:])
                 finally:
                     os._exit(0)
         except OSError as error:
-            _tell(descriptors[2], f"error {error.strerror}")
+            _tell(descriptors[3], f"error {error.strerror}")
         for descriptor in descriptors:
             os.close(descriptor)
 
 
-def watch(descriptors: list[int]) -> None:
-    order, lifeline, status, *streams = descriptors[:6]
+def _receive(line: socket.socket) -> list[int]:
+    descriptors = socket.recv_fds(line, 1, _MOST_DESCRIPTORS)[1]
     for descriptor in descriptors:
         os.set_inheritable(descriptor, False)
+    return descriptors
+
+
+def _watch_in_turn(line: socket.socket, descriptors: list[int]) -> None:
     os.setsid()
     # On Linux, a process that leaves the group (`setsid`, a daemon) then becomes our child instead of init's.
     if _prctl:
@@ -54,8 +60,26 @@ def watch(descriptors: list[int]) -> None:
     woken, wake = os.pipe()
     os.set_blocking(wake, False)
     signal.set_wakeup_fd(wake)
-    for number in (signal.SIGCHLD, signal.SIGTERM, signal.SIGHUP, signal.SIGINT):
-        signal.signal(number, lambda *_: None)
+    signal.signal(signal.SIGCHLD, lambda *_: None)
+    while descriptors:
+        for number in _ENDING_SIGNALS:
+            signal.signal(number, lambda *_: None)
+        by_itself = _watch(descriptors, woken)
+        for number in _ENDING_SIGNALS:
+            signal.signal(number, signal.SIG_DFL)
+        signalled = select.select([woken], [], [], 0)[0] and _told_to_end(woken)
+        if not by_itself or signalled or _has_children():
+            return
+        os.chdir("/")
+        _tell(descriptors[2], "idle yes")
+        for descriptor in descriptors:
+            os.close(descriptor)
+        descriptors = _receive(line)
+
+
+def _watch(descriptors: list[int], woken: int) -> bool:
+    """Whether the command ran and ended by itself."""
+    order, lifeline, status, *streams = descriptors[:6]
     try:
         command, folder, environment = marshal.loads(os.read(order, os.fstat(order).st_size))
         os.chdir(folder)
@@ -70,7 +94,7 @@ def watch(descriptors: list[int]) -> None:
         )
     except (OSError, ValueError) as error:
         _tell(status, f"error {getattr(error, 'strerror', error)}")
-        return
+        return False
     _tell(status, f"watchdog {os.getpid()}\npid {pid}")
     try:
         code = _wait(pid, lifeline, woken)
@@ -81,6 +105,7 @@ def watch(descriptors: list[int]) -> None:
         _signal_group(pid, signal.SIGKILL)
         _end_adopted()
     _tell(status, f"exit {-signal.SIGKILL if code is None else code}")
+    return code is not None
 
 
 def _wait(pid: int, lifeline: int, woken: int) -> int | None:
@@ -91,8 +116,19 @@ def _wait(pid: int, lifeline: int, woken: int) -> int | None:
             return os.waitstatus_to_exitcode(state)
         if ended:
             continue
-        if lifeline in select.select([lifeline, woken], [], [])[0] or set(os.read(woken, 1024)) != {signal.SIGCHLD}:
+        if lifeline in select.select([lifeline, woken], [], [])[0] or _told_to_end(woken):
             return None
+
+
+def _told_to_end(woken: int) -> bool:
+    return set(os.read(woken, 1024)) != {signal.SIGCHLD}
+
+
+def _has_children() -> bool:
+    """Such as one that we may not signal."""
+    with contextlib.suppress(ChildProcessError):
+        return bool(os.waitpid(-1, os.WNOHANG))
+    return False
 
 
 def _end_adopted() -> None:

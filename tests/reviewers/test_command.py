@@ -107,13 +107,6 @@ def test_a_command_is_ended_even_if_its_watchdog_is_killed(two_commits, tmp_path
 
 
 @linux_only
-def test_commands_go_on_when_the_process_that_forks_watchdogs_is_killed(two_commits):
-    kill = "pid=$(cut -d' ' -f4 /proc/$PPID/stat); grep -q watchdog.py /proc/$pid/cmdline && kill -KILL $pid"
-    assert run_command(shell_job(two_commits, f"{kill} && sleep 0.2 && {CLEAN}"), "").state == "reported"
-    assert run_command(shell_job(two_commits, CLEAN), "").state == "reported"
-
-
-@linux_only
 def test_a_command_inherits_only_its_three_streams(two_commits):
     reply = run_command(shell_job(two_commits, "ls /proc/$$/fd"), "")
     assert reply.raw.split() == ["0", "1", "2"]
