@@ -18,7 +18,7 @@ Result = TypeVar("Result")
 
 
 class Once:
-    """Reads what the jobs of one stage all need from git a single time. Nothing that a reviewer wrote belongs here."""
+    """Reads what the jobs of one stage all need a single time. Nothing that a reviewer wrote belongs here."""
 
     def __init__(self) -> None:
         self._lock = threading.Lock()

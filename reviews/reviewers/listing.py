@@ -37,7 +37,7 @@ def list_change(job: Job, around: int = SURROUNDING_LINES) -> list[Listing]:
     packet = job.packet
     if job.reviewer.role is Role.SCORER:
         return []
-    whole = {file.path: file for file in parse_diff(packet.diff)}
+    whole = {file.path: file for file in job.once(parse_diff, packet.diff)}
     whole |= {path: whole_file(path, text) for path, text in job.documents.items()}
     since = {}
     if packet.bound and is_bounded(job):

@@ -2,15 +2,13 @@
 
 import contextlib
 import os
-import secrets
-import subprocess
 import sys
-import tempfile
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 from reviews.errors import Refusal
+from reviews.reviewers.cleaner import private_folder
 from reviews.reviewers.job import Job
 from reviews.reviewers.process import Ending, Finished, Runner
 from reviews.rules.diff import SYMLINK_MODE
@@ -39,8 +37,7 @@ _GIT_SETTINGS = f"""
     auto = false
 """
 _SHA256 = "[core]\nrepositoryFormatVersion = 1\n[extensions]\nobjectFormat = sha256\n"
-# `read` returns when we say so, or when we and every watchdog have died. Some tools leave read-only folders.
-_CLEANER = 'read -r _; rm -rf "$1" || { chmod -R u+rwx "$1"; rm -rf "$1"; }'
+_LINK_IN_INDEX = int(SYMLINK_MODE, 8).to_bytes(4)  # how git's index stores that mode
 
 
 class Interrupted(Exception):
@@ -54,15 +51,17 @@ class Interrupted(Exception):
 @contextlib.contextmanager
 def scratch_copy(job: Job) -> Iterator[Runner]:
     """A runner whose folder holds the head. Raises `Interrupted`, `Refusal` or `OSError` if it cannot be made."""
-    root = Path(tempfile.gettempdir()).resolve() / f"review-ledger-{secrets.token_hex(8)}"
-    with _removed_afterwards(root) as cleaner_pipe:
+    with private_folder(search_path()) as (root, cleaner_pipe):
         folder = root / "checkout"
-        for new in (root, folder, root / "tmp"):
+        for new in (folder, root / "tmp"):
             new.mkdir(mode=0o700)
         (root / "packet.json").write_text(job.packet.model_dump_json(), encoding="utf-8")
         runner = Runner(folder, _environment(job, root), job.deadline, job.stop, (cleaner_pipe,))
         if job.git and job.reviewer.checkout:
-            _check_out(job.once(_read_origin, job.git, job.packet.base, job.packet.head), runner)
+            origin = job.once(_read_origin, job.git, job.packet.base, job.packet.head)
+            _check_out(origin, runner)
+            if _LINK_IN_INDEX in (folder / ".git/index").read_bytes():
+                _disarm_links(Git(folder), job.once(_read_links, job.git, origin.branches["review"]))
         _write_documents(job.documents, folder)
         yield runner
 
@@ -76,25 +75,6 @@ def run_git(runner: Runner, *args: str, watched: bool = True) -> None:
         raise Interrupted(finished)
 
 
-@contextlib.contextmanager
-def _removed_afterwards(root: Path) -> Iterator[int]:
-    """A process of its own removes the folder, so that this happens even if ours is killed."""
-    with subprocess.Popen(
-        ["/bin/sh", "-c", _CLEANER, "review-ledger-cleaner", str(root)],
-        cwd="/",
-        env={"PATH": f"{os.defpath}{os.pathsep}{search_path()}"},
-        stdin=subprocess.PIPE,
-        stdout=subprocess.DEVNULL,
-        stderr=subprocess.DEVNULL,
-        start_new_session=True,
-    ) as cleaner:
-        assert cleaner.stdin
-        try:
-            yield cleaner.stdin.fileno()
-        finally:
-            cleaner.communicate(b"\n")
-
-
 def search_path() -> str:
     # A relative entry would let the change supply the program. Our own scripts, such as ruff, come last.
     folders = [*filter(os.path.isabs, os.get_exec_path()), os.path.dirname(sys.executable)]
@@ -103,7 +83,7 @@ def search_path() -> str:
 
 def _environment(job: Job, root: Path) -> dict[str, str]:
     wanted = {*_KEPT_VARIABLES, *job.reviewer.env}
-    kept = {name: value for name, value in os.environ.items() if name in wanted or name.startswith("LC_")}
+    kept = {name: os.environ[name] for name in os.environ if name in wanted or name.startswith("LC_")}
     return {
         "TERM": "dumb",
         "NO_COLOR": "1",
@@ -123,18 +103,22 @@ class _Origin:
     branches: dict[str, str]
     objects: Path
     shallow: Path
-    links: list[bytes]
 
 
 def _read_origin(source: Git, base: str, head: str) -> _Origin:
-    commit, base_commit = source.find_commits(head, base)
-    if not commit:
+    # It names the commits up to the first that is missing. The base of a first commit is none.
+    wanted = [f"{revision}^{{commit}}" for revision in (head, base) if revision]
+    answer = source.text("rev-parse", "--git-path", "objects", "--git-path", "shallow", "--revs-only", *wanted)
+    objects, shallow, *commits = answer.split("\n")
+    if not commits:
         raise Refusal("unknown_revision", f"{source.path} has no commit {head[:40]}.")
-    places = source.text("rev-parse", "--git-path", "objects", "--git-path", "shallow").split("\n")
-    objects, shallow = ((source.path / place).resolve() for place in places)
+    branches = dict(zip(("review", "base"), commits, strict=False))
+    return _Origin(branches, (source.path / objects).resolve(), (source.path / shallow).resolve())
+
+
+def _read_links(source: Git, commit: str) -> list[bytes]:
     entries = source.run("ls-tree", "-r", "-z", "--full-tree", commit).split(b"\0")
-    links = [entry.partition(b"\t")[2] for entry in entries if entry.startswith(SYMLINK_MODE.encode())]
-    return _Origin({"review": commit} | ({"base": base_commit} if base_commit else {}), objects, shallow, links)
+    return [entry.partition(b"\t")[2] for entry in entries if entry.startswith(SYMLINK_MODE.encode())]
 
 
 def _check_out(origin: _Origin, runner: Runner) -> None:
@@ -152,7 +136,6 @@ def _check_out(origin: _Origin, runner: Runner) -> None:
         (folder / "refs/heads" / name).write_text(f"{sha}\n")
     # Nothing foreign has run here yet, so this git starts no other program.
     run_git(runner, "read-tree", "--reset", "-u", "HEAD", watched=False)
-    _disarm_links(Git(runner.folder), origin.links)
 
 
 def _disarm_links(copy: Git, names: list[bytes]) -> None:

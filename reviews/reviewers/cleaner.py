@@ -1,0 +1,61 @@
+"""Temporary folders that are removed even if this process is killed."""
+
+import contextlib
+import os
+import secrets
+import subprocess
+import tempfile
+import threading
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+# Some tools leave read-only folders. Unlike `chmod -R`, `find` follows no link.
+_REMOVE = 'rm -rf "$@" || { find "$@" -type d -exec chmod u+rwx {} \\; ; rm -rf "$@"; }'
+# `read` returns when we and every watchdog have died.
+_REMOVE_AFTER_US = f'read -r _; set -- "$1"-*; {_REMOVE}'
+
+
+class _Cleaner:
+    """One shell stands by for as long as any folder is in use, and knows them all by the start of their names."""
+
+    def __init__(self) -> None:
+        self._lock = threading.Lock()
+        self._in_use = 0
+        self._shell: subprocess.Popen[bytes]
+        self._prefix: Path
+
+    @contextlib.contextmanager
+    def private_folder(self, search_path: str) -> Iterator[tuple[Path, int]]:
+        """A new folder, and a pipe that each process which works in it must hold open."""
+        quiet = subprocess.DEVNULL
+        options: dict[str, Any] = {"cwd": "/", "stdout": quiet, "stderr": quiet, "start_new_session": True}
+        options["env"] = {"PATH": f"{os.defpath}{os.pathsep}{search_path}"}
+        with self._lock:
+            if not self._in_use:
+                self._prefix = Path(tempfile.gettempdir()).resolve() / f"review-ledger-{secrets.token_hex(4)}"
+                command = _shell(_REMOVE_AFTER_US, self._prefix)
+                self._shell = subprocess.Popen(command, stdin=subprocess.PIPE, **options)
+            self._in_use += 1
+        assert self._shell.stdin
+        folder = Path(f"{self._prefix}-{secrets.token_hex(8)}")
+        try:
+            folder.mkdir(mode=0o700)
+            try:
+                yield folder, self._shell.stdin.fileno()
+            finally:
+                if subprocess.call(["rm", "-rf", folder], stdin=quiet, **options):
+                    subprocess.call(_shell(_REMOVE, folder), stdin=quiet, **options)
+        finally:
+            with self._lock:
+                self._in_use -= 1
+                if not self._in_use:
+                    self._shell.kill()
+                    self._shell.communicate()
+
+
+def _shell(script: str, path: Path) -> list[str]:
+    return ["/bin/sh", "-c", script, "review-ledger-cleaner", str(path)]
+
+
+private_folder = _Cleaner().private_folder

@@ -1,0 +1,45 @@
+import os
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+from reviews.reviewers.cleaner import private_folder
+from tests.shell_jobs import eventually
+
+HOLDS_TWO = """
+import sys
+from reviews.reviewers.cleaner import private_folder
+
+with private_folder("") as (first, _), private_folder("") as (second, _):
+    with private_folder(""):
+        pass
+    (second / "read-only").mkdir(mode=0o500)
+    print(first, second, sep="\\n", flush=True)
+    sys.stdin.read()
+"""
+
+
+def test_each_folder_is_private_and_goes_by_itself(tmp_path, monkeypatch):
+    monkeypatch.setattr(tempfile, "tempdir", str(tmp_path))
+    with private_folder("") as (kept, _):
+        with private_folder("") as (other, _):
+            (other / "link").symlink_to(kept)
+            (kept / "file").write_text("kept")
+        assert list(tmp_path.iterdir()) == [kept]
+        assert ((kept / "file").read_text(), kept.stat().st_mode & 0o777) == ("kept", 0o700)
+    assert not list(tmp_path.iterdir())
+
+
+def test_a_killed_process_loses_all_its_folders_and_nobody_elses(tmp_path):
+    scratch = tmp_path / "a [folder] *"
+    scratch.mkdir()
+    options = {"cwd": Path(__file__).parents[2], "env": os.environ | {"TMPDIR": str(scratch)}, "text": True}
+    options |= {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
+    command = [sys.executable, "-c", HOLDS_TWO]
+    with subprocess.Popen(command, **options) as killed, subprocess.Popen(command, **options) as living:
+        lost, kept = ({Path(one.stdout.readline().rstrip("\n")) for _ in range(2)} for one in (killed, living))
+        assert set(scratch.iterdir()) == lost | kept
+        killed.kill()
+        assert eventually(lambda: set(scratch.iterdir()) == kept)
+    assert not list(scratch.iterdir())
