@@ -7,14 +7,21 @@ import time
 from typing import Any
 
 from django.db import connection, transaction
+from django.db.models import QuerySet
 from django_q.brokers import Broker, get_broker
 from django_q.conf import Conf
 from django_q.models import OrmQ
 
+from reviews.models.statements import compiled
 from reviews.queries.queues import queues_here
 
 log = logging.getLogger(__name__)
 _LOOK_FOR_REPOSITORIES_EVERY = 0.5
+
+
+@compiled
+def _queues_with_tasks() -> QuerySet[OrmQ, tuple[str]]:
+    return OrmQ.objects.order_by().values_list("key").distinct()
 
 
 class Intake(Broker):
@@ -71,10 +78,12 @@ class Intake(Broker):
         return payloads
 
     def _from_database(self, most: int) -> list[Any]:
-        if not (OrmQ.objects.exists() and (mine := OrmQ.objects.filter(key__in=self._queues).order_by("id")).exists()):
+        here = set(self._queues)
+        if not (queues := [queue for (queue,) in _queues_with_tasks() if queue in here]):
             time.sleep(Conf.POLL)
             return []
         with transaction.atomic():
+            mine = OrmQ.objects.filter(key__in=queues).order_by("id")
             tasks = dict(mine.select_for_update(skip_locked=True).values_list("id", "payload")[:most])
             OrmQ.objects.filter(pk__in=tasks).delete()
         return list(tasks.values())

@@ -16,9 +16,10 @@ from reviews.outages import patiently
 from reviews.queries.checkouts import is_stale
 from reviews.queries.jobs import jobs_for
 from reviews.queries.queues import can_run_here
+from reviews.queries.record import open_assignments
 from reviews.reviewers.dispatch import run_job
 from reviews.reviewers.job import Job, Reply
-from reviews.rules.vocabulary import AssignmentState, RoundState
+from reviews.rules.vocabulary import RoundState
 
 Progress = Callable[[Round], None]
 
@@ -50,8 +51,12 @@ def run_to_rest(round: Round, progress: Progress = lambda round: None) -> None:
 
 def run_stage(round: Round, claim: str, progress: Progress = lambda round: None) -> bool:
     """Run what is due and move the round on. False if there was only waiting to do."""
-    now_due = round.assignments.filter(stage=round.stage, state=AssignmentState.OPEN)
-    if now_due.filter(started_at__isnull=False).exists():
+    stage = round.stage
+
+    def now_due() -> list[Assignment]:
+        return [assignment for assignment in open_assignments(round.pk) if assignment.stage == stage]
+
+    if any(assignment.started_at for assignment in now_due()):
         # It is being resumed, so some deadlines may have passed.
         advance_round(round)
     assignments = take_assignments(round, claim)
@@ -59,7 +64,7 @@ def run_stage(round: Round, claim: str, progress: Progress = lambda round: None)
         _run_together(round, claim, assignments, progress)
     if leaving.is_set():
         hand_back(round, claim, assignments)
-    elif assignments or not now_due.exists():
+    elif assignments or not now_due():
         advance_round(round)
     return bool(assignments) or round.state != RoundState.RUNNING
 

@@ -5,7 +5,7 @@ import time
 
 from reviews.actions.claims import claim_round, release_claim
 from reviews.outages import patiently
-from reviews.queries.record import rounds
+from reviews.queries.record import round_by_id
 from reviews.runner import run_stage
 
 log = logging.getLogger(__name__)
@@ -14,7 +14,7 @@ log = logging.getLogger(__name__)
 def work_on_round(round_id: int) -> None:
     """One stage of one round."""
     try:
-        round = patiently(lambda: rounds().select_related("policy_blob", "opening_blob").filter(pk=round_id).first())
+        round = patiently(lambda: round_by_id(round_id))
         claim = round and claim_round(round)
         if not (round and claim):
             return

@@ -13,11 +13,12 @@ from reviews.actions.journal import Journal, on_round
 from reviews.actions.stage_packets import stage_packets
 from reviews.actions.waking import wake
 from reviews.models import Disposition, Round
+from reviews.models.statements import update
 from reviews.queries.checkouts import moved_by_fixer, present_head
-from reviews.queries.record import build_record
+from reviews.queries.record import build_record, open_assignments
 from reviews.rules.next_step import Assign, Await, TakeFix, next_step
 from reviews.rules.record import RoundRecord
-from reviews.rules.vocabulary import AssignmentState, RoundState, Stage
+from reviews.rules.vocabulary import RoundState, Stage
 
 
 def advance_round(round: Round) -> None:
@@ -77,8 +78,8 @@ def advance(journal: Journal, round: Round) -> None:
 
 def _await(journal: Journal, round: Round, stage: Stage) -> None:
     round.stage = stage
-    round.save(update_fields=["stage"])
-    waiting = list(round.assignments.filter(stage=stage, state=AssignmentState.OPEN))
+    update([round], {"stage": stage})
+    waiting = [assignment for assignment in open_assignments(round.pk) if assignment.stage == stage]
     # The ledger's own reviewers start their clocks when a worker takes them up.
     start(journal, round, [assignment for assignment in waiting if assignment.account])
     if any(not assignment.account for assignment in waiting):

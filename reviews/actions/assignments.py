@@ -9,7 +9,7 @@ from django.utils import timezone
 from reviews.actions.events import EventKind, announce
 from reviews.actions.journal import Journal
 from reviews.models import Assignment, Round
-from reviews.queries.record import assignment_records
+from reviews.queries.record import assignment_records, open_assignments
 from reviews.rules.coverage import telemetry
 from reviews.rules.next_step import Task
 from reviews.rules.vocabulary import AssignmentState, Role
@@ -18,9 +18,7 @@ from reviews.rules.vocabulary import AssignmentState, Role
 def assign(journal: Journal, round: Round, tasks: list[Task], packets: list[int] | None = None) -> list[Assignment]:
     """`packets` has each task's own packet, where it is not the round's."""
     accounts = [task.reviewer.remote for task in tasks if task.reviewer.remote]
-    people = set(
-        User.objects.filter(username__in=accounts).exclude(account__is_bot=True).values_list("username", flat=True)
-    )
+    people = _people_among(accounts) if accounts else set()
     rows = [
         Assignment(
             round=round,
@@ -41,6 +39,11 @@ def assign(journal: Journal, round: Round, tasks: list[Task], packets: list[int]
         for task, packet in zip(tasks, packets or [round.packet_blob_id] * len(tasks), strict=True)
     ]
     return journal.add_all(rows)
+
+
+def _people_among(accounts: list[str]) -> set[str]:
+    people = User.objects.filter(username__in=accounts).exclude(account__is_bot=True)
+    return set(people.values_list("username", flat=True))
 
 
 def start(journal: Journal, round: Round, assignments: list[Assignment]) -> None:
@@ -68,12 +71,14 @@ def end(journal: Journal, assignment: Assignment, state: AssignmentState, cause:
 
 
 def end_open(journal: Journal, round: Round, cause: str) -> None:
-    for assignment in round.assignments.filter(state=AssignmentState.OPEN):
+    for assignment in open_assignments(round.pk):
         end(journal, assignment, AssignmentState.MISSING, cause)
 
 
 def end_overdue(journal: Journal, round: Round) -> None:
-    for assignment in round.assignments.filter(state=AssignmentState.OPEN, deadline__lt=timezone.now()):
-        assert assignment.deadline and assignment.started_at
+    now = timezone.now()
+    for assignment in open_assignments(round.pk):
+        if not (assignment.started_at and assignment.deadline and assignment.deadline < now):
+            continue
         seconds = (assignment.deadline - assignment.started_at).total_seconds()
         end(journal, assignment, AssignmentState.MISSING, f"No report came within its deadline of {seconds:g} seconds.")

@@ -3,10 +3,10 @@
 import os
 import secrets
 from contextlib import suppress
-from datetime import timedelta
+from datetime import datetime, timedelta
 from pathlib import Path
 
-from django.db.models import F
+from django.db.models import F, QuerySet
 from django.utils import timezone
 
 from reviews.access import LEDGER
@@ -16,9 +16,11 @@ from reviews.actions.journal import on_round
 from reviews.actions.replies import store_reply
 from reviews.actions.waking import wake
 from reviews.models import Assignment, Round
+from reviews.models.statements import compiled, update
 from reviews.queries.checkouts import this_host
 from reviews.queries.github import waits_to_push
 from reviews.queries.queues import can_run_here
+from reviews.queries.record import open_assignments
 from reviews.reviewers.job import Reply
 from reviews.rules.vocabulary import AssignmentState, RoundState
 
@@ -31,29 +33,26 @@ def claim_round(round: Round) -> str | None:
     """A token, unless the round is not running, is held by somebody alive, or needs a repository that is not here."""
     if not (fetched_or_ended(round) and can_run_here(round)):
         return None
-    seen = (
-        Round.objects.filter(pk=round.pk, state=RoundState.RUNNING)
-        .values_list("claim", "holder", "lease_until")
-        .first()
-    )
+    seen = next(iter(_claim_if_running(round.pk)), None)
     if seen is None or (seen[2] and seen[2] > timezone.now() and not _has_died(seen[1])):
         return None
     claim = secrets.token_hex(16)
     mine = {"claim": claim, "holder": f"{_process_space()}:{os.getpid()}", "lease_until": timezone.now() + LEASE}
-    return claim if Round.objects.filter(pk=round.pk, claim=seen[0], lease_until=seen[2]).update(**mine) else None
+    return claim if update([round], mine, claim=seen[0], lease_until=seen[2]) else None
+
+
+@compiled
+def _claim_if_running(round_id: int) -> QuerySet[Round, tuple[str, str, datetime | None]]:
+    return Round.objects.filter(pk=round_id, state=RoundState.RUNNING).values_list("claim", "holder", "lease_until")
 
 
 def renew_claim(round: Round, claim: str) -> bool:
     """False once the round has ended or somebody else has taken it."""
-    return bool(
-        Round.objects.filter(pk=round.pk, claim=claim, state=RoundState.RUNNING).update(
-            lease_until=timezone.now() + LEASE
-        )
-    )
+    return bool(update([round], {"lease_until": timezone.now() + LEASE}, claim=claim, state=RoundState.RUNNING))
 
 
 def release_claim(round: Round, claim: str) -> None:
-    if Round.objects.filter(pk=round.pk, claim=claim, state=RoundState.CLOSED).update(**_UNCLAIMED):
+    if update([round], _UNCLAIMED, claim=claim, state=RoundState.CLOSED):
         return
     with on_round(round, LEDGER, "release_claim"):
         if round.claim == claim:
@@ -74,14 +73,15 @@ def take_assignments(round: Round, claim: str) -> list[Assignment]:
         if round.claim != claim or round.state != RoundState.RUNNING:
             return []
         taken = []
-        for assignment in round.assignments.filter(stage=round.stage, state=AssignmentState.OPEN, account="").order_by(
-            "id"
-        ):
+        for assignment in open_assignments(round.pk):
+            if assignment.account or assignment.stage != round.stage:
+                continue
             if assignment.tries >= _MOST_TRIES:
                 end(journal, assignment, AssignmentState.FAILED, f"Its worker died {_MOST_TRIES} times while it ran.")
                 continue
             taken.append(assignment)
-        Assignment.objects.filter(pk__in=[one.pk for one in taken]).update(tries=F("tries") + 1)
+        for tries in {one.tries for one in taken}:
+            update([one for one in taken if one.tries == tries], {"tries": tries + 1})
         start(journal, round, taken)
         return taken
 
@@ -90,7 +90,7 @@ def record_replies(round: Round, claim: str, replies: dict[Assignment, Reply]) -
     """Only under the current claim, and only once."""
     with on_round(round, LEDGER, "record_replies") as journal:
         if round.claim == claim and round.state == RoundState.RUNNING:
-            for assignment in round.assignments.filter(state=AssignmentState.OPEN).order_by("id"):
+            for assignment in open_assignments(round.pk):
                 if assignment in replies:
                     store_reply(journal, round, assignment, replies[assignment])
 
@@ -106,9 +106,7 @@ def has_work(round: Round) -> bool:
     """All but a round that only waits for remote reviewers, or for the time to try a push again."""
     if round.state != RoundState.RUNNING or waits_to_push(round):
         return False
-    accounts = set(
-        round.assignments.filter(state=AssignmentState.OPEN, stage=round.stage).values_list("account", flat=True)
-    )
+    accounts = {one.account for one in open_assignments(round.pk) if one.stage == round.stage}
     return not accounts or "" in accounts
 
 

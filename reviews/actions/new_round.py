@@ -20,7 +20,7 @@ from reviews.rules.diff import FileDiff
 from reviews.rules.files import ChangedFile
 from reviews.rules.intake import ledger_request
 from reviews.rules.next_step import Task
-from reviews.rules.opening import Opening, Prior
+from reviews.rules.opening import Opening, Prior, Reading
 from reviews.rules.packet import Criterion, Packet, TicketBrief, WorkItemBrief
 from reviews.rules.policy import Policy
 from reviews.rules.roster import choose_roster
@@ -61,7 +61,7 @@ def new_round(journal: Journal, asked: Asked) -> Round:
     """The caller holds the ticket's lock, and has seen that the artifact has no live round."""
     artifact, change, policy, seat = asked.artifact, asked.change, asked.policy, asked.artifact.seat
     counted, known, work = list[Round](), list[Known](), list[Work]()
-    if Round.objects.filter(ticket=seat.ticket_id).exists():
+    if journal.may_have(seat.ticket, Round) and seat.ticket.rounds.exists():
         counted = counting(seat.rounds.all())
         known = known_findings(finished_rounds(seat).filter(artifact__in=lineage(artifact)))
         work = work_of(seat.ticket)
@@ -72,7 +72,9 @@ def new_round(journal: Journal, asked: Asked) -> Round:
     ci_confirmation = admission.confirmed_ci(journal.actor, policy, change, asked.request)
 
     revision = store_revision(journal, artifact, change, asked.diffs, asked.files)
-    goes_on = continuation(artifact, earlier, policy, change, asked.diffs, asked.config)
+    goes_on = Continuation(Reading())
+    if journal.may_have(seat, Round):
+        goes_on = continuation(artifact, earlier, policy, change, asked.diffs, asked.config)
     opening = _opening(journal, asked, goes_on, _priors(journal, asked, revision, known), ci_confirmation)
     admission.check_roster(journal.repository, policy, opening.roster, change)
     packet = _packet(asked, opening, len(counted) + 1, goes_on, work)

@@ -81,6 +81,8 @@ def _ticket_texts(journal: Journal, ticket: Ticket, request: Request, claimed: l
 
 
 def _size_waiver(journal: Journal, artifact: Artifact, request: Request) -> str:
+    if not (request.waive_size or journal.may_have(artifact, Grant)):
+        return ""
     actor, waivers = journal.actor, artifact.grants.filter(kind=Grant.Kind.SIZE)
     if request.waive_size:
         require(actor, journal.repository, Access.LEAD, person=True)
@@ -94,7 +96,7 @@ def _size_waiver(journal: Journal, artifact: Artifact, request: Request) -> str:
 
 def _round_for(journal: Journal, asked: Asked) -> Round:
     artifact, head = asked.artifact, asked.change.head
-    newest = artifact.rounds.order_by("id").last()
+    newest = artifact.rounds.order_by("id").last() if journal.may_have(artifact, Round) else None
     if newest or (artifact.head, artifact.state) != (head, Artifact.State.OPEN):
         move_head(journal, artifact, head)
         newest = artifact.rounds.order_by("id").last()

@@ -58,7 +58,7 @@ def place(journal: Journal, change: Change, request: Request, claimed: list[int]
         lock(repository)
         number = remembered_ticket(repository, change, request.surface)
     seat = seat_of(journal, locked_ticket(journal, number), request.surface)
-    has_artifacts = seat.artifacts.exists()
+    has_artifacts = journal.may_have(seat, Artifact) and seat.artifacts.exists()
     artifact = existing_artifact(seat, change) if has_artifacts else None
     if artifact is None:
         artifact = journal.add(Artifact(seat=seat, kind=change.kind, name=change.name[:500], head=change.head))
@@ -71,7 +71,7 @@ def place(journal: Journal, change: Change, request: Request, claimed: list[int]
 
 
 def seat_of(journal: Journal, ticket: Ticket, surface: Surface) -> Seat:
-    seat = ticket.seats.filter(surface=surface).first()
+    seat = ticket.seats.filter(surface=surface).first() if journal.may_have(ticket, Seat) else None
     if seat is None:
         seat = journal.add(Seat(ticket=ticket, surface=surface))
         journal.add(Generation(seat=seat))

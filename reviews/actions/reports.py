@@ -39,7 +39,7 @@ def submit_report(actor: Actor, assignment: Assignment, raw: str) -> None:
         return
     _refuse_if_ended(round, assignment)
     reviewer = round.policy.reviewer(assignment.reviewer)
-    reply = _usable(round, reviewer, Stage(assignment.stage), stored_packet(assignment.packet_blob), raw)
+    reply = _usable(round, reviewer, Stage(assignment.stage), stored_packet(assignment.packet_blob_id), raw)
     with on_round(round, actor, "submit_report") as journal:
         assignment.refresh_from_db(fields=Assignment.lifecycle)
         if _already_has(assignment, raw):
@@ -65,7 +65,7 @@ def add_addendum(actor: Actor, round: Round, reviewer_name: str, raw: str) -> No
     reviewer = round.policy.reviewer(reviewer_name)
     if reviewer.remote != actor.name:
         require(actor, round.repository, Access.LEAD, person=True)
-    reply = _usable(round, reviewer, Stage.ADDENDUM, stored_packet(round.packet_blob), raw)
+    reply = _usable(round, reviewer, Stage.ADDENDUM, stored_packet(round.packet_blob_id), raw)
     if not (reply.report and reply.report.findings):
         raise Refusal("empty_addendum", f"The addendum has no findings. {reply.cause}".strip())
     # It adds findings. It does not get to answer the audit again, or to vote again.

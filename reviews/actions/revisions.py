@@ -17,12 +17,11 @@ _LARGEST_SNAPSHOT = 2_000_000
 def store_revision(
     journal: Journal, artifact: Artifact, change: Change, diffs: list[FileDiff], files: list[ChangedFile]
 ) -> Revision:
-    if revision := artifact.revisions.filter(head=change.head, base=change.base).first():
+    same = {"head": change.head, "base": change.base}
+    if journal.may_have(artifact, Revision) and (revision := artifact.revisions.filter(**same).first()):
         return revision
     diff = journal.store(artifact.seat.ticket_id, change.diff)
-    revision = journal.add(
-        Revision(artifact=artifact, head=change.head, base=change.base, diff_id=diff, fingerprint=fingerprint(diffs))
-    )
+    revision = journal.add(Revision(artifact=artifact, diff_id=diff, fingerprint=fingerprint(diffs), **same))
     _add_snapshots(journal, revision, change.documents)
     passed_over = (FileKind.LOCK, FileKind.GENERATED, FileKind.LINK)
     keep_files(journal, revision, change.git, (f.path for f in files if f.kind not in passed_over and not f.binary))
@@ -33,7 +32,8 @@ def keep_files(journal: Journal, revision: Revision, git: Git | None, paths: Ite
     wanted = set(paths)
     if git is None or not wanted:
         return
-    wanted.difference_update(revision.snapshots.values_list("path", flat=True))
+    if journal.may_have(revision, Snapshot):
+        wanted.difference_update(revision.snapshots.values_list("path", flat=True))
     files = git.read_files(revision.head, sorted(wanted), _LARGEST_SNAPSHOT)
     _add_snapshots(journal, revision, {path: clean(data.decode(errors="replace")) for path, data in files.items()})
 

@@ -24,7 +24,7 @@ def stage_packets(journal: Journal, round: Round, record: RoundRecord, tasks: li
     """All the tasks are of one stage."""
     if tasks[0].stage in (Stage.REVIEW, Stage.SIMPLIFY):
         return None
-    packet = _at_head(round, stored_packet(round.packet_blob), _head_for(record, tasks[0]))
+    packet = _at_head(round, stored_packet(round.packet_blob_id), _head_for(record, tasks[0]))
     return [store_packet(journal, round.ticket_id, _for_task(round, record, packet, task)) for task in tasks]
 
 

@@ -30,7 +30,9 @@ log = logging.getLogger(__name__)
 def sweep() -> None:
     """Wake the rounds that nobody is working on, and end those whose deadlines or heads have passed them by."""
     waiting: dict[str, list[Round]] = defaultdict(list)
-    for round in rounds().filter(state=RoundState.RUNNING).order_by("id"):
+    running = Round.objects.filter(state=RoundState.RUNNING)
+    unheld = [round.pk for round in running.only("holder", "lease_until") if not is_held(round)]
+    for round in rounds().filter(pk__in=unheld, state=RoundState.RUNNING).order_by("id"):
         try:
             if not is_held(round) and _waits_for_worker(round):
                 waiting[queue_of(round)].append(round)

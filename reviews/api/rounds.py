@@ -1,7 +1,7 @@
 from datetime import datetime
 from typing import Any
 
-from django.db.models import Exists, OuterRef
+from django.db.models import Exists, OuterRef, QuerySet
 from django.urls import reverse
 from pydantic import Field
 
@@ -18,7 +18,8 @@ from reviews.api.paging import TicketQuery, given, list_of, page, under
 from reviews.api.waiting import Wait, Watch
 from reviews.errors import Conflict
 from reviews.models import Override, Repository, Round
-from reviews.queries.lookup import find_round, visible_round
+from reviews.models.statements import compiled
+from reviews.queries.lookup import find_round, sees_running
 from reviews.queries.record import record_document, rounds
 from reviews.rules.record import RoundRecord
 from reviews.rules.values import Value
@@ -26,9 +27,14 @@ from reviews.rules.vocabulary import Integrity, Outcome, RoundState, Surface
 from reviews.sources.change import Change
 
 _DIFF = "--- a/app.py\n+++ b/app.py\n@@ -1 +1 @@\n-price = 1\n+price = fetch()\n"
-_stopped: Watch[int] = Watch(
-    lambda ids: Round.objects.filter(pk__in=ids).exclude(state=RoundState.RUNNING).values_list("pk", flat=True)
-)
+
+
+@compiled
+def _not_running(ids: list[int]) -> QuerySet[Round, tuple[int]]:
+    return Round.objects.filter(pk__in=ids).exclude(state=RoundState.RUNNING).values_list("pk")
+
+
+_stopped: Watch[int] = Watch(lambda ids: [pk for (pk,) in _not_running(ids)])
 
 
 class RoundSummary(Value):
@@ -145,7 +151,7 @@ class Retry(Endpoint):
 
 
 def _record_after_waiting(endpoint: Endpoint, id: int, seconds: float) -> dict[str, Any]:
-    is_running = seconds and visible_round(endpoint.actor, id).filter(state=RoundState.RUNNING).exists()
+    is_running = seconds and sees_running(endpoint.actor, id)
     with _stopped.waited_for(endpoint.request, id, seconds if is_running else 0):
         return record_document(find_round(endpoint.actor, id))
 

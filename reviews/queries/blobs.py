@@ -3,7 +3,11 @@
 from collections.abc import Iterable
 from itertools import islice
 
+from django.db.models import QuerySet
+
 from reviews.models import Blob, Revision, Snapshot
+from reviews.models.statements import compiled
+from reviews.models.tickets import blob_by_id
 from reviews.rules.diff import parse_diff
 from reviews.rules.packet import Packet
 from reviews.rules.text import split_lines
@@ -12,12 +16,18 @@ from reviews.rules.tracking import Sources
 _MOST_PARAMETERS = 20_000
 
 
-def stored_packet(blob: Blob) -> Packet:
+def stored_packet(blob_id: int) -> Packet:
     """A stored packet has its diff's digest in place of the diff."""
+    (blob,) = blob_by_id(blob_id)
     packet = Packet.model_validate_json(blob.text)
     if not packet.diff:
         return packet
-    return packet.model_copy(update={"diff": Blob.objects.get(ticket=blob.ticket_id, digest=packet.diff).text})
+    return packet.model_copy(update={"diff": _blob_by_digest(blob.ticket_id, packet.diff)[0].text})
+
+
+@compiled
+def _blob_by_digest(ticket_id: int, digest: str) -> QuerySet[Blob]:
+    return Blob.objects.filter(ticket=ticket_id, digest=digest)
 
 
 def stored_files(revision_ids: Iterable[int], paths: Iterable[str]) -> dict[tuple[int, str], str]:

@@ -24,7 +24,7 @@ def jobs_for(round: Round, assignments: list[Assignment]) -> list[Job]:
     jobs, pull_request, once = [], pull_address_of(round), Once()
     for assignment in assignments:
         if assignment.packet_blob_id not in packets:
-            packets[assignment.packet_blob_id] = stored_packet(assignment.packet_blob)
+            packets[assignment.packet_blob_id] = stored_packet(assignment.packet_blob_id)
         seconds = (assignment.deadline - timezone.now()).total_seconds() if assignment.deadline else 0
         jobs.append(
             Job(

@@ -5,21 +5,28 @@ import re
 from django.contrib.auth.models import User
 from django.db.models import QuerySet
 
-from reviews.access import Actor, visible_repositories
+from reviews.access import Actor, access_to
 from reviews.errors import NotFound, Refusal
 from reviews.models import Finding, Generation, Repository, Round, Seat, Ticket, TicketText
-from reviews.queries.record import rounds
+from reviews.models.statements import compiled
+from reviews.queries.record import round_by_id
 from reviews.rules.text import clean
-from reviews.rules.vocabulary import Surface
+from reviews.rules.vocabulary import RoundState, Surface
 
 _SEAT_KEY = re.compile(rf"({'|'.join(Surface)})/(\d{{1,10}})(?:#(\d{{1,9}}))?")
 _LARGEST_ID = 2**63 - 1
 
 
 def find_repository(actor: Actor, name: str) -> Repository:
-    if repository := visible_repositories(actor).filter(name=clean(name)).first():
-        return repository
+    for repository in _repository_named(clean(name)):
+        if access_to(actor, repository):
+            return repository
     raise NotFound("unknown_repository", f"There is no repository named '{name}'.")
+
+
+@compiled
+def _repository_named(name: str) -> QuerySet[Repository]:
+    return Repository.objects.filter(name=name)
 
 
 def find_account(**by: object) -> User:
@@ -29,15 +36,19 @@ def find_account(**by: object) -> User:
     raise NotFound("unknown_account", f"There is no account '{next(iter(by.values()))}'.")
 
 
-def visible_round(actor: Actor, id: int) -> QuerySet[Round]:
-    """That one round, or none."""
-    return rounds().filter(pk=min(id, _LARGEST_ID), repository__in=visible_repositories(actor))
-
-
 def find_round(actor: Actor, id: int) -> Round:
-    if round := visible_round(actor, id).first():
+    if (round := round_by_id(min(id, _LARGEST_ID))) and access_to(actor, round.repository):
         return round
     raise NotFound("unknown_round", f"There is no round {id}.")
+
+
+def sees_running(actor: Actor, round_id: int) -> bool:
+    return any(access_to(actor, one) for one in _repository_if_running(min(round_id, _LARGEST_ID)))
+
+
+@compiled
+def _repository_if_running(round_id: int) -> QuerySet[Repository]:
+    return Repository.objects.filter(rounds=round_id, rounds__state=RoundState.RUNNING)
 
 
 def find_ticket(repository: Repository, number: int) -> Ticket:
@@ -64,7 +75,14 @@ def find_finding(seat: Seat, key: str) -> Finding:
 
 
 def active_generation(seat: Seat) -> Generation:
-    return seat.generations.latest("number")
+    (generation,) = _newest_generation(seat.pk)
+    generation.seat = seat
+    return generation
+
+
+@compiled
+def _newest_generation(seat_id: int) -> QuerySet[Generation]:
+    return Generation.objects.filter(seat=seat_id).order_by("-number")[:1]
 
 
 def ticket_text(ticket: Ticket) -> TicketText:

@@ -9,6 +9,7 @@ from django.db.models import Q, QuerySet
 
 from reviews import models
 from reviews.models import Round
+from reviews.models.statements import compiled
 from reviews.queries.checkouts import is_stale
 from reviews.queries.findings import BATCH_ORDER, finding_records
 from reviews.rules import record as shapes
@@ -34,6 +35,31 @@ def rounds() -> QuerySet[Round]:
     return Round.objects.select_related("repository", "ticket", "generation__seat__ticket", "artifact", "revision")
 
 
+def round_by_id(id: int) -> Round | None:
+    """With all that `rounds` brings."""
+    for round in _round_with_relations(id):
+        round.seat = round.generation.seat
+        round.ticket = round.seat.ticket
+        return round
+    return None
+
+
+@compiled
+def _round_with_relations(id: int) -> QuerySet[Round]:
+    # Each further table doubles the time that PostgreSQL takes to plan this.
+    return Round.objects.select_related("repository", "generation__seat__ticket", "artifact", "revision").filter(pk=id)
+
+
+@compiled
+def assignments_of(round_id: int) -> QuerySet[models.Assignment]:
+    return models.Assignment.objects.select_related("report").filter(round=round_id).order_by("id")
+
+
+@compiled
+def open_assignments(round_id: int) -> QuerySet[models.Assignment]:
+    return models.Assignment.objects.filter(round=round_id, state=AssignmentState.OPEN).order_by("id")
+
+
 def round_record(round: Round) -> RoundRecord:
     """What anyone with a role may see: no report until the review stage has closed."""
     return RoundRecord.model_validate(_document(round))
@@ -57,7 +83,7 @@ def _document(round: Round) -> dict[str, Any]:
         sealed = json.loads(seal.record.text)
         document = {key: sealed[key] for key in RoundRecord.model_fields if key in sealed} | sealed
         document["checkpoint"] = {"repository": round.repository.name, **proof}
-    raws = dict(round.assignments.values_list("id", "report__raw__text")) if round.review_closed else {}
+    raws = dict(_raw_replies(round.pk)) if round.review_closed else {}
     for assignment in document["assignments"]:
         assignment["raw"] = raws.get(assignment["id"])
     return document | {"stale": is_stale(round)}
@@ -116,13 +142,12 @@ def _relations_with_rows(round: Round) -> set[str]:
 def assignment_records(
     round: Round, *, with_reports: bool, with_digests: bool = False, whole: bool = True
 ) -> list[AssignmentRecord]:
-    rows = list(round.assignments.select_related("report").order_by("id"))
+    rows = assignments_of(round.pk)
     observations = defaultdict(list)
     if with_reports and whole and (reports := [row.report_id for row in rows if row.report_id]):
-        stored = models.Observation.objects.filter(report__in=reports)
-        for report, body in stored.order_by("index").values_list("report", "body"):
+        for report, body in _observations_in(reports):
             observations[report].append(json.loads(body))
-    raws = dict(round.assignments.values_list("id", "report__raw__text")) if with_digests else {}
+    raws = dict(_raw_replies(round.pk)) if with_digests else {}
     retagged = {row.reviewer for row in rows if row.stage == Stage.RETAG and row.state == AssignmentState.REPORTED}
     records = []
     for row in rows:
@@ -146,6 +171,16 @@ def assignment_records(
             fields["cause"] = row.cause and "The cause is shown when the review stage closes."
         records.append(AssignmentRecord.model_validate(fields))
     return records
+
+
+@compiled
+def _observations_in(report_ids: list[int]) -> QuerySet[models.Observation, tuple[int, str]]:
+    return models.Observation.objects.filter(report__in=report_ids).order_by("index").values_list("report", "body")
+
+
+@compiled
+def _raw_replies(round_id: int) -> QuerySet[models.Assignment, tuple[int, Any]]:
+    return models.Assignment.objects.filter(round=round_id).values_list("id", "report__raw__text")
 
 
 def _usage(report: models.Report | None, seconds: float | None) -> Usage:

@@ -2,9 +2,10 @@ import pytest
 from django.core.management import call_command
 from django.db import IntegrityError, transaction
 
-from reviews.models import Appearance, Entry, Round, Verdict
+from reviews.actions.journal import journalled
+from reviews.models import Appearance, Blob, Entry, Round, Seat, Ticket, TicketText, Verdict
 from reviews.models.guards import remove_guards, unguarded_tables
-from tests.desk import report, seen
+from tests.desk import ADMIN, report, seen
 
 
 @pytest.mark.parametrize(
@@ -29,3 +30,24 @@ def test_the_guards_are_back_after_every_migration(transactional_db):
     assert "reviews_verdict" in unguarded_tables()
     call_command("migrate", verbosity=0)
     assert unguarded_tables() == []
+
+
+def test_a_look_up_is_spared_only_under_a_new_row_that_nothing_was_added_to(desk):
+    with journalled(desk.repository, ADMIN, "first") as journal:
+        ticket = journal.add(Ticket(repository=desk.repository, number=1))
+        assert not journal.may_have(ticket, Seat)
+        journal.add(Seat(ticket=ticket, surface="review"))
+        assert (journal.may_have(ticket, Seat), journal.may_have(ticket, TicketText)) == (True, False)
+    with journalled(desk.repository, ADMIN, "second") as journal:
+        assert journal.may_have(ticket, TicketText)
+
+
+def test_a_text_is_stored_once_for_each_ticket(desk):
+    with journalled(desk.repository, ADMIN, "first") as journal:
+        one, other = (journal.add(Ticket(repository=desk.repository, number=number)).pk for number in (1, 2))
+        a, b, a_again = journal.store_all(one, ["a", "b", "a"])
+        assert (a_again, journal.store(one, "b")) == (a, b)
+        assert journal.store(other, "a") not in (a, b)
+    with journalled(desk.repository, ADMIN, "second") as journal:
+        assert journal.store_all(one, ["b", "c", "a"])[::2] == [b, a]
+    assert sorted(Blob.objects.filter(ticket=one).values_list("text", flat=True)) == ["a", "b", "c"]
