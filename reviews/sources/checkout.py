@@ -53,8 +53,7 @@ def local_change(checkout: Checkout, limits: Limits, *, base: str | None = None,
     head_sha, *named_base = _commits(work, head or "HEAD", *([] if base is None else [base]))
     refs = _branch_refs(git)
     default, default_tip = default_branch(git, refs)
-    names_branch = head and stored_tip(git.path, head) == head_sha
-    branch = head if head and names_branch else _branch_of(work, head or "HEAD", head_sha, default)
+    branch = _branch_of(work, head or "HEAD", head_sha, default)
     on_default = branch == default or (not branch and bool(default_tip) and git.is_ancestor(head_sha, default_tip))
     if named_base:
         target = named_base[0]

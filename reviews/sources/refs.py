@@ -13,10 +13,10 @@ _LARGEST_LIST = 1_000_000
 
 def stored_tip(git_dir: Path, branch: str) -> str | None:
     """None means that git must be asked: the branch may be missing, an alias, or stored in another way."""
-    # In a work tree, these files would be the change's own.
-    if not _PLAIN_NAME.fullmatch(branch) or (git_dir / ".git").exists():
-        return None
     try:
+        # In a work tree, these files would be the change's own.
+        if not _PLAIN_NAME.fullmatch(branch) or (git_dir / ".git").exists():
+            return None
         # In this order, since git writes the list before it removes a branch's own file.
         try:
             tip = (git_dir / "refs/heads" / branch).read_bytes().rstrip()

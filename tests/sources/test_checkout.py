@@ -44,6 +44,13 @@ def test_a_detached_head_and_a_commits_id_find_their_branch(branched):
     assert (change(branched.path).kind, change(branched.path).base) == ("commit", branched.run("rev-parse", "main"))
 
 
+def test_a_release_that_is_both_a_tag_and_a_branch_is_a_commit_of_the_default_branch(branched):
+    for kind in ("branch", "tag"):
+        branched.run(kind, "v1", "main")
+    found = change(branched.path, head="v1")
+    assert (found.kind, found.base) == ("commit", branched.run("rev-parse", "main~"))
+
+
 def test_a_clone_uses_the_fetched_default_branch(branched, tmp_path):
     branched.run("clone", "-q", str(branched.path), str(tmp_path / "clone"))
     assert change(tmp_path / "clone").base == branched.run("rev-parse", "main")

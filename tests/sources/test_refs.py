@@ -47,3 +47,7 @@ def test_git_answers_for_an_alias_an_unusual_name_and_a_fetched_branch(repo, tip
 def test_a_committed_file_cannot_pose_as_a_branch(repo, tips):
     repo.commit({"refs/heads/fix": tips["v1.2"]})
     assert branch_tip(Git(repo.path), "fix") == tips["fix"]
+
+
+def test_a_folder_that_cannot_be_looked_into_is_left_to_git(tmp_path):
+    assert stored_tip(tmp_path / ("long" * 100), "main") is None
