@@ -10,10 +10,12 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
+_REMOVE_AFTER_US = r"""
+read -r _  # returns when we say so, or when we and every watchdog have died
+set -- "$1"-*
 # Some tools leave read-only folders. Unlike `chmod -R`, `find` follows no link.
-_REMOVE = 'rm -rf "$@" || { find "$@" -type d -exec chmod u+rwx {} \\; ; rm -rf "$@"; }'
-# `read` returns when we and every watchdog have died.
-_REMOVE_AFTER_US = f'read -r _; set -- "$1"-*; {_REMOVE}'
+rm -rf "$@" || { find "$@" -type d -exec chmod u+rwx {} \; ; rm -rf "$@"; }
+"""
 
 
 class _Cleaner:
@@ -34,28 +36,23 @@ class _Cleaner:
         with self._lock:
             if not self._in_use:
                 self._prefix = Path(tempfile.gettempdir()).resolve() / f"review-ledger-{secrets.token_hex(4)}"
-                command = _shell(_REMOVE_AFTER_US, self._prefix)
+                command = ["/bin/sh", "-c", _REMOVE_AFTER_US, "review-ledger-cleaner", str(self._prefix)]
                 self._shell = subprocess.Popen(command, stdin=subprocess.PIPE, **options)
             self._in_use += 1
-        assert self._shell.stdin
-        folder = Path(f"{self._prefix}-{secrets.token_hex(8)}")
+            shell, folder = self._shell, Path(f"{self._prefix}-{secrets.token_hex(8)}")
+        assert shell.stdin
         try:
             folder.mkdir(mode=0o700)
-            try:
-                yield folder, self._shell.stdin.fileno()
-            finally:
-                if subprocess.call(["rm", "-rf", folder], stdin=quiet, **options):
-                    subprocess.call(_shell(_REMOVE, folder), stdin=quiet, **options)
+            yield folder, shell.stdin.fileno()
         finally:
+            # What this leaves, the shell removes.
+            with contextlib.suppress(OSError):
+                subprocess.call(["rm", "-rf", folder], stdin=quiet, **options)
             with self._lock:
                 self._in_use -= 1
-                if not self._in_use:
-                    self._shell.kill()
-                    self._shell.communicate()
-
-
-def _shell(script: str, path: Path) -> list[str]:
-    return ["/bin/sh", "-c", script, "review-ledger-cleaner", str(path)]
+                was_last = not self._in_use
+            if was_last:
+                shell.communicate(b"\n")
 
 
 private_folder = _Cleaner().private_folder

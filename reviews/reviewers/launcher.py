@@ -47,7 +47,7 @@ class _Watchdogs:
 
     def rest(self, line: socket.socket) -> None:
         """For a watchdog that has seen its command's last process end."""
-        with self._lock:
+        with self._lock, suppress(OSError):
             if len(self._idle) < _MOST_IDLE:
                 self._idle.append(line.dup())
 

@@ -1,4 +1,5 @@
 import os
+import resource
 import subprocess
 import sys
 import tempfile
@@ -43,3 +44,15 @@ def test_a_killed_process_loses_all_its_folders_and_nobody_elses(tmp_path):
         killed.kill()
         assert eventually(lambda: set(scratch.iterdir()) == kept)
     assert not list(scratch.iterdir())
+
+
+def test_a_folder_goes_even_when_no_descriptor_is_left(tmp_path, monkeypatch):
+    monkeypatch.setattr(tempfile, "tempdir", str(tmp_path))
+    limits = resource.getrlimit(resource.RLIMIT_NOFILE)
+    try:
+        with private_folder("") as (folder, _):
+            (folder / "packet.json").write_text("{}")
+            resource.setrlimit(resource.RLIMIT_NOFILE, (3, limits[1]))
+    finally:
+        resource.setrlimit(resource.RLIMIT_NOFILE, limits)
+    assert not list(tmp_path.iterdir())
