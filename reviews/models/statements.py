@@ -22,7 +22,8 @@ def compiled(build: Callable[Arguments, QuerySet[Any, Row]]) -> Callable[Argumen
     """Turns a function that builds a queryset into one that gives its rows: models, or the tuples of `values_list`.
 
     `build` runs once, on placeholders, so it may only pass its arguments to filters. They are given by position, and
-    are integers or strings, or lists of them for `__in`.
+    are integers or strings, or lists of them for `__in`. They reach the database as they are, so an integer must fit
+    64 bits.
     """
 
     @cache
@@ -95,7 +96,7 @@ def insert(rows: Sequence[Any]) -> None:
 
 def update(rows: Sequence[Any], values: dict[str, Any], **only_if: Any) -> int:
     """Stores `values` in those of the rows whose columns equal `only_if`, and counts them. No instance changes."""
-    if not rows:
+    if not (rows and values):
         return 0
     connection, meta = connections[DEFAULT_DB_ALIAS], rows[0]._meta
 

@@ -37,13 +37,13 @@ def find_account(**by: object) -> User:
 
 
 def find_round(actor: Actor, id: int) -> Round:
-    if (round := round_by_id(min(id, _LARGEST_ID))) and access_to(actor, round.repository):
+    if 0 < id <= _LARGEST_ID and (round := round_by_id(id)) and access_to(actor, round.repository):
         return round
     raise NotFound("unknown_round", f"There is no round {id}.")
 
 
 def sees_running(actor: Actor, round_id: int) -> bool:
-    return any(access_to(actor, one) for one in _repository_if_running(min(round_id, _LARGEST_ID)))
+    return 0 < round_id <= _LARGEST_ID and any(access_to(actor, one) for one in _repository_if_running(round_id))
 
 
 @compiled

@@ -74,6 +74,7 @@ def test_the_cap_exits_3_and_says_how_to_go_on(cli, shop):
         (["review", "--ticket", "0"], "between 1 and"),
         (["review", "app.py"], "not a unified diff"),
         (["triage", "99"], "no round 99"),
+        (["show", "-" + "9" * 20], "no round -999"),
         (["reveiw"], "Did you mean 'review'?"),
     ],
 )

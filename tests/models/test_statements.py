@@ -82,7 +82,7 @@ def test_an_inserted_row_reads_back_as_it_was(shop):
 
 def test_an_update_reaches_only_its_rows(shop):
     others = [Repository.objects.create(name=name) for name in ("a", "b")]
-    assert (update(others, {"policy": "gate"}), update([], {"policy": "solo"})) == (2, 0)
+    assert (update(others, {"policy": "gate"}), update([], {"policy": "solo"}), update(others, {})) == (2, 0, 0)
     assert dict(Repository.objects.values_list("name", "policy")) == {"shop": "", "a": "gate", "b": "gate"}
 
 
