@@ -107,7 +107,7 @@ def _handle(command: Any, options: dict[str, Any]) -> None:
         command.handle(**options)
     finally:
         # What a command queued for GitHub goes out before it exits, since no server may be running.
-        outbox = sys.modules.get("reviews.actions.github.outbox")
+        outbox = sys.modules.get("reviews.forges.github.outgoing.outbox")
         if outbox and outbox.touched_links and command.__module__.rpartition(".")[2] not in _WITH_CHORES:
             from reviews.management.publishing import publish_now
 

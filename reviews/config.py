@@ -11,9 +11,9 @@ import platformdirs
 from pydantic import Field, NonNegativeFloat, PositiveFloat, PositiveInt, ValidationError, field_validator
 
 from reviews.errors import Refusal
-from reviews.rules.files import FileTable
+from reviews.rules.changes.files import FileTable
 from reviews.rules.limits import Limits
-from reviews.rules.reviewer import Command
+from reviews.rules.policy.reviewer import Command
 from reviews.rules.text import decode, shorten
 from reviews.rules.values import Setting, explain
 

@@ -7,7 +7,7 @@ from pydantic import ValidationError
 
 from reviews.config import home, read_toml, typed_path
 from reviews.errors import Refusal
-from reviews.rules.policy import Policy
+from reviews.rules.policy.policy import Policy
 from reviews.rules.values import explain, suggestion
 from reviews.rules.vocabulary import ReviewerKind, Role
 

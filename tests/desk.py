@@ -7,21 +7,21 @@ import tomli_w
 from django.contrib.auth.models import User
 
 from reviews.access import LEDGER, Access, Actor
-from reviews.actions.opening import open_round
-from reviews.actions.repositories import register_checkout, set_role
-from reviews.actions.request import GivenReport, Request
-from reviews.actions.resolutions import resolve_finding
-from reviews.actions.triage import Amendment, triage_batch
-from reviews.actions.waking import foreground
+from reviews.actions.admin.repositories import register_checkout, set_role
+from reviews.actions.decisions.resolutions import resolve_finding
+from reviews.actions.decisions.triage import Amendment, triage_batch
+from reviews.actions.opening.open_round import open_round
+from reviews.actions.opening.request import GivenReport, Request
+from reviews.actions.pipeline.waking import foreground
 from reviews.config import load_config
 from reviews.models import Account
 from reviews.policies import named_policy
 from reviews.queries.lookup import find_finding, find_round
-from reviews.queries.record import round_record
+from reviews.queries.rounds.record import round_record
 from reviews.reviewers.dispatch import read_reply
 from reviews.rules.vocabulary import ResolutionKind, Route
-from reviews.runner import run_to_rest
 from reviews.sources.checkout import find_checkout, local_change
+from reviews.workers.runner import run_to_rest
 
 ADMIN = Actor("admin", is_person=True, is_admin=True)
 CLEAN = {"findings": []}

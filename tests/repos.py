@@ -4,10 +4,10 @@ import os
 import subprocess
 from pathlib import Path
 
-from reviews.rules.diff import parse_diff
-from reviews.rules.files import FileTable, describe
+from reviews.rules.changes.diff import parse_diff
+from reviews.rules.changes.files import FileTable, describe
 from reviews.rules.limits import Limits
-from reviews.rules.packet import Packet
+from reviews.rules.record.packet import Packet
 from reviews.sources.git import Git
 
 IDENTITY = {

@@ -4,7 +4,7 @@ import os
 import time
 
 from reviews.reviewers.job import Job
-from reviews.rules.reviewer import Reviewer
+from reviews.rules.policy.reviewer import Reviewer
 from tests.repos import packet_for
 
 CLEAN = """echo '{"findings": []}'"""

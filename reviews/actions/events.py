@@ -5,9 +5,9 @@ from typing import Any
 from django.db import transaction
 from django.db.models import F, Q, QuerySet
 
-from reviews.actions.github.outbox import publish
 from reviews.actions.journal import Journal
 from reviews.config import load_config
+from reviews.forges.github.outgoing.outbox import publish
 from reviews.models import Delivery, Event, FeedEnd, Round, Webhook
 from reviews.models.statements import compiled, insert
 from reviews.queries.events import leads_with_email

@@ -15,7 +15,7 @@ from reviews.access import Actor
 from reviews.errors import Refusal
 from reviews.models import Blob, Chain, Entry, Fact, Repository, Round, Ticket
 from reviews.models.statements import compiled, insert, update
-from reviews.rules.sealing import link
+from reviews.rules.record.sealing import link
 from reviews.rules.text import canonical, clean, digest
 
 Row = TypeVar("Row", bound=Fact)

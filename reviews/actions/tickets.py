@@ -7,7 +7,7 @@ from reviews.models import Repository, Ticket, TicketText
 from reviews.models.statements import compiled
 from reviews.models.tickets import FIRST_OWN_TICKET
 from reviews.queries.lookup import ticket_text
-from reviews.rules.criteria import read_criteria
+from reviews.rules.changes.criteria import read_criteria
 from reviews.rules.text import clean
 
 LARGEST_TICKET = 2**31 - 1

@@ -1,1 +1,1 @@
-"""The REST API: a file for each resource. `endpoint` is what they are built from."""
+"""The REST API: a file for each resource."""

@@ -5,17 +5,17 @@ from drf_spectacular.types import OpenApiTypes
 from pydantic import Field
 
 from reviews.access import Access, Actor, require
-from reviews.actions.reports import add_addendum, submit_report
-from reviews.api.description import examples
-from reviews.api.endpoint import Endpoint, operation
-from reviews.api.inputs import Id, read_text
-from reviews.api.paging import RepositoryQuery, given, list_of, page
-from reviews.api.waiting import Wait, Watch
+from reviews.actions.decisions.submissions import add_addendum, submit_report
+from reviews.api.http.description import examples
+from reviews.api.http.endpoint import Endpoint, operation
+from reviews.api.http.inputs import Id, read_text
+from reviews.api.http.paging import RepositoryQuery, given, list_of, page
+from reviews.api.http.waiting import Wait, Watch
 from reviews.models import Assignment
-from reviews.queries.assignments import find_assignment, in_state, own_assignments, state_of
-from reviews.queries.jobs import jobs_for
-from reviews.reviewers.briefs import write_brief
-from reviews.rules.packet import Packet
+from reviews.queries.rounds.assignments import find_assignment, in_state, own_assignments, state_of
+from reviews.queries.rounds.jobs import jobs_for
+from reviews.reviewers.briefing.briefs import write_brief
+from reviews.rules.record.packet import Packet
 from reviews.rules.values import Value
 from reviews.rules.vocabulary import AssignmentState, Role, Stage
 

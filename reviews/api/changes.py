@@ -6,16 +6,16 @@ from typing import Self
 from pydantic import Field, model_validator
 
 from reviews.access import Access, Actor, require
-from reviews.actions.github.reading import Prepared, prepare, read_pull_request
-from reviews.actions.request import Request
-from reviews.api.inputs import Input, Name, Prose, TicketNumber
+from reviews.actions.opening.request import Request
+from reviews.api.http.inputs import Input, Name, Prose, TicketNumber
 from reviews.config import load_config
 from reviews.errors import Refusal
+from reviews.forges.github.incoming.reading import Prepared, prepare, read_pull_request
 from reviews.models import Artifact, Repository
 from reviews.policies import named_policy
-from reviews.queries.checkouts import required_git
 from reviews.queries.lookup import find_repository
-from reviews.rules.criteria import read_criteria_file
+from reviews.queries.rounds.checkouts import required_git
+from reviews.rules.changes.criteria import read_criteria_file
 from reviews.rules.limits import Limits
 from reviews.rules.vocabulary import ArtifactKind, Surface
 from reviews.sources.change import Change, diff_change, document_change

@@ -5,10 +5,10 @@ from pydantic import AwareDatetime, Field
 
 from reviews.access import Actor
 from reviews.actions.events import advance_feed
-from reviews.api.endpoint import Endpoint, operation
-from reviews.api.inputs import Id
-from reviews.api.paging import RepositoryQuery, given, link_with_cursor
-from reviews.api.waiting import Wait, Watch
+from reviews.api.http.endpoint import Endpoint, operation
+from reviews.api.http.inputs import Id
+from reviews.api.http.paging import RepositoryQuery, given, link_with_cursor
+from reviews.api.http.waiting import Wait, Watch
 from reviews.models import Event
 from reviews.queries.events import Notice, notices, visible_events
 from reviews.rules.values import Value

@@ -4,13 +4,13 @@ from typing import Literal
 
 from django.http import HttpResponseBase
 
-from reviews.api.endpoint import Endpoint, operation
-from reviews.api.inputs import Input
-from reviews.api.paging import list_of
+from reviews.analytics.selection import select
+from reviews.api.http.endpoint import Endpoint, operation
+from reviews.api.http.inputs import Input
+from reviews.api.http.paging import list_of
 from reviews.api.reports import RoundChoice
 from reviews.queries.exports import export_dossier, export_round, export_selection, work_item_files
 from reviews.queries.lookup import find_repository, find_round, find_seat, find_ticket
-from reviews.queries.reports.selection import select
 from reviews.responses import streamed
 from reviews.rules.values import Value
 

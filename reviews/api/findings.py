@@ -5,19 +5,19 @@ from django.db.models import Q, QuerySet
 from pydantic import Field, model_validator
 
 from reviews.access import Actor
-from reviews.actions.resolutions import decide_deferred, resolve_finding
-from reviews.api.description import examples
-from reviews.api.endpoint import Endpoint, operation
-from reviews.api.inputs import Id, Input, Name, Prose
-from reviews.api.paging import RepositoryQuery, TicketQuery, given, list_of, page, under
+from reviews.actions.decisions.resolutions import decide_deferred, resolve_finding
+from reviews.api.http.description import examples
+from reviews.api.http.endpoint import Endpoint, operation
+from reviews.api.http.inputs import Id, Input, Name, Prose
+from reviews.api.http.paging import RepositoryQuery, TicketQuery, given, list_of, page, under
 from reviews.models import Appearance, DeferralDecision, Finding, Round
 from reviews.queries.findings import finding_records
-from reviews.queries.history import standings
 from reviews.queries.lookup import find_finding, find_round
 from reviews.queries.search import last_seen, matching
-from reviews.queries.work import deferring
-from reviews.rules.record import FindingRecord
-from reviews.rules.standing import Standing
+from reviews.queries.seats.history import standings
+from reviews.queries.seats.work import deferring
+from reviews.rules.deciding.status import Standing
+from reviews.rules.record.record import FindingRecord
 from reviews.rules.vocabulary import ResolutionKind, RoundState, Route, Severity, Status, Surface
 
 _FINISHED = (RoundState.CLOSED, RoundState.CANCELLED)

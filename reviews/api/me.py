@@ -5,7 +5,7 @@ from datetime import datetime
 from pydantic import Field
 
 from reviews.access import Access
-from reviews.api.endpoint import Endpoint, operation
+from reviews.api.http.endpoint import Endpoint, operation
 from reviews.rules.values import Value
 
 

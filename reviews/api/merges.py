@@ -4,10 +4,10 @@ from typing import Annotated
 
 from pydantic import AwareDatetime, Field
 
-from reviews.actions.merges import record_merge
-from reviews.api.description import examples
-from reviews.api.endpoint import Endpoint, operation
-from reviews.api.inputs import Input, Name
+from reviews.actions.decisions.merges import record_merge
+from reviews.api.http.description import examples
+from reviews.api.http.endpoint import Endpoint, operation
+from reviews.api.http.inputs import Input, Name
 from reviews.models import Appearance
 from reviews.queries.lookup import find_repository
 from reviews.rules.values import Value

@@ -4,8 +4,8 @@ from typing import Any
 
 from pydantic import Field
 
-from reviews.api.endpoint import Endpoint, operation
-from reviews.api.paging import list_of
+from reviews.api.http.endpoint import Endpoint, operation
+from reviews.api.http.paging import list_of
 from reviews.errors import NotFound, Refusal
 from reviews.policies import named_policy, policy_files
 from reviews.rules.values import Value

@@ -8,14 +8,14 @@ from django.http import HttpResponseBase
 from django.urls import reverse
 from pydantic import Field
 
-from reviews.api.endpoint import Endpoint, operation
-from reviews.api.inputs import Input, Name
-from reviews.api.paging import PageQuery, link_with_cursor, list_of
+from reviews.analytics.catalogue import VARIATIONS, asked_topic
+from reviews.analytics.rows import rows_behind
+from reviews.analytics.selection import select
+from reviews.analytics.summaries import ReportDocument, chosen_table, figures_csv, plain_row, summary_document
+from reviews.api.http.endpoint import Endpoint, operation
+from reviews.api.http.inputs import Input, Name
+from reviews.api.http.paging import PageQuery, link_with_cursor, list_of
 from reviews.formats.exports import Download
-from reviews.formats.summaries import ReportDocument, chosen_table, figures_csv, plain_row, summary_document
-from reviews.queries.reports.catalogue import VARIATIONS, asked_topic
-from reviews.queries.reports.rows import rows_behind
-from reviews.queries.reports.selection import select
 from reviews.responses import absolute_url, streamed
 from reviews.rules.values import Value
 

@@ -4,11 +4,11 @@ from django.urls import reverse
 from pydantic import Field
 
 from reviews.access import Access, Actor, roles_in, visible_repositories
-from reviews.actions.repositories import add_repository, configure_repository
-from reviews.api.description import examples
-from reviews.api.endpoint import Endpoint, Located, operation
-from reviews.api.inputs import Input, Name
-from reviews.api.paging import PageQuery, list_of, page
+from reviews.actions.admin.repositories import add_repository, configure_repository
+from reviews.api.http.description import examples
+from reviews.api.http.endpoint import Endpoint, Located, operation
+from reviews.api.http.inputs import Input, Name
+from reviews.api.http.paging import PageQuery, list_of, page
 from reviews.config import load_config
 from reviews.models import Repository
 from reviews.queries.lookup import find_repository

@@ -5,23 +5,23 @@ from django.db.models import Exists, OuterRef, QuerySet
 from django.urls import reverse
 from pydantic import Field
 
-from reviews.actions.cancel import cancel_round
-from reviews.actions.github.reading import Prepared, open_prepared
-from reviews.actions.opening import open_round
-from reviews.actions.request import Request
-from reviews.actions.retry import retry_round
+from reviews.actions.opening.open_round import open_round
+from reviews.actions.opening.request import Request
+from reviews.actions.opening.retry import retry_round
+from reviews.actions.pipeline.cancel import cancel_round
 from reviews.api.changes import RoundRequest, read_request
-from reviews.api.description import examples
-from reviews.api.endpoint import Endpoint, Located, operation
-from reviews.api.inputs import Input, Name, Prose
-from reviews.api.paging import TicketQuery, given, list_of, page, under
-from reviews.api.waiting import Wait, Watch
+from reviews.api.http.description import examples
+from reviews.api.http.endpoint import Endpoint, Located, operation
+from reviews.api.http.inputs import Input, Name, Prose
+from reviews.api.http.paging import TicketQuery, given, list_of, page, under
+from reviews.api.http.waiting import Wait, Watch
 from reviews.errors import Conflict
+from reviews.forges.github.incoming.reading import Prepared, open_prepared
 from reviews.models import Override, Repository, Round
 from reviews.models.statements import compiled
 from reviews.queries.lookup import find_round, sees_running
-from reviews.queries.record import record_document, rounds
-from reviews.rules.record import RoundRecord
+from reviews.queries.rounds.record import record_document, rounds
+from reviews.rules.record.record import RoundRecord
 from reviews.rules.values import Value
 from reviews.rules.vocabulary import Integrity, Outcome, RoundState, Surface
 from reviews.sources.change import Change

@@ -4,15 +4,15 @@ from django.db.models import OuterRef, Subquery
 from pydantic import Field
 
 from reviews.access import Actor
-from reviews.actions.artifacts import replace_artifact
-from reviews.actions.seats import retire_seat, vacate_seat
-from reviews.api.endpoint import Endpoint, operation
-from reviews.api.inputs import Id, ReasonRequest, TicketNumber
-from reviews.api.paging import PageQuery, given, list_of, page, under
+from reviews.actions.decisions.seats import retire_seat, vacate_seat
+from reviews.actions.pipeline.artifacts import replace_artifact
+from reviews.api.http.endpoint import Endpoint, operation
+from reviews.api.http.inputs import Id, ReasonRequest, TicketNumber
+from reviews.api.http.paging import PageQuery, given, list_of, page, under
 from reviews.errors import NotFound
 from reviews.models import Artifact, Generation, Round, Seat
-from reviews.queries.dossier import Dossier, dossier
 from reviews.queries.lookup import find_repository, find_seat
+from reviews.queries.seats.dossier import Dossier, dossier
 from reviews.rules.values import Value
 from reviews.rules.vocabulary import Surface
 

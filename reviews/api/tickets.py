@@ -7,10 +7,10 @@ from pydantic import Field
 
 from reviews.actions.tickets import save_ticket
 from reviews.api.changes import Criteria, criteria_of
-from reviews.api.description import examples
-from reviews.api.endpoint import Endpoint, Located, operation
-from reviews.api.inputs import Input, Name, Prose, TicketNumber
-from reviews.api.paging import PageQuery, list_of, page
+from reviews.api.http.description import examples
+from reviews.api.http.endpoint import Endpoint, Located, operation
+from reviews.api.http.inputs import Input, Name, Prose, TicketNumber
+from reviews.api.http.paging import PageQuery, list_of, page
 from reviews.models import Generation, Ticket, TicketText
 from reviews.queries.lookup import find_repository, find_ticket
 from reviews.rules.values import Value

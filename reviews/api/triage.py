@@ -2,16 +2,16 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import Field, model_validator
 
-from reviews.actions.regroup import merge_findings, split_finding
-from reviews.actions.triage import Amendment, batch_version, refuse_batch, triage_batch
-from reviews.api.description import examples
-from reviews.api.endpoint import Endpoint, operation
-from reviews.api.inputs import Input, Name, Prose
+from reviews.actions.decisions.regroup import merge_findings, split_finding
+from reviews.actions.decisions.triage import Amendment, batch_version, refuse_batch, triage_batch
+from reviews.api.http.description import examples
+from reviews.api.http.endpoint import Endpoint, operation
+from reviews.api.http.inputs import Input, Name, Prose
 from reviews.models import Round
 from reviews.queries.findings import BATCH_ORDER, finding_records
 from reviews.queries.lookup import find_round
-from reviews.queries.record import record_document
-from reviews.rules.record import FindingRecord, RoundRecord
+from reviews.queries.rounds.record import record_document
+from reviews.rules.record.record import FindingRecord, RoundRecord
 from reviews.rules.values import Value
 from reviews.rules.vocabulary import RoundState, Route
 

@@ -4,14 +4,14 @@ from typing import Any, Literal
 
 from pydantic import Field
 
-from reviews.actions.seats import grant_round, void_round
-from reviews.actions.verdicts import answer_audit, override_verdict, settle_escalation
-from reviews.api.description import examples
-from reviews.api.endpoint import Endpoint, operation
-from reviews.api.inputs import Name, ReasonRequest
+from reviews.actions.decisions.seats import grant_round, void_round
+from reviews.actions.decisions.verdicts import answer_audit, override_verdict, settle_escalation
+from reviews.api.http.description import examples
+from reviews.api.http.endpoint import Endpoint, operation
+from reviews.api.http.inputs import Name, ReasonRequest
 from reviews.queries.lookup import find_round
-from reviews.queries.record import record_document
-from reviews.rules.record import RoundRecord
+from reviews.queries.rounds.record import record_document
+from reviews.rules.record.record import RoundRecord
 
 
 class SettlementRequest(ReasonRequest):

@@ -3,9 +3,9 @@
 from pydantic import Field
 
 from reviews.access import visible_repositories
-from reviews.api.endpoint import Endpoint, operation
-from reviews.api.inputs import Input, Name
-from reviews.api.paging import list_of
+from reviews.api.http.endpoint import Endpoint, operation
+from reviews.api.http.inputs import Input, Name
+from reviews.api.http.paging import list_of
 from reviews.formats.proof import read_checkpoints
 from reviews.queries.verify import examine_for, present_checkpoints
 from reviews.rules.values import Value

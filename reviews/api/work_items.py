@@ -3,15 +3,15 @@ from typing import Any, Literal
 from django.db.models import QuerySet
 from pydantic import Field
 
-from reviews.actions.resolutions import mark_work_item
-from reviews.api.description import examples
-from reviews.api.endpoint import Endpoint, operation
-from reviews.api.inputs import Input, Prose
-from reviews.api.paging import RepositoryQuery, TicketQuery, list_of, page, under
+from reviews.actions.decisions.resolutions import mark_work_item
+from reviews.api.http.description import examples
+from reviews.api.http.endpoint import Endpoint, operation
+from reviews.api.http.inputs import Input, Prose
+from reviews.api.http.paging import RepositoryQuery, TicketQuery, list_of, page, under
 from reviews.errors import NotFound
 from reviews.models import WorkItem, WorkItemMark
-from reviews.queries.work import with_states
-from reviews.rules.record import WorkItemRecord
+from reviews.queries.seats.work import with_states
+from reviews.rules.record.record import WorkItemRecord
 
 
 class ListedWorkItem(WorkItemRecord):

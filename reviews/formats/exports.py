@@ -11,8 +11,8 @@ from reviews.errors import Refusal
 from reviews.formats.markdown import verdict_markdown
 from reviews.formats.sarif_export import SARIF_HEADER, sarif_run
 from reviews.formats.spreadsheet import FINDING_COLUMNS, csv_lines, finding_rows
-from reviews.rules.record import RoundRecord
-from reviews.rules.sealing import content_digest, link
+from reviews.rules.record.record import RoundRecord
+from reviews.rules.record.sealing import content_digest, link
 from reviews.rules.values import suggestion
 
 Document = dict[str, Any]

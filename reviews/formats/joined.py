@@ -5,9 +5,9 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from reviews.rules.join import Group, Member
-from reviews.rules.phrases import place
-from reviews.rules.report import Report
+from reviews.rules.matching.join import Group, Member
+from reviews.rules.record.phrases import place
+from reviews.rules.record.report import Report
 from reviews.rules.text import counted, inert, shorten
 from reviews.rules.vocabulary import Severity
 

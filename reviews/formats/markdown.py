@@ -6,8 +6,8 @@ from itertools import groupby
 from reviews.formats.fitting import Block, fitted
 from reviews.formats.markdown_findings import finding_line, finding_whole
 from reviews.formats.markup import code, quoted, text
-from reviews.rules import phrases
-from reviews.rules.record import AssignmentRecord, FindingRecord, RoundRecord
+from reviews.rules.record import phrases
+from reviews.rules.record.record import AssignmentRecord, FindingRecord, RoundRecord
 from reviews.rules.text import counted, listed
 from reviews.rules.vocabulary import RoundState, Route, Severity, Stage, Surface
 

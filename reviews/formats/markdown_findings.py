@@ -1,8 +1,8 @@
 """One finding in Markdown: on a line, whole, or as a ticket to file."""
 
 from reviews.formats.markup import as_code, code, quoted, text
-from reviews.rules import phrases
-from reviews.rules.record import FindingRecord, RoundRecord
+from reviews.rules.record import phrases
+from reviews.rules.record.record import FindingRecord, RoundRecord
 from reviews.rules.vocabulary import Route
 
 

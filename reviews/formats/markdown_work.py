@@ -5,7 +5,7 @@ from typing import Any
 
 from reviews.formats.markdown_findings import finding_body, origin
 from reviews.formats.markup import code, text
-from reviews.rules.record import FindingRecord, RoundRecord, WorkItemRecord
+from reviews.rules.record.record import FindingRecord, RoundRecord, WorkItemRecord
 
 
 def work_item_markdown(item: WorkItemRecord, state: str, finding: FindingRecord, record: RoundRecord) -> str:

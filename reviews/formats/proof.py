@@ -8,8 +8,8 @@ from typing import Any
 from pydantic import ValidationError
 
 from reviews.errors import Refusal
-from reviews.rules.record import FORMAT_VERSION, Checkpoint, RoundRecord
-from reviews.rules.sealing import ChainMark, Problem, content_digest, link, sealed_text
+from reviews.rules.record.record import FORMAT_VERSION, Checkpoint, RoundRecord
+from reviews.rules.record.sealing import ChainMark, Problem, content_digest, link, sealed_text
 from reviews.rules.text import digest, shorten
 from reviews.rules.values import explain
 from reviews.rules.vocabulary import RoundState

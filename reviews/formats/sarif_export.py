@@ -4,8 +4,8 @@ import re
 from typing import Any
 from urllib.parse import quote
 
-from reviews.rules.coverage import integrity, required_gaps
-from reviews.rules.record import FindingRecord, RoundRecord
+from reviews.rules.deciding.coverage import integrity, required_gaps
+from reviews.rules.record.record import FindingRecord, RoundRecord
 from reviews.rules.vocabulary import SECURITY, Integrity, RoundState, Route, Severity
 
 SARIF_HEADER = {"$schema": "https://json.schemastore.org/sarif-2.1.0.json", "version": "2.1.0"}

@@ -5,7 +5,7 @@ import io
 import re
 from collections.abc import Iterable, Iterator, Sequence
 
-from reviews.rules.record import FindingRecord, RoundRecord
+from reviews.rules.record.record import FindingRecord, RoundRecord
 from reviews.rules.text import shorten
 
 _FORMULA = re.compile(r"\s*[=+\-@＝＋－＠]|[\t\r\n]")

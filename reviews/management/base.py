@@ -9,26 +9,26 @@ from pathlib import Path
 from typing import Any, NoReturn
 
 from reviews.access import Actor
-from reviews.actions.cancel import cancel_round
-from reviews.actions.local_user import local_actor
-from reviews.actions.repositories import known_checkout
-from reviews.actions.waking import foreground
+from reviews.actions.admin.local_user import local_actor
+from reviews.actions.admin.repositories import known_checkout
+from reviews.actions.pipeline.cancel import cancel_round
+from reviews.actions.pipeline.waking import foreground
 from reviews.config import typed_path
 from reviews.errors import Conflict, NotFound, Refusal, TooLarge
 from reviews.management.next_round import next_round_command
 from reviews.management.parsing import PlainCommand
 from reviews.models import Repository, Round
-from reviews.queries.cap import rounds_left
 from reviews.queries.lookup import find_repository, find_round
-from reviews.queries.record import record_document, round_record
-from reviews.rules.record import RoundRecord
+from reviews.queries.rounds.record import record_document, round_record
+from reviews.queries.seats.cap import rounds_left
+from reviews.rules.record.record import RoundRecord
 from reviews.rules.text import clean, decode, listed
 from reviews.rules.vocabulary import Outcome, RoundState
-from reviews.runner import run_to_rest
 from reviews.sources.checkout import find_checkout
 from reviews.terminal.next_steps import print_next_steps
 from reviews.terminal.progress import live_progress
 from reviews.terminal.round import print_round
+from reviews.workers.runner import run_to_rest
 
 
 class LedgerCommand(PlainCommand):

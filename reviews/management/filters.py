@@ -6,8 +6,8 @@ from typing import Any
 import tzlocal
 
 from reviews.access import Actor
+from reviews.analytics.selection import Selection, select, zone_of
 from reviews.management.base import add_repository_option, chosen_repository
-from reviews.queries.reports.selection import Selection, select, zone_of
 
 _OPTIONS = ("repo", "since", "until", "author", "reviewer", "policy")
 

@@ -5,7 +5,7 @@ import shlex
 from reviews.config import load_config
 from reviews.models import Round
 from reviews.policies import policy_files
-from reviews.rules.record import RoundRecord
+from reviews.rules.record.record import RoundRecord
 from reviews.rules.vocabulary import IMPORTED, ArtifactKind, ReviewerKind, Surface
 
 

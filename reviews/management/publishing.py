@@ -4,15 +4,15 @@ import sys
 from typing import Any
 
 from reviews.access import Actor
-from reviews.actions.github.delivery import deliver_touched
-from reviews.actions.github.links import connect
-from reviews.actions.github.outbox import State, touched_links
-from reviews.actions.github.reading import ReadPull, read_pull_request
 from reviews.config import load_config
 from reviews.errors import Refusal
+from reviews.forges.github.incoming.reading import ReadPull, read_pull_request
+from reviews.forges.github.links import connect
+from reviews.forges.github.outgoing.delivery import deliver_touched
+from reviews.forges.github.outgoing.outbox import State, touched_links
+from reviews.forges.github.remote.addresses import pull_address
 from reviews.models import GitHubLink, Repository
 from reviews.rules.text import inert
-from reviews.sources.github.addresses import pull_address
 
 
 def connected_pull(actor: Actor, url: str, repository: Repository | None = None) -> tuple[Repository, int]:

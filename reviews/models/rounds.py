@@ -8,8 +8,8 @@ from reviews.models.repositories import Repository
 from reviews.models.seats import Artifact, Generation, Revision, Seat
 from reviews.models.statements import compiled
 from reviews.models.tickets import Blob, Ticket, blob_by_id
-from reviews.rules.opening import Opening
-from reviews.rules.policy import Policy
+from reviews.rules.policy.policy import Policy
+from reviews.rules.record.opening import Opening
 from reviews.rules.vocabulary import RoundState
 
 LIVE_STATES = (RoundState.RUNNING.value, RoundState.TRIAGE.value)

@@ -5,16 +5,16 @@ from itertools import chain
 
 from django.db.models import Max, Min, QuerySet
 
+from reviews.analytics.selection import Selection
 from reviews.formats.exports import Download, known_format, many_records, one_record
 from reviews.formats.markdown_work import dossier_overview, work_item_markdown
 from reviews.formats.markup import text
 from reviews.models import Round, Seat, Ticket
-from reviews.queries.dossier import dossier
-from reviews.queries.history import finished_rounds
-from reviews.queries.record import record_document, round_record, rounds
-from reviews.queries.reports.selection import Selection
-from reviews.queries.work import work_of
-from reviews.rules.record import FORMAT_VERSION, RoundRecord, WorkItemRecord
+from reviews.queries.rounds.record import record_document, round_record, rounds
+from reviews.queries.seats.dossier import dossier
+from reviews.queries.seats.history import finished_rounds
+from reviews.queries.seats.work import work_of
+from reviews.rules.record.record import FORMAT_VERSION, RoundRecord, WorkItemRecord
 
 _IDS_AT_ONCE = 500
 

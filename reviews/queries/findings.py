@@ -7,7 +7,7 @@ from typing import Any
 from django.db.models import QuerySet
 
 from reviews import models
-from reviews.rules.record import FindingRecord, Source
+from reviews.rules.record.record import FindingRecord, Source
 
 APPEARANCE_COLUMNS = (
     "title",

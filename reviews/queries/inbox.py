@@ -6,8 +6,8 @@ from django.db.models import Case, Exists, F, OuterRef, Q, QuerySet, When
 
 from reviews.access import Access, Actor, visible_repositories
 from reviews.models import Alert, Artifact, Assignment, Replacement, Repository, Round, Source
-from reviews.queries.assignments import own_assignments
-from reviews.queries.round_lists import rounds_in
+from reviews.queries.rounds.assignments import own_assignments
+from reviews.queries.rounds.lists import rounds_in
 from reviews.rules.vocabulary import AssignmentState, Outcome, RoundState
 
 

@@ -9,7 +9,7 @@ from reviews.access import Actor, access_to
 from reviews.errors import NotFound, Refusal
 from reviews.models import Finding, Generation, Repository, Round, Seat, Ticket, TicketText
 from reviews.models.statements import compiled
-from reviews.queries.record import round_by_id
+from reviews.queries.rounds.record import round_by_id
 from reviews.rules.text import clean
 from reviews.rules.vocabulary import RoundState, Surface
 

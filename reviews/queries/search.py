@@ -8,7 +8,7 @@ from django.db.models.lookups import Exact
 
 from reviews.models import Appearance, Disposition, Finding, Repository, Round, Source
 from reviews.models.rounds import LIVE_STATES
-from reviews.queries.history import standings
+from reviews.queries.seats.history import standings
 from reviews.rules.vocabulary import RoundState, Status
 
 

@@ -14,7 +14,7 @@ from reviews.models.base import row_digest
 from reviews.models.belonging import path_to
 from reviews.models.guards import fact_models, unguarded_tables
 from reviews.queries.snapshot import snapshot
-from reviews.rules.sealing import ChainMark, Problem, link
+from reviews.rules.record.sealing import ChainMark, Problem, link
 
 # Entries and blobs can be megabytes each.
 _CHUNK = 200

@@ -43,13 +43,13 @@ def _run(job: Job) -> Reply:
 
         return run_model(job)
     if not job.reviewer.command:
-        from reviews.reviewers.forge import run_forge
+        from reviews.forges.github.reviewer import run_forge
 
         return run_forge(job)
     if not job.trusted:
         raise Refusal("fork_commands", "Commands do not run on a fork's change unless the repository opts in.")
-    from reviews.reviewers.briefs import write_brief
-    from reviews.reviewers.check import run_check
-    from reviews.reviewers.command import run_command
+    from reviews.reviewers.briefing.briefs import write_brief
+    from reviews.reviewers.commands.check import run_check
+    from reviews.reviewers.commands.command import run_command
 
     return run_check(job) if job.reviewer.role is Role.CHECK else run_command(job, write_brief(job))

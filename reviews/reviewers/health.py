@@ -11,17 +11,17 @@ from pathlib import Path
 from reviews.config import Config
 from reviews.errors import Refusal
 from reviews.reviewers.builtin import run_builtin
+from reviews.reviewers.commands.scratch import PLAIN_GIT, search_path
 from reviews.reviewers.job import Job
 from reviews.reviewers.model.connection import Connection
 from reviews.reviewers.model.conversation import Conversation, NoReport, Tool
 from reviews.reviewers.model.endpoint import find_endpoint
 from reviews.reviewers.model.usage import add_up
-from reviews.reviewers.scratch import PLAIN_GIT, search_path
-from reviews.rules.diff import parse_diff
-from reviews.rules.files import FileTable, describe
+from reviews.rules.changes.diff import parse_diff
+from reviews.rules.changes.files import FileTable, describe
 from reviews.rules.limits import Limits
-from reviews.rules.packet import Packet
-from reviews.rules.reviewer import Reviewer
+from reviews.rules.policy.reviewer import Reviewer
+from reviews.rules.record.packet import Packet
 from reviews.rules.text import listed
 from reviews.rules.vocabulary import Role
 from reviews.sources.git import Git

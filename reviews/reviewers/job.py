@@ -7,12 +7,12 @@ from dataclasses import dataclass, field
 from typing import Any, TypeVar
 
 from reviews.config import Config
-from reviews.rules.packet import Packet
-from reviews.rules.report import Report, Usage
-from reviews.rules.reviewer import Reviewer
+from reviews.forges.github.remote.addresses import PullAddress
+from reviews.rules.policy.reviewer import Reviewer
+from reviews.rules.record.packet import Packet
+from reviews.rules.record.report import Report, Usage
 from reviews.rules.vocabulary import AssignmentState, Stage
 from reviews.sources.git import Git
-from reviews.sources.github.addresses import PullAddress
 
 Result = TypeVar("Result")
 

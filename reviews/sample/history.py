@@ -8,23 +8,23 @@ from typing import Any
 from django.utils import timezone
 
 from reviews.access import LEDGER, Access, Actor
-from reviews.actions.advance import advance_round
-from reviews.actions.merges import record_merge
-from reviews.actions.opening import open_round
-from reviews.actions.people import add_bot, add_person
-from reviews.actions.reports import submit_report
-from reviews.actions.repositories import add_repository, set_role
-from reviews.actions.request import Request
-from reviews.actions.resolutions import resolve_finding
-from reviews.actions.retry import retry_round
-from reviews.actions.seats import void_round
-from reviews.actions.triage import Amendment, triage_batch
-from reviews.actions.verdicts import override_verdict
-from reviews.actions.waking import foreground
+from reviews.actions.admin.people import add_bot, add_person
+from reviews.actions.admin.repositories import add_repository, set_role
+from reviews.actions.decisions.merges import record_merge
+from reviews.actions.decisions.resolutions import resolve_finding
+from reviews.actions.decisions.seats import void_round
+from reviews.actions.decisions.submissions import submit_report
+from reviews.actions.decisions.triage import Amendment, triage_batch
+from reviews.actions.decisions.verdicts import override_verdict
+from reviews.actions.opening.open_round import open_round
+from reviews.actions.opening.request import Request
+from reviews.actions.opening.retry import retry_round
+from reviews.actions.pipeline.advance import advance_round
+from reviews.actions.pipeline.waking import foreground
 from reviews.models import Repository, Round
 from reviews.policies import named_policy
-from reviews.rules.diff import render_diff, whole_file
-from reviews.rules.reviewer import Reviewer
+from reviews.rules.changes.diff import render_diff, whole_file
+from reviews.rules.policy.reviewer import Reviewer
 from reviews.rules.text import digest
 from reviews.rules.vocabulary import ArtifactKind, ResolutionKind, RoundState, Route
 from reviews.sample.clock import Clock, clock_at

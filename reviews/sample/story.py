@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from reviews.access import Actor
-from reviews.actions.resolutions import resolve_finding
+from reviews.actions.decisions.resolutions import resolve_finding
 from reviews.actions.tickets import save_ticket
 from reviews.models import Round
 from reviews.rules.vocabulary import ResolutionKind

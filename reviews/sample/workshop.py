@@ -4,17 +4,17 @@ import os
 from pathlib import Path
 
 from reviews.access import Actor
-from reviews.actions.opening import open_round
-from reviews.actions.repositories import register_checkout
-from reviews.actions.request import Request
-from reviews.actions.triage import triage_batch
-from reviews.actions.waking import foreground
+from reviews.actions.admin.repositories import register_checkout
+from reviews.actions.decisions.triage import triage_batch
+from reviews.actions.opening.open_round import open_round
+from reviews.actions.opening.request import Request
+from reviews.actions.pipeline.waking import foreground
 from reviews.config import load_config
 from reviews.models import Round
 from reviews.rules.vocabulary import RoundState
-from reviews.runner import run_to_rest
 from reviews.sources.checkout import find_checkout, local_change
 from reviews.sources.git import Git
+from reviews.workers.runner import run_to_rest
 
 # The user's own git settings could sign commits or run hooks.
 _SAMPLE_AUTHOR = {

@@ -3,9 +3,9 @@
 from dataclasses import dataclass, field
 
 from reviews.errors import Refusal, TooLarge
-from reviews.rules.diff import render_diff, whole_file
+from reviews.rules.changes.diff import render_diff, whole_file
 from reviews.rules.limits import Limits
-from reviews.rules.packet import Comment, Commit
+from reviews.rules.record.packet import Comment, Commit
 from reviews.rules.text import clean, digest
 from reviews.rules.vocabulary import ArtifactKind, CiState
 from reviews.sources.git import Git

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from reviews.errors import Refusal
 from reviews.rules.limits import Limits
-from reviews.rules.packet import Commit
+from reviews.rules.record.packet import Commit
 from reviews.rules.text import listed
 from reviews.rules.vocabulary import ArtifactKind
 from reviews.sources.change import Change

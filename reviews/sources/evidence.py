@@ -3,12 +3,12 @@
 import re
 from collections.abc import Mapping
 
-from reviews.rules.diff import parse_diff
-from reviews.rules.files import FileTable, describe
+from reviews.rules.changes.diff import parse_diff
+from reviews.rules.changes.files import FileTable, describe
+from reviews.rules.deciding.intake import names_revision
 from reviews.rules.globs import matches
-from reviews.rules.intake import names_revision
-from reviews.rules.packet import Packet
-from reviews.rules.report import AuditAnswer, CriterionAnswer, Evidence, Report, Ruling
+from reviews.rules.record.packet import Packet
+from reviews.rules.record.report import AuditAnswer, CriterionAnswer, Evidence, Report, Ruling
 from reviews.rules.text import shorten, split_lines
 from reviews.rules.vocabulary import CriterionStatus, RulingKind
 from reviews.sources.git import Git

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from reviews.errors import Refusal, TooLarge
 from reviews.rules.limits import Limits
-from reviews.rules.packet import Commit
+from reviews.rules.record.packet import Commit
 from reviews.rules.text import clean
 
 # Set inside git hooks, where they would point every call at the hook's repository.

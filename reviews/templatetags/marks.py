@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 from django import template
 from django.utils.html import format_html
 
-from reviews.rules import phrases
+from reviews.rules.record import phrases
 from reviews.rules.vocabulary import IMPORTED, Integrity, Outcome, RoundState
 from reviews.templatetags.layout import words
 

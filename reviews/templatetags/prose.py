@@ -5,8 +5,8 @@ from django import template
 from django.utils.safestring import mark_safe
 from markdown_it import MarkdownIt
 
-from reviews.reviewers.builtin.secrets import masked_line
 from reviews.rules.text import shorten
+from reviews.secrets.masking import masked_line
 from reviews.templatetags.layout import ticks
 
 register = template.Library()

@@ -1,6 +1,6 @@
 """The commands that take a round further, printed under its verdict."""
 
-from reviews.rules.record import RoundRecord
+from reviews.rules.record.record import RoundRecord
 from reviews.rules.text import listed
 from reviews.rules.vocabulary import Outcome, RoundState
 from reviews.terminal.screen import Screen

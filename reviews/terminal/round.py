@@ -2,9 +2,9 @@
 
 from itertools import groupby
 
-from reviews.rules import phrases
-from reviews.rules.coverage import must_be_read
-from reviews.rules.record import FindingRecord, RoundRecord
+from reviews.rules.deciding.coverage import must_be_read
+from reviews.rules.record import phrases
+from reviews.rules.record.record import FindingRecord, RoundRecord
 from reviews.rules.text import counted, listed, shorten
 from reviews.rules.vocabulary import CriterionStatus, Outcome, RoundState, Route, Severity, Stage
 from reviews.terminal.screen import Piece, Screen

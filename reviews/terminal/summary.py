@@ -1,6 +1,6 @@
 """A report across rounds as the commands print it."""
 
-from reviews.rules.figures import Summary, Table, in_words
+from reviews.analytics.figures import Summary, Table, in_words
 from reviews.rules.text import shorten
 from reviews.terminal.screen import Piece, Screen
 

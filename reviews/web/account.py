@@ -12,7 +12,7 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.utils import timezone
 
-from reviews.actions.own_account import set_time_zone
+from reviews.actions.admin.own_account import set_time_zone
 from reviews.web.actors import user_of
 
 

@@ -8,11 +8,11 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 
 from reviews.access import Access, require
-from reviews.actions.reports import submit_report
-from reviews.queries.assignments import find_assignment, state_of
-from reviews.queries.jobs import jobs_for
-from reviews.reviewers.briefs import write_assignment
-from reviews.reviewers.reply_format import describe_reply
+from reviews.actions.decisions.submissions import submit_report
+from reviews.queries.rounds.assignments import find_assignment, state_of
+from reviews.queries.rounds.jobs import jobs_for
+from reviews.reviewers.briefing.briefs import write_assignment
+from reviews.reviewers.briefing.reply_format import describe_reply
 from reviews.web.actors import actor_of
 from reviews.web.asking import uploaded_text
 from reviews.web.paging import whole_number

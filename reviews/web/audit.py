@@ -5,11 +5,11 @@ from django.shortcuts import render
 from django.urls import reverse
 
 from reviews.access import Access, require
-from reviews.actions.verdicts import answer_audit
+from reviews.actions.decisions.verdicts import answer_audit
 from reviews.errors import NotFound
 from reviews.models import Appearance
 from reviews.queries.lookup import find_finding, find_round
-from reviews.queries.outline import audit_entries
+from reviews.queries.rounds.outline import audit_entries
 from reviews.rules.vocabulary import RoundState
 from reviews.web.actors import actor_of
 from reviews.web.asking import ask, choice_field, reason_field

@@ -10,12 +10,12 @@ from django.shortcuts import render
 from reviews.config import load_config
 from reviews.errors import NotFound
 from reviews.models import Appearance, Round
-from reviews.queries.code import file_diff, round_before, since_last_round, stored_file
 from reviews.queries.findings import BATCH_ORDER
 from reviews.queries.lookup import find_round
-from reviews.queries.outline import assessed, outline
-from reviews.rules import phrases
-from reviews.rules.files import describe
+from reviews.queries.rounds.code import file_diff, round_before, since_last_round, stored_file
+from reviews.queries.rounds.outline import assessed, outline
+from reviews.rules.changes.files import describe
+from reviews.rules.record import phrases
 from reviews.web.actors import actor_of
 from reviews.web.highlighting import Row, code_rows
 from reviews.web.paging import Page, page_of

@@ -11,12 +11,12 @@ from django.utils.http import urlencode
 from django.views.decorators.http import require_POST
 
 from reviews.access import Access
-from reviews.actions.resolutions import decide_deferred
+from reviews.actions.decisions.resolutions import decide_deferred
 from reviews.config import load_config
 from reviews.errors import Refusal
 from reviews.models import Appearance, DeferralDecision
 from reviews.queries.inbox import repositories_with
-from reviews.queries.work import deferring
+from reviews.queries.seats.work import deferring
 from reviews.web.actors import actor_of
 from reviews.web.filters import Filters
 from reviews.web.findings import visible_finding

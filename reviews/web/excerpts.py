@@ -4,12 +4,12 @@ from difflib import SequenceMatcher
 from typing import Any
 
 from reviews.models import Appearance, Revision, Round
-from reviews.queries.code import StoredFile, file_diff, stored_file
-from reviews.queries.outline import assessed
-from reviews.rules import phrases
-from reviews.rules.diff import Line
-from reviews.rules.opening import Prior
-from reviews.rules.record import RoundRecord
+from reviews.queries.rounds.code import StoredFile, file_diff, stored_file
+from reviews.queries.rounds.outline import assessed
+from reviews.rules.changes.diff import Line
+from reviews.rules.record import phrases
+from reviews.rules.record.opening import Prior
+from reviews.rules.record.record import RoundRecord
 from reviews.rules.vocabulary import Stage
 from reviews.web.highlighting import Row, code_rows
 

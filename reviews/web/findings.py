@@ -9,14 +9,14 @@ from django.shortcuts import render
 from django.urls import reverse
 
 from reviews.access import Access, Actor, require, visible_repositories
-from reviews.actions.resolutions import resolve_finding
+from reviews.actions.decisions.resolutions import resolve_finding
 from reviews.errors import NotFound
 from reviews.models import Appearance, Finding, WorkItem
 from reviews.queries.lookup import find_round
-from reviews.queries.outline import outline
+from reviews.queries.rounds.outline import outline
 from reviews.queries.search import finding_rows, last_seen, newest_appearances, statuses
-from reviews.queries.timelines import finding_history
-from reviews.queries.work import deferred
+from reviews.queries.seats.timelines import finding_history
+from reviews.queries.seats.work import deferred
 from reviews.rules.vocabulary import ArtifactKind, ResolutionKind, Route, Severity, Status
 from reviews.web.actors import actor_of, may
 from reviews.web.asking import ask, choice_field, text_field, uploaded_text

@@ -14,10 +14,10 @@ from pygments.lexers import TextLexer, get_lexer_for_filename
 from pygments.token import Comment, Keyword, Name, Number, Operator, String
 from pygments.util import ClassNotFound
 
-from reviews.queries.code import StoredFile
-from reviews.reviewers.builtin.secrets import masked_line
-from reviews.rules.diff import Line
+from reviews.queries.rounds.code import StoredFile
+from reviews.rules.changes.diff import Line
 from reviews.rules.text import shorten
+from reviews.secrets.masking import masked_line
 
 _CLASSES = (
     (Comment, "c"),

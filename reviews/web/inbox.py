@@ -5,7 +5,7 @@ from django.shortcuts import render
 
 from reviews.access import Access, visible_repositories
 from reviews.queries.inbox import open_alerts, open_assignments, repositories_with, waiting_rounds
-from reviews.queries.round_lists import mark_stale, rounds_in
+from reviews.queries.rounds.lists import mark_stale, rounds_in
 from reviews.web.actors import actor_of
 from reviews.web.paging import page_of
 

@@ -11,8 +11,8 @@ from django.shortcuts import redirect, render
 from django.views.decorators.cache import never_cache
 
 from reviews.access import Access, Actor, require_admin, roles_in, visible_repositories
-from reviews.actions import people
-from reviews.actions.repositories import set_role
+from reviews.actions.admin import people
+from reviews.actions.admin.repositories import set_role
 from reviews.models import Membership, Repository
 from reviews.queries.lookup import find_account, find_repository
 from reviews.responses import absolute_url

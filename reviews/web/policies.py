@@ -9,10 +9,10 @@ from reviews.access import require_admin, visible_repositories
 from reviews.config import load_config
 from reviews.errors import NotFound, Refusal
 from reviews.policies import named_policy, policy_files
-from reviews.queries.reviewer_runs import recent_runs
+from reviews.queries.rounds.reviewer_runs import recent_runs
 from reviews.reviewers.health import check_reviewer
-from reviews.rules.policy import Policy
-from reviews.rules.staffing import staff
+from reviews.rules.policy.policy import Policy
+from reviews.rules.policy.staffing import staff
 from reviews.web.actors import actor_of
 from reviews.web.paging import page_of
 

@@ -6,9 +6,9 @@ from typing import Any
 
 from django import forms
 
+from reviews.reviewers.briefing.reply_format import Schema, reply_schema
 from reviews.reviewers.job import Job
-from reviews.reviewers.reply_format import Schema, reply_schema
-from reviews.rules.report import MAX_LINE
+from reviews.rules.record.report import MAX_LINE
 from reviews.rules.text import split_lines
 
 MOST_FINDINGS = 50

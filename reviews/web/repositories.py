@@ -9,17 +9,17 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 
 from reviews.access import Access, require, require_admin, visible_repositories
-from reviews.actions.repositories import add_repository, configure_repository, register_checkout
+from reviews.actions.admin.repositories import add_repository, configure_repository, register_checkout
 from reviews.config import load_config, typed_path
 from reviews.errors import Refusal
+from reviews.forges.github.pages import repository_panel
 from reviews.models import Round, TicketText
 from reviews.policies import policy_files
-from reviews.queries.checkouts import repository_git, this_host
 from reviews.queries.lookup import find_repository
-from reviews.queries.round_lists import listed_rounds, mark_stale
+from reviews.queries.rounds.checkouts import repository_git, this_host
+from reviews.queries.rounds.lists import listed_rounds, mark_stale
 from reviews.sources.checkout import Checkout, find_checkout
 from reviews.web.actors import actor_of, may
-from reviews.web.github import repository_panel
 from reviews.web.paging import newest_first, page_of
 from reviews.web.refusals import refusals_into
 

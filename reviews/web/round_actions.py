@@ -10,11 +10,11 @@ from django.urls import reverse
 from django.views.decorators.http import require_POST
 
 from reviews.access import Access, Actor, require
-from reviews.actions.cancel import cancel_round
-from reviews.actions.reports import add_addendum
-from reviews.actions.retry import retry_round
-from reviews.actions.seats import grant_round, void_round
-from reviews.actions.verdicts import override_verdict, settle_escalation
+from reviews.actions.decisions.seats import grant_round, void_round
+from reviews.actions.decisions.submissions import add_addendum
+from reviews.actions.decisions.verdicts import override_verdict, settle_escalation
+from reviews.actions.opening.retry import retry_round
+from reviews.actions.pipeline.cancel import cancel_round
 from reviews.models import Round
 from reviews.queries.lookup import find_round
 from reviews.rules.text import clean

@@ -4,7 +4,7 @@ from django import forms
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 
-from reviews.queries.round_lists import mark_stale, rounds_in
+from reviews.queries.rounds.lists import mark_stale, rounds_in
 from reviews.rules.vocabulary import Integrity, Outcome, RoundState
 from reviews.web.filters import Filters, options
 from reviews.web.paging import newest_first

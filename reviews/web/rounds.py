@@ -12,19 +12,19 @@ from django.utils.http import urlencode
 
 from reviews.access import visible_repositories
 from reviews.errors import NotFound
+from reviews.forges.github.pages import round_panel
 from reviews.models import Appearance, Round
-from reviews.queries.cap import rounds_left
 from reviews.queries.findings import BATCH_ORDER
 from reviews.queries.inbox import visible_alerts
 from reviews.queries.lookup import find_round
-from reviews.queries.outline import assessed, audit_entries, outline, roster_summaries
-from reviews.queries.round_lists import listed_rounds
-from reviews.rules import phrases
-from reviews.rules.coverage import must_be_read, unread_files
-from reviews.rules.record import RoundRecord
+from reviews.queries.rounds.lists import listed_rounds
+from reviews.queries.rounds.outline import assessed, audit_entries, outline, roster_summaries
+from reviews.queries.seats.cap import rounds_left
+from reviews.rules.deciding.coverage import must_be_read, unread_files
+from reviews.rules.record import phrases
+from reviews.rules.record.record import RoundRecord
 from reviews.rules.vocabulary import ArtifactKind, RoundState, Severity
 from reviews.web.actors import actor_of, may
-from reviews.web.github import round_panel
 from reviews.web.paging import page_of
 
 _FINDINGS_A_PAGE = 25

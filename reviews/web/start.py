@@ -10,22 +10,22 @@ from django.shortcuts import redirect, render
 from django.utils import timezone
 
 from reviews.access import Access, Actor, require
-from reviews.actions.github.reading import open_pull_request
-from reviews.actions.opening import open_round
-from reviews.actions.request import Request
+from reviews.actions.opening.open_round import open_round
+from reviews.actions.opening.request import Request
 from reviews.config import load_config
 from reviews.errors import Refusal
+from reviews.forges.github.incoming.reading import open_pull_request
+from reviews.forges.github.queries import link_of, required_link
+from reviews.forges.github.remote.addresses import is_address, pull_address
 from reviews.models import Repository, Round
 from reviews.policies import named_policy, policy_files
-from reviews.queries.checkouts import repository_git, required_git
-from reviews.queries.github import link_of, required_link
 from reviews.queries.inbox import repositories_with
 from reviews.queries.lookup import find_repository
-from reviews.rules.criteria import read_criteria_file
+from reviews.queries.rounds.checkouts import repository_git, required_git
+from reviews.rules.changes.criteria import read_criteria_file
 from reviews.rules.vocabulary import Surface
 from reviews.sources.change import Change, diff_change, document_change
 from reviews.sources.checkout import Checkout, branches, default_branch, local_change
-from reviews.sources.github.addresses import is_address, pull_address
 from reviews.web.actors import actor_of
 from reviews.web.asking import choice_field, file_or_text, text_field
 from reviews.web.paging import page_of

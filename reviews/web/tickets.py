@@ -9,19 +9,19 @@ from django.shortcuts import render
 from django.urls import reverse
 
 from reviews.access import Access, require
-from reviews.actions.artifacts import replace_artifact
-from reviews.actions.resolutions import mark_work_item
-from reviews.actions.seats import retire_seat, vacate_seat
+from reviews.actions.decisions.resolutions import mark_work_item
+from reviews.actions.decisions.seats import retire_seat, vacate_seat
+from reviews.actions.pipeline.artifacts import replace_artifact
 from reviews.actions.tickets import save_ticket
 from reviews.errors import NotFound
 from reviews.models import Appearance, Seat, Ticket, WorkItemMark
 from reviews.queries.findings import BATCH_ORDER
 from reviews.queries.lookup import find_repository, find_seat, find_ticket, ticket_text
-from reviews.queries.round_lists import listed_rounds, mark_stale
+from reviews.queries.rounds.lists import listed_rounds, mark_stale
 from reviews.queries.search import finding_rows, last_seen
-from reviews.queries.timelines import seat_timelines
-from reviews.queries.work import with_states
-from reviews.rules.criteria import read_criteria_file
+from reviews.queries.seats.timelines import seat_timelines
+from reviews.queries.seats.work import with_states
+from reviews.rules.changes.criteria import read_criteria_file
 from reviews.web.actors import actor_of, may
 from reviews.web.asking import ask, choice_field, reason_field, text_field
 from reviews.web.paging import page_of

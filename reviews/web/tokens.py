@@ -8,7 +8,7 @@ from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST
 
 from reviews.access import Access, Actor, visible_repositories
-from reviews.actions import tokens
+from reviews.actions.admin import tokens
 from reviews.queries.lookup import find_repository
 from reviews.web.actors import actor_of
 from reviews.web.paging import newest_first

@@ -10,14 +10,14 @@ from django.utils.http import urlencode
 from django.views.decorators.http import require_POST
 
 from reviews.access import Access, Actor, require
-from reviews.actions.drafts import discard_drafts, save_drafts, submit_drafts
-from reviews.actions.regroup import merge_findings, split_finding
-from reviews.actions.triage import Amendment, batch_version, refuse_batch
+from reviews.actions.decisions.drafts import discard_drafts, save_drafts, submit_drafts
+from reviews.actions.decisions.regroup import merge_findings, split_finding
+from reviews.actions.decisions.triage import Amendment, batch_version, refuse_batch
 from reviews.errors import NotFound, Refusal
 from reviews.models import Appearance, Round
 from reviews.queries.drafts import drafted_batch, narrowed, tally, unused_drafts
 from reviews.queries.lookup import find_round
-from reviews.queries.outline import assessed, outline
+from reviews.queries.rounds.outline import assessed, outline
 from reviews.rules.text import clean, counted
 from reviews.rules.vocabulary import RoundState, Route, Severity, Stage
 from reviews.web.actors import actor_of

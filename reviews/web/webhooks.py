@@ -7,7 +7,7 @@ from django.shortcuts import redirect, render
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST
 
-from reviews.actions import webhooks
+from reviews.actions.admin import webhooks
 from reviews.config import load_config
 from reviews.errors import Refusal
 from reviews.models import Delivery, Repository, Webhook

@@ -5,9 +5,9 @@ from django.contrib.auth.models import User
 from django.utils import timezone
 
 from reviews.access import Access, Actor, require
-from reviews.actions.people import change_account
-from reviews.actions.repositories import add_repository, set_role
-from reviews.actions.tokens import Scope, actor_of, create_bot_token, managed_tokens, revoke_token
+from reviews.actions.admin.people import change_account
+from reviews.actions.admin.repositories import add_repository, set_role
+from reviews.actions.admin.tokens import Scope, actor_of, create_bot_token, managed_tokens, revoke_token
 from reviews.errors import Conflict, NotFound
 from reviews.models import Entry, Token
 from tests.api_client import Api

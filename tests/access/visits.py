@@ -5,7 +5,7 @@ A path or a body may name the things of `world.py` in braces. Each visit starts 
 
 from typing import NamedTuple
 
-from reviews.queries.reports.catalogue import TOPICS
+from reviews.analytics.catalogue import TOPICS
 from tests.api_client import DIFF
 
 ADMINS = {"admin"}

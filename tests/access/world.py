@@ -3,11 +3,11 @@
 from django.contrib.auth.models import User
 
 from reviews.access import Access, Actor
-from reviews.actions.reports import submit_report
-from reviews.actions.repositories import add_repository, set_role
+from reviews.actions.admin.repositories import add_repository, set_role
+from reviews.actions.admin.tokens import Scope, create_bot_token
+from reviews.actions.admin.webhooks import add_webhook
+from reviews.actions.decisions.submissions import submit_report
 from reviews.actions.tickets import save_ticket
-from reviews.actions.tokens import Scope, create_bot_token
-from reviews.actions.webhooks import add_webhook
 from reviews.config import load_config
 from reviews.models import Appearance, Assignment, Finding, Token, WorkItem
 from reviews.sources.change import diff_change

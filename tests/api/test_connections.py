@@ -3,7 +3,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 from django.db import connection
 
-from reviews.api.connections import SpareConnections
+from reviews.api.http.connections import SpareConnections
 from reviews.models import Repository
 
 pytestmark = pytest.mark.django_db(transaction=True)

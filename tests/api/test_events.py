@@ -4,7 +4,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 from django.db import connection, transaction
 
-from reviews.actions.reports import submit_report
+from reviews.actions.decisions.submissions import submit_report
 from reviews.models import Event
 from tests.access.world import diff
 from tests.api_client import Api

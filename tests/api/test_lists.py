@@ -1,7 +1,7 @@
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
-from reviews.actions.seats import void_round
+from reviews.actions.decisions.seats import void_round
 from tests.access.world import diff
 from tests.api_client import Api
 from tests.desk import answers, report, seen

@@ -4,7 +4,7 @@ from datetime import timedelta
 import pytest
 from django.utils import timezone
 
-from reviews.actions.advance import advance_round
+from reviews.actions.pipeline.advance import advance_round
 from reviews.models import Assignment, Report, Round
 from tests.api_client import DIFF, Api
 from tests.desk import CLEAN, report, seen

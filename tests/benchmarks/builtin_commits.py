@@ -6,7 +6,7 @@ from pathlib import Path
 
 from reviews.reviewers.builtin import run_builtin
 from reviews.reviewers.job import Job
-from reviews.rules.reviewer import Reviewer
+from reviews.rules.policy.reviewer import Reviewer
 from reviews.sources.git import Git
 from tests.repos import packet_for
 

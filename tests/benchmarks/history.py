@@ -38,7 +38,7 @@ def seed_history(findings, *, days=3 * 365, per_round=10, journal=True):
     from django.utils import timezone
 
     from reviews.access import LEDGER
-    from reviews.actions.repositories import add_repository
+    from reviews.actions.admin.repositories import add_repository
     from reviews.models import FeedEnd
 
     repositories = [add_repository(LEDGER, name, sample=True) for name in REPOSITORIES]
@@ -127,9 +127,9 @@ class _Story:
     """Each change has one to three rounds, and nine in ten are merged."""
 
     def __init__(self, rows, per_round):
-        from reviews.rules.opening import Opening
-        from reviews.rules.packet import Packet
-        from reviews.rules.policy import Policy
+        from reviews.rules.policy.policy import Policy
+        from reviews.rules.record.opening import Opening
+        from reviews.rules.record.packet import Packet
         from reviews.rules.text import digest
 
         self.rows, self.add, self.per_round = rows, rows.add, per_round

@@ -16,9 +16,9 @@ from statistics import mean
 from typing import NamedTuple
 from unittest.mock import patch
 
-from reviews.rules import clusters
-from reviews.rules.join import Claim, join
-from reviews.rules.report import Observation
+from reviews.rules.matching import clusters
+from reviews.rules.matching.join import Claim, join
+from reviews.rules.record.report import Observation
 
 QUORUM = 4
 GOALS = {"pairs": 0.90, "kept": 0.92, "panel": 0.55}

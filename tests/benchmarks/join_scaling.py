@@ -12,9 +12,9 @@ import string
 import time
 import tracemalloc
 
-from reviews.rules.join import Claim, join
-from reviews.rules.report import Observation
-from reviews.rules.tracking import Earlier, follow, match
+from reviews.rules.matching.join import Claim, join
+from reviews.rules.matching.tracking import Earlier, follow, match
+from reviews.rules.record.report import Observation
 
 SMALL, LARGE = 5_000, 50_000
 LAYOUTS = {

@@ -22,9 +22,9 @@ _MAKE_TOKENS = f"""
 from tests.benchmarks.history import set_up
 set_up()
 from reviews.access import LEDGER
-from reviews.actions.repositories import add_repository
-from reviews.actions.tokens import Scope, create_bot_token
-from reviews.actions.local_user import local_actor
+from reviews.actions.admin.repositories import add_repository
+from reviews.actions.admin.tokens import Scope, create_bot_token
+from reviews.actions.admin.local_user import local_actor
 scope = Scope(add_repository(LEDGER, "shop"))
 print(*(create_bot_token(local_actor(), f"bot{{n}}", scope) for n in range({BOTS})))
 """

@@ -28,8 +28,8 @@ def measure(home):
     from django.test import Client
 
     from reviews.access import Actor
-    from reviews.actions.repositories import add_repository
-    from reviews.actions.tokens import Scope, create_bot_token
+    from reviews.actions.admin.repositories import add_repository
+    from reviews.actions.admin.tokens import Scope, create_bot_token
     from reviews.models import Observation, Report
 
     (home / "policies").mkdir()

@@ -26,10 +26,10 @@ def measure(findings):
     from django.utils import timezone
 
     from reviews.access import LEDGER
+    from reviews.analytics.catalogue import TOPICS
+    from reviews.analytics.selection import select
     from reviews.models import Finding
     from reviews.queries.exports import export_selection
-    from reviews.queries.reports.catalogue import TOPICS
-    from reviews.queries.reports.selection import select
 
     if not Finding.objects.exists():
         seed_history(findings, journal=False)

@@ -11,7 +11,7 @@ import time
 
 from reviews.errors import Refusal
 from reviews.formats.reports import read_report
-from reviews.rules.diff import parse_diff
+from reviews.rules.changes.diff import parse_diff
 from reviews.rules.limits import Limits
 
 FULL = 49_000_000

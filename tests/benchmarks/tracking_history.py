@@ -16,10 +16,10 @@ from collections import Counter
 from itertools import pairwise
 from pathlib import Path
 
-from reviews.rules.join import Claim, join
-from reviews.rules.report import Observation
+from reviews.rules.matching.join import Claim, join
+from reviews.rules.matching.tracking import Earlier, follow, match
+from reviews.rules.record.report import Observation
 from reviews.rules.text import decode, split_lines
-from reviews.rules.tracking import Earlier, follow, match
 
 WHOLE_FILE = "whole file"  # ruff puts these at the very start of line 1, whatever that line holds.
 

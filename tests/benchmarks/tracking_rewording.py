@@ -11,8 +11,8 @@ from collections import Counter
 from itertools import combinations
 from pathlib import Path
 
-from reviews.rules.join import Claim, join
-from reviews.rules.tracking import Earlier, match
+from reviews.rules.matching.join import Claim, join
+from reviews.rules.matching.tracking import Earlier, match
 from tests.benchmarks.join_quality import read
 
 

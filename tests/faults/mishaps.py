@@ -56,9 +56,9 @@ class Mishaps:
         """The tasks of the newest rounds, whether those are waiting, being worked on or over."""
         from django_q.tasks import async_task
 
-        from reviews.actions.waking import TASK
-        from reviews.queries.queues import queue_of
-        from reviews.queries.record import rounds
+        from reviews.actions.pipeline.waking import TASK
+        from reviews.queries.rounds.queues import queue_of
+        from reviews.queries.rounds.record import rounds
 
         newest = list(rounds().order_by("-id")[:12])
         return [async_task(TASK, round.pk, cluster=queue_of(round), save=False) for round in newest * 2]

@@ -1,2 +1,2 @@
-from tests.github.conftest import hub  # noqa: F401
+from tests.forges.github.conftest import hub  # noqa: F401
 from tests.ops.conftest import postgresql  # noqa: F401

@@ -13,7 +13,7 @@ from pydantic import BaseModel
 from reviews.config import Config
 from reviews.management import commands
 from reviews.policies import load_policy
-from reviews.rules.policy import Policy
+from reviews.rules.policy.policy import Policy
 from tests.cli import ROOT
 from tests.manual.pages import PAGES, blocks, prose
 

@@ -7,15 +7,15 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 from django.db import connection
 
-from reviews.actions.cancel import cancel_round
-from reviews.actions.claims import claim_round
-from reviews.actions.reports import submit_report
-from reviews.actions.sweeping import sweep
-from reviews.actions.triage import triage_batch
+from reviews.actions.decisions.submissions import submit_report
+from reviews.actions.decisions.triage import triage_batch
+from reviews.actions.pipeline.cancel import cancel_round
 from reviews.errors import Conflict
 from reviews.models import Assignment, Round, Ticket
 from reviews.queries.verify import verify_ledger
-from reviews.tasks import work_on_round
+from reviews.workers.claims import claim_round
+from reviews.workers.sweeping import sweep
+from reviews.workers.tasks import work_on_round
 from tests.desk import CLEAN, report, seen
 
 pytestmark = pytest.mark.django_db(transaction=True)

@@ -5,15 +5,15 @@ import pytest
 from django.utils import timezone
 from django_q.models import OrmQ
 
-from ledger.intake import Intake
-from reviews.actions import sweeping
-from reviews.actions.claims import claim_round, record_replies, take_assignments
-from reviews.actions.sweeping import sweep
-from reviews.actions.waking import wake
+from ledger.serving.intake import Intake
+from reviews.actions.pipeline.waking import wake
 from reviews.models import Round
 from reviews.reviewers.job import Reply
 from reviews.rules.vocabulary import AssignmentState
-from reviews.tasks import work_on_round
+from reviews.workers import sweeping
+from reviews.workers.claims import claim_round, record_replies, take_assignments
+from reviews.workers.sweeping import sweep
+from reviews.workers.tasks import work_on_round
 
 pytestmark = pytest.mark.django_db(transaction=True)
 

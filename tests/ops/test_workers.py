@@ -4,7 +4,7 @@ import threading
 
 import pytest
 
-from ledger.supervisor import repeat
+from ledger.serving.supervisor import repeat
 from tests.hosts import Host
 from tests.ops.shop import Shop
 from tests.serving import Server, Service, descendants, eventually, is_alive

@@ -2,7 +2,7 @@
 
 import pytest
 
-from reviews.actions.verdicts import settle_escalation
+from reviews.actions.decisions.verdicts import settle_escalation
 from tests.desk import CLEAN, answers, report, routes, rules, seen
 
 LEAK = seen("The access token is written to the log", severity="blocker", category="security")

@@ -2,7 +2,7 @@ from dataclasses import replace
 
 import pytest
 
-from reviews.rules.packet import Comment
+from reviews.rules.record.packet import Comment
 from tests.desk import CLEAN, answers, audited, report, routes, rules, seen
 
 GATE = {"name": "gate", "role": "gate"}

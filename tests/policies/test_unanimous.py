@@ -1,6 +1,6 @@
 import pytest
 
-from reviews.actions.verdicts import settle_escalation
+from reviews.actions.decisions.verdicts import settle_escalation
 from reviews.errors import Forbidden
 from tests.desk import report, routes, rules, seen
 

@@ -16,7 +16,7 @@ def names():
 
     from reviews.config import Config
     from reviews.management import commands
-    from reviews.rules.policy import Policy
+    from reviews.rules.policy.policy import Policy
 
     for module in pkgutil.iter_modules(commands.__path__):
         parser = import_module(f"{commands.__name__}.{module.name}").Command().create_parser("", module.name)

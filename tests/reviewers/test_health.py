@@ -5,7 +5,7 @@ import pytest
 from reviews.config import Config
 from reviews.reviewers.health import check_reviewer
 from reviews.reviewers.model import connection
-from reviews.rules.reviewer import Reviewer
+from reviews.rules.policy.reviewer import Reviewer
 from tests.model_servers import Drops, Error, ModelServer, Says
 
 

@@ -5,13 +5,13 @@ import tomllib
 import pytest
 
 from reviews.policies import PRESETS
-from reviews.rules.audit import audit
-from reviews.rules.files import ChangedFile
-from reviews.rules.opening import Opening, Prior, Profile, Reading, Roster
-from reviews.rules.policy import Policy
-from reviews.rules.record import AssignmentRecord, FindingRecord, FixRecord, RoundRecord, Source
-from reviews.rules.report import Report
-from reviews.rules.verdict import decide
+from reviews.rules.changes.files import ChangedFile
+from reviews.rules.deciding.audit import audit
+from reviews.rules.deciding.verdict import decide
+from reviews.rules.policy.policy import Policy
+from reviews.rules.record.opening import Opening, Prior, Profile, Reading, Roster
+from reviews.rules.record.record import AssignmentRecord, FindingRecord, FixRecord, RoundRecord, Source
+from reviews.rules.record.report import Report
 
 _ROLES = {
     "check": "check",

@@ -2,7 +2,7 @@ import pytest
 from django.contrib.auth.models import User
 from django.test import Client
 
-from reviews.actions.waking import foreground
+from reviews.actions.pipeline.waking import foreground
 from tests.desk import report, seen
 
 

@@ -5,9 +5,9 @@ import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.utils import timezone
 
-from reviews.actions.claims import claim_round
 from reviews.models import Assignment
-from reviews.runner import run_stage
+from reviews.workers.claims import claim_round
+from reviews.workers.runner import run_stage
 from tests.desk import audited, report, seen
 
 

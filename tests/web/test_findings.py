@@ -3,7 +3,7 @@ from html import unescape
 
 import pytest
 
-from reviews.actions.seats import void_round
+from reviews.actions.decisions.seats import void_round
 from reviews.models import Finding
 from reviews.web import findings
 from tests.desk import report, seen

@@ -3,7 +3,7 @@ import json
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 
-from reviews.actions.reports import submit_report
+from reviews.actions.decisions.submissions import submit_report
 from reviews.models import Assignment
 from tests.desk import CLEAN, answers, numbered, report, seen
 from tests.web.reading import is_green, words

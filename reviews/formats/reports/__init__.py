@@ -12,7 +12,7 @@ from reviews.formats.reports.sarif import read_sarif
 from reviews.formats.reports.spellings import ANSWER_KEYS
 from reviews.formats.reports.syntax import check_count
 from reviews.rules.limits import Limits
-from reviews.rules.report import Report
+from reviews.rules.record.report import Report
 from reviews.rules.text import clean, decode, shorten, without_colour
 from reviews.rules.vocabulary import Role
 

@@ -7,7 +7,7 @@ from functools import lru_cache
 from typing import Any, TypeVar
 
 from reviews.errors import MalformedReport
-from reviews.rules.report import MAX_LINE
+from reviews.rules.record.report import MAX_LINE
 from reviews.rules.text import clean, shorten, without_colour
 
 T = TypeVar("T")

@@ -7,7 +7,7 @@ from reviews.errors import FailedReport, MalformedReport
 from reviews.formats.reports.entry import Entry
 from reviews.formats.reports.native import read_usage, refuse_failure
 from reviews.formats.reports.spellings import ANSWER_KEYS
-from reviews.rules.report import Usage
+from reviews.rules.record.report import Usage
 
 _FIRST_EVENTS = ("system", "thread.started", "turn.started")
 

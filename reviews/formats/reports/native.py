@@ -8,7 +8,16 @@ from reviews.formats.reports.confidence import Scale
 from reviews.formats.reports.entry import Entry, as_number, as_text, spelling
 from reviews.formats.reports.syntax import check_count
 from reviews.rules.limits import Limits
-from reviews.rules.report import AuditAnswer, CriterionAnswer, Evidence, Observation, Report, Ruling, Score, Usage
+from reviews.rules.record.report import (
+    AuditAnswer,
+    CriterionAnswer,
+    Evidence,
+    Observation,
+    Report,
+    Ruling,
+    Score,
+    Usage,
+)
 from reviews.rules.text import shorten
 from reviews.rules.vocabulary import Role, Severity, Vote
 

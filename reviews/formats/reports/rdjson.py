@@ -8,7 +8,7 @@ from reviews.formats.reports.native import line_range, refuse_failure
 from reviews.formats.reports.spellings import FINDINGS_KEYS
 from reviews.formats.reports.syntax import check_count
 from reviews.rules.limits import Limits
-from reviews.rules.report import Observation, Report
+from reviews.rules.record.report import Observation, Report
 from reviews.rules.vocabulary import Severity
 
 # Protocol buffers write an enumeration by name or by number.

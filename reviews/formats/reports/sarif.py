@@ -9,7 +9,7 @@ from reviews.formats.reports.entry import Entry, as_number, as_text
 from reviews.formats.reports.native import line_range
 from reviews.formats.reports.syntax import check_count
 from reviews.rules.limits import Limits
-from reviews.rules.report import Observation, Report, Skipped
+from reviews.rules.record.report import Observation, Report, Skipped
 from reviews.rules.text import clean, shorten
 from reviews.rules.vocabulary import SECURITY, Severity
 

@@ -3,7 +3,7 @@ from pathlib import Path
 from typing import Any
 
 from reviews.access import Actor
-from reviews.actions.reports import add_addendum
+from reviews.actions.decisions.submissions import add_addendum
 from reviews.config import load_config
 from reviews.management.base import RoundCommand, read_text_file
 from reviews.models import Round

@@ -2,7 +2,7 @@ from argparse import ArgumentParser
 from typing import Any
 
 from reviews.access import visible_repositories
-from reviews.actions.local_user import local_actor
+from reviews.actions.admin.local_user import local_actor
 from reviews.management.base import LedgerCommand, add_repository_option, chosen_repository
 from reviews.queries.verify import present_checkpoints
 

@@ -1,14 +1,14 @@
 from argparse import ArgumentParser
 from typing import Any
 
-from reviews.actions.local_user import local_actor
-from reviews.actions.resolutions import decide_deferred
+from reviews.actions.admin.local_user import local_actor
+from reviews.actions.decisions.resolutions import decide_deferred
 from reviews.config import load_config
 from reviews.errors import Refusal
 from reviews.management.base import LedgerCommand, add_reason_option, add_repository_option, chosen_repository
 from reviews.models import DeferralDecision
 from reviews.queries.lookup import find_finding, find_seat
-from reviews.queries.work import deferred
+from reviews.queries.seats.work import deferred
 from reviews.rules.text import counted
 from reviews.terminal.screen import Screen
 

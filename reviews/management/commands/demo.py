@@ -51,7 +51,7 @@ def _build(marker: Path) -> None:
     django.setup()
     prepare_database()
 
-    from reviews.actions.local_user import local_actor
+    from reviews.actions.admin.local_user import local_actor
     from reviews.rules.text import counted
     from reviews.sample.history import make_history
     from reviews.sample.story import review_the_shop

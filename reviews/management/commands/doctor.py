@@ -9,16 +9,16 @@ from typing import Any
 from django.contrib.auth.models import User
 from django.db import connection
 
-from reviews.actions.github.health import check_link
-from reviews.actions.request import Request, staffed_policy
+from reviews.actions.opening.request import Request, staffed_policy
 from reviews.config import Config, home, load_config
 from reviews.errors import Refusal
+from reviews.forges.github.health import check_link
 from reviews.management.base import LedgerCommand
 from reviews.models import GitHubLink, Repository
 from reviews.policies import PRESETS, load_policy, policy_files
-from reviews.queries.checkouts import repository_git, this_host
+from reviews.queries.rounds.checkouts import repository_git, this_host
 from reviews.reviewers.health import Health, check_reviewer
-from reviews.rules.reviewer import Reviewer
+from reviews.rules.policy.reviewer import Reviewer
 from reviews.rules.text import listed
 from reviews.terminal.screen import Screen
 

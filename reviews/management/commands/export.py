@@ -3,7 +3,7 @@ from argparse import ArgumentParser
 from pathlib import Path
 from typing import Any
 
-from reviews.actions.local_user import local_actor
+from reviews.actions.admin.local_user import local_actor
 from reviews.errors import Refusal
 from reviews.formats.exports import MEDIA_TYPES, record_schema
 from reviews.management.base import LedgerCommand, chosen_repository

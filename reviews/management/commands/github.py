@@ -6,29 +6,29 @@ from typing import Any
 from django.utils import timezone
 
 from reviews.access import Actor
-from reviews.actions.github.delivery import retry_delivery
-from reviews.actions.github.filing import file_ticket
-from reviews.actions.github.following import follow, make_due
-from reviews.actions.github.importing import import_pull_requests
-from reviews.actions.github.links import configure_link, connect
-from reviews.actions.github.merging import order_merge
-from reviews.actions.github.outbox import State, touched_links
-from reviews.actions.github.polling import poll_link
-from reviews.actions.github.reading import read_pull_request, rebuild_seat
-from reviews.actions.local_user import local_actor
-from reviews.actions.repositories import register_checkout
-from reviews.actions.waking import foreground
+from reviews.actions.admin.local_user import local_actor
+from reviews.actions.admin.repositories import register_checkout
+from reviews.actions.pipeline.waking import foreground
 from reviews.config import load_config
 from reviews.errors import Refusal
+from reviews.forges.github.incoming.following import follow, make_due
+from reviews.forges.github.incoming.importing import import_pull_requests
+from reviews.forges.github.incoming.polling import poll_link
+from reviews.forges.github.incoming.reading import read_pull_request, rebuild_seat
+from reviews.forges.github.links import configure_link, connect
+from reviews.forges.github.outgoing.delivery import retry_delivery
+from reviews.forges.github.outgoing.filing import file_ticket
+from reviews.forges.github.outgoing.merging import order_merge
+from reviews.forges.github.outgoing.outbox import State, touched_links
+from reviews.forges.github.queries import deliveries, failures, find_delivery, pull_rounds, required_link
+from reviews.forges.github.remote.addresses import repository_slug
 from reviews.management.base import LedgerCommand, add_reason_option, add_repository_option, chosen_repository, run_here
 from reviews.management.publishing import connected_pull, publish_now
 from reviews.models import GitHubDelivery, GitHubLink, Round
-from reviews.queries.github import deliveries, failures, find_delivery, pull_rounds, required_link
 from reviews.queries.lookup import find_round
 from reviews.rules.text import counted
 from reviews.rules.vocabulary import Surface
 from reviews.sources.checkout import find_checkout
-from reviews.sources.github.addresses import repository_slug
 from reviews.terminal.screen import Screen
 
 

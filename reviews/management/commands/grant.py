@@ -1,8 +1,8 @@
 from argparse import ArgumentParser
 from typing import Any
 
-from reviews.actions.local_user import local_actor
-from reviews.actions.seats import grant_round
+from reviews.actions.admin.local_user import local_actor
+from reviews.actions.decisions.seats import grant_round
 from reviews.management.base import LedgerCommand, add_reason_option
 from reviews.queries.lookup import find_round
 

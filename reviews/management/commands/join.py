@@ -9,10 +9,10 @@ from reviews.errors import TooLarge
 from reviews.formats.joined import Batch, as_json, as_lines
 from reviews.formats.reports import read_report_file
 from reviews.management.parsing import PlainCommand
-from reviews.rules.join import Claim, join
+from reviews.rules.changes.paths import PathMapper, plain_path
 from reviews.rules.limits import Limits
-from reviews.rules.paths import PathMapper, plain_path
-from reviews.rules.report import Report
+from reviews.rules.matching.join import Claim, join
+from reviews.rules.record.report import Report
 from reviews.rules.text import clean, inert, listed
 
 

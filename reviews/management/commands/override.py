@@ -2,7 +2,7 @@ from argparse import ArgumentParser
 from typing import Any
 
 from reviews.access import Actor
-from reviews.actions.verdicts import override_verdict
+from reviews.actions.decisions.verdicts import override_verdict
 from reviews.management.base import RoundCommand, add_reason_option
 from reviews.models import Round
 

@@ -4,29 +4,30 @@ from typing import Any
 
 import tomli_w
 
-from reviews.actions import admission, packets
-from reviews.actions.local_user import local_actor
-from reviews.actions.placement import existing_artifact, remembered_ticket
-from reviews.actions.repositories import known_checkout
-from reviews.actions.request import Request, staffed_policy
+from reviews.actions.admin.local_user import local_actor
+from reviews.actions.admin.repositories import known_checkout
+from reviews.actions.opening import admission
+from reviews.actions.opening.placement import existing_artifact, remembered_ticket
+from reviews.actions.opening.request import Request, staffed_policy
+from reviews.actions.pipeline import packets
 from reviews.config import Config, home, load_config
 from reviews.errors import Refusal
+from reviews.forges.github.remote.addresses import is_address
 from reviews.management.base import LedgerCommand
 from reviews.management.changes import add_change_arguments, read_change
 from reviews.management.publishing import read_pull_option
 from reviews.models import Repository, Seat
 from reviews.policies import load_policy, policy_files
-from reviews.queries.history import counting
 from reviews.queries.lookup import ticket_text
-from reviews.queries.reading import continuation
-from reviews.rules.files import describe
-from reviews.rules.opening import Roster
-from reviews.rules.policy import Policy
-from reviews.rules.roster import choose_roster, size_of
-from reviews.rules.staffing import staff
+from reviews.queries.seats.history import counting
+from reviews.queries.seats.reading import continuation
+from reviews.rules.changes.files import describe
+from reviews.rules.deciding.roster import choose_roster, size_of
+from reviews.rules.policy.policy import Policy
+from reviews.rules.policy.staffing import staff
+from reviews.rules.record.opening import Roster
 from reviews.rules.text import counted, listed
 from reviews.rules.vocabulary import Role, Surface
-from reviews.sources.github.addresses import is_address
 from reviews.terminal.screen import Piece, Screen
 
 

@@ -3,8 +3,8 @@ import sys
 from argparse import ArgumentParser
 from typing import Any
 
-from reviews.actions.local_user import local_actor
-from reviews.actions.redaction import find_copies, redact, wipe_free_space
+from reviews.actions.admin.local_user import local_actor
+from reviews.actions.decisions.redaction import find_copies, redact, wipe_free_space
 from reviews.errors import Conflict
 from reviews.formats.secret import Secret
 from reviews.management.base import LedgerCommand, add_reason_option

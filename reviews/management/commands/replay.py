@@ -3,21 +3,21 @@ import sys
 from argparse import ArgumentParser
 from typing import Any
 
-from reviews.actions.local_user import local_actor
+from reviews.actions.admin.local_user import local_actor
+from reviews.analytics.catalogue import replay_topic
+from reviews.analytics.figures import Summary
+from reviews.analytics.replays import replay_records
+from reviews.analytics.summaries import summary_document
 from reviews.errors import Conflict, NotFound, Refusal
-from reviews.formats.summaries import summary_document
 from reviews.management.base import LedgerCommand
 from reviews.management.exported import read_export
 from reviews.management.filters import add_filter_options, any_filter, selection_of
 from reviews.policies import load_policy
 from reviews.queries.lookup import find_round
-from reviews.queries.record import round_record
-from reviews.queries.reports.catalogue import replay_topic
-from reviews.queries.reports.replays import replay_records
-from reviews.rules.counterfactual import Variation
-from reviews.rules.figures import Summary
-from reviews.rules.record import RoundRecord
-from reviews.rules.replay import Replayed, differences, replay, what_if
+from reviews.queries.rounds.record import round_record
+from reviews.rules.deciding.counterfactual import Variation
+from reviews.rules.deciding.replay import Replayed, differences, replay, what_if
+from reviews.rules.record.record import RoundRecord
 from reviews.rules.values import suggestion
 from reviews.rules.vocabulary import IMPORTED, RoundState
 from reviews.terminal.screen import Screen

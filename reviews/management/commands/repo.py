@@ -2,12 +2,12 @@ from argparse import ArgumentParser, BooleanOptionalAction
 from typing import Any
 
 from reviews.access import Actor
-from reviews.actions.local_user import local_actor
-from reviews.actions.repositories import add_repository, configure_repository, register_checkout
+from reviews.actions.admin.local_user import local_actor
+from reviews.actions.admin.repositories import add_repository, configure_repository, register_checkout
 from reviews.config import load_config, typed_path
 from reviews.management.base import LedgerCommand, add_repository_option, chosen_repository
 from reviews.models import Repository
-from reviews.queries.checkouts import this_host
+from reviews.queries.rounds.checkouts import this_host
 from reviews.sources.checkout import find_checkout
 from reviews.terminal.screen import Screen
 

@@ -2,16 +2,16 @@ import json
 from argparse import ArgumentParser
 from typing import Any
 
-from reviews.actions.local_user import local_actor
+from reviews.actions.admin.local_user import local_actor
+from reviews.analytics.catalogue import TOPICS, Topic, find_topic
+from reviews.analytics.figures import Summary, Table
+from reviews.analytics.rows import Behind, rows_behind
+from reviews.analytics.selection import Selection
+from reviews.analytics.summaries import chosen_table, figures_csv, plain_row, summary_document
 from reviews.errors import Refusal
-from reviews.formats.summaries import chosen_table, figures_csv, plain_row, summary_document
 from reviews.management.base import LedgerCommand
 from reviews.management.exported import write_out
 from reviews.management.filters import add_filter_options, selection_of
-from reviews.queries.reports.catalogue import TOPICS, Topic, find_topic
-from reviews.queries.reports.rows import Behind, rows_behind
-from reviews.queries.reports.selection import Selection
-from reviews.rules.figures import Summary, Table
 from reviews.terminal.summary import print_summary
 
 

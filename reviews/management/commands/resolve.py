@@ -2,8 +2,8 @@ from argparse import ArgumentParser
 from pathlib import Path
 from typing import Any
 
-from reviews.actions.local_user import local_actor
-from reviews.actions.resolutions import resolve_finding
+from reviews.actions.admin.local_user import local_actor
+from reviews.actions.decisions.resolutions import resolve_finding
 from reviews.config import load_config
 from reviews.management.base import (
     LedgerCommand,

@@ -6,7 +6,7 @@ from ledger.backups.restoring import restore_backup
 from reviews.config import typed_path
 from reviews.management.base import LedgerCommand
 from reviews.models import Repository
-from reviews.queries.checkouts import repository_git
+from reviews.queries.rounds.checkouts import repository_git
 from reviews.queries.verify import verify_ledger
 from reviews.rules.text import counted, inert, listed
 

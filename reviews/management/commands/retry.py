@@ -2,7 +2,7 @@ from argparse import ArgumentParser
 from typing import Any
 
 from reviews.access import Actor
-from reviews.actions.retry import retry_round
+from reviews.actions.opening.retry import retry_round
 from reviews.management.base import RoundCommand
 from reviews.models import Round
 

@@ -6,16 +6,17 @@ from pathlib import Path
 from typing import Any
 
 from reviews.access import Actor
-from reviews.actions.github.delivery import deliver_touched
-from reviews.actions.github.reading import open_prepared, prepare
-from reviews.actions.local_user import local_actor
-from reviews.actions.opening import open_round
-from reviews.actions.repositories import add_repository, fit_name, register_checkout
-from reviews.actions.request import GivenReport, Request
-from reviews.actions.retry import worth_retrying
-from reviews.actions.triage import triage_batch
+from reviews.actions.admin.local_user import local_actor
+from reviews.actions.admin.repositories import add_repository, fit_name, register_checkout
+from reviews.actions.decisions.triage import triage_batch
+from reviews.actions.opening.open_round import open_round
+from reviews.actions.opening.request import GivenReport, Request
+from reviews.actions.opening.retry import worth_retrying
 from reviews.config import Config, load_config
 from reviews.errors import Refusal
+from reviews.forges.github.incoming.reading import open_prepared, prepare
+from reviews.forges.github.outgoing.delivery import deliver_touched
+from reviews.forges.github.remote.addresses import is_address
 from reviews.management.base import (
     LedgerCommand,
     add_repository_option,
@@ -29,15 +30,14 @@ from reviews.management.changes import add_change_arguments, read_change
 from reviews.management.publishing import read_pull_option
 from reviews.models import Repository, Round
 from reviews.policies import load_policy
-from reviews.queries.record import round_record
+from reviews.queries.rounds.record import round_record
 from reviews.reviewers.dispatch import read_reply
-from reviews.rules.criteria import read_criteria_file
+from reviews.rules.changes.criteria import read_criteria_file
+from reviews.rules.deciding.verdict import CHECK_FAILED
 from reviews.rules.text import clean
-from reviews.rules.verdict import CHECK_FAILED
 from reviews.rules.vocabulary import Integrity, RoundState, Surface
 from reviews.sources.change import Change
 from reviews.sources.checkout import Checkout
-from reviews.sources.github.addresses import is_address
 
 Asking = tuple[Repository, Callable[[], Round]]
 

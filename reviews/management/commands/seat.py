@@ -1,15 +1,15 @@
 from argparse import ArgumentParser
 from typing import Any
 
-from reviews.actions.artifacts import replace_artifact
-from reviews.actions.local_user import local_actor
-from reviews.actions.seats import retire_seat, vacate_seat
+from reviews.actions.admin.local_user import local_actor
+from reviews.actions.decisions.seats import retire_seat, vacate_seat
+from reviews.actions.pipeline.artifacts import replace_artifact
 from reviews.errors import NotFound
 from reviews.management.base import LedgerCommand, add_reason_option, add_repository_option, chosen_repository
 from reviews.models import Artifact, Seat
-from reviews.queries.dossier import Dossier, dossier
 from reviews.queries.lookup import find_seat
-from reviews.rules import phrases
+from reviews.queries.seats.dossier import Dossier, dossier
+from reviews.rules.record import phrases
 from reviews.rules.text import listed
 from reviews.terminal.round import SEVERITY_STYLES
 from reviews.terminal.screen import Screen

@@ -6,14 +6,14 @@ from django.contrib.auth.models import User
 from django.db import connection
 
 from ledger.probes import READINESS
-from ledger.server import WebServer, answer_to, listen
-from ledger.supervisor import Supervisor
-from reviews.actions.local_user import local_user
-from reviews.chores import CHORES
+from ledger.serving.server import WebServer, answer_to, listen
+from ledger.serving.supervisor import Supervisor
+from reviews.actions.admin.local_user import local_user
 from reviews.config import load_config
 from reviews.management.base import LedgerCommand
 from reviews.management.service import Service, add_workers_option, whole_number
 from reviews.web.sign_in import one_time_link_path
+from reviews.workers.chores import CHORES
 
 
 class Command(LedgerCommand):

@@ -1,12 +1,12 @@
 from argparse import ArgumentParser
 from typing import Any
 
-from reviews.actions.local_user import local_actor
+from reviews.actions.admin.local_user import local_actor
 from reviews.errors import NotFound, Refusal
 from reviews.management.base import LedgerCommand, add_repository_option, chosen_repository, show
 from reviews.models import Round
 from reviews.queries.lookup import find_round
-from reviews.queries.record import round_record, rounds
+from reviews.queries.rounds.record import round_record, rounds
 from reviews.rules.text import listed, shorten
 from reviews.rules.vocabulary import RoundState
 from reviews.terminal.screen import Screen

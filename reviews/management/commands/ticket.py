@@ -2,8 +2,8 @@ from argparse import ArgumentParser
 from pathlib import Path
 from typing import Any
 
-from reviews.actions.local_user import local_actor
-from reviews.actions.resolutions import mark_work_item
+from reviews.actions.admin.local_user import local_actor
+from reviews.actions.decisions.resolutions import mark_work_item
 from reviews.actions.tickets import save_ticket
 from reviews.config import load_config
 from reviews.errors import NotFound
@@ -16,8 +16,8 @@ from reviews.management.base import (
 )
 from reviews.models import Ticket, WorkItemMark
 from reviews.queries.lookup import active_generation, find_ticket, ticket_text
-from reviews.queries.work import work_of
-from reviews.rules.criteria import read_criteria_file
+from reviews.queries.seats.work import work_of
+from reviews.rules.changes.criteria import read_criteria_file
 from reviews.terminal.screen import Screen
 
 

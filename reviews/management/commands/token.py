@@ -6,9 +6,9 @@ from typing import Any
 from django.db import transaction
 
 from reviews.access import Access, Actor
-from reviews.actions import tokens
-from reviews.actions.local_user import local_actor
-from reviews.actions.repositories import add_repository, register_checkout
+from reviews.actions.admin import tokens
+from reviews.actions.admin.local_user import local_actor
+from reviews.actions.admin.repositories import add_repository, register_checkout
 from reviews.config import typed_path
 from reviews.errors import Refusal
 from reviews.management.base import LedgerCommand, add_repository_option

@@ -4,14 +4,14 @@ from argparse import ArgumentParser
 from typing import Any
 
 from reviews.access import Actor
-from reviews.actions.regroup import merge_findings, split_finding
-from reviews.actions.triage import Amendment, batch_version, refuse_batch, triage_batch
+from reviews.actions.decisions.regroup import merge_findings, split_finding
+from reviews.actions.decisions.triage import Amendment, batch_version, refuse_batch, triage_batch
 from reviews.errors import Refusal
 from reviews.management.base import RoundCommand, add_reason_option
 from reviews.models import Round
-from reviews.queries.record import round_record
-from reviews.rules import phrases
-from reviews.rules.record import FindingRecord
+from reviews.queries.rounds.record import round_record
+from reviews.rules.record import phrases
+from reviews.rules.record.record import FindingRecord
 from reviews.rules.text import inert
 from reviews.rules.vocabulary import RoundState, Route, Severity
 from reviews.terminal.round import print_round

@@ -8,9 +8,9 @@ from django.db import transaction
 from django.db.models import QuerySet
 
 from reviews.access import Access, Actor
-from reviews.actions import people
-from reviews.actions.local_user import local_actor
-from reviews.actions.repositories import set_role
+from reviews.actions.admin import people
+from reviews.actions.admin.local_user import local_actor
+from reviews.actions.admin.repositories import set_role
 from reviews.config import load_config
 from reviews.errors import Refusal
 from reviews.management.base import LedgerCommand, add_repository_option, chosen_repository

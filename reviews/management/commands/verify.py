@@ -3,13 +3,13 @@ import sys
 from argparse import ArgumentParser
 from typing import Any
 
-from reviews.actions.local_user import local_actor
+from reviews.actions.admin.local_user import local_actor
 from reviews.errors import Refusal
 from reviews.formats.proof import read_checkpoints
 from reviews.management.base import LedgerCommand, add_repository_option, chosen_repository
 from reviews.management.exported import read_export, read_named
 from reviews.queries.verify import examine_ledger
-from reviews.rules.sealing import ChainMark, Problem
+from reviews.rules.record.sealing import ChainMark, Problem
 from reviews.rules.text import counted, inert, listed
 
 _LISTED = 100

@@ -3,10 +3,10 @@ from typing import Any
 
 from django.db import connection
 
-from ledger.supervisor import Supervisor
-from reviews.chores import CHORES
+from ledger.serving.supervisor import Supervisor
 from reviews.management.base import LedgerCommand
 from reviews.management.service import Service, add_workers_option
+from reviews.workers.chores import CHORES
 
 
 class Command(LedgerCommand):

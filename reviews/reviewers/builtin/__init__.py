@@ -6,7 +6,7 @@ from reviews.errors import Refusal, TooLarge
 from reviews.reviewers.builtin.change import Analysis, Change
 from reviews.reviewers.builtin.process import Interrupted
 from reviews.reviewers.job import Job, Reply
-from reviews.rules.report import Report
+from reviews.rules.record.report import Report
 from reviews.rules.text import counted, listed
 from reviews.rules.vocabulary import AssignmentState
 
@@ -31,7 +31,7 @@ def run_builtin(job: Job) -> Reply:
 
 
 def _report(change: Change, analysis: Analysis) -> Report:
-    from reviews.reviewers.builtin.secrets import masked
+    from reviews.secrets.masking import masked
 
     limit = change.job.config.limits.report_observations
     if len(analysis.observations) > limit:

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Callable, Hashable
 
 from reviews.reviewers.builtin.source import Source
-from reviews.rules.report import Observation
+from reviews.rules.record.report import Observation
 from reviews.rules.vocabulary import Severity
 
 

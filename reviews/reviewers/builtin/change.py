@@ -7,9 +7,9 @@ from functools import cached_property
 from reviews.reviewers.builtin import process
 from reviews.reviewers.builtin.source import PYTHON, Source, language_of
 from reviews.reviewers.job import Job
-from reviews.rules.diff import FileDiff, parse_diff
-from reviews.rules.files import ChangedFile, FileKind, describe
-from reviews.rules.report import Observation
+from reviews.rules.changes.diff import FileDiff, parse_diff
+from reviews.rules.changes.files import ChangedFile, FileKind, describe
+from reviews.rules.record.report import Observation
 from reviews.rules.text import decode, split_lines
 from reviews.sources.git import Git, GitError, git_environment
 

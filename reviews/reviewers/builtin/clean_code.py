@@ -9,8 +9,8 @@ from reviews.reviewers.builtin.change import Analysis, Change
 from reviews.reviewers.builtin.lint_settings import CLASSIC_RULES, Found, LintSettings, Settings
 from reviews.reviewers.builtin.ruff_rules import CORRECTNESS_RULES, SECURITY_RULES
 from reviews.reviewers.builtin.source import Source
-from reviews.rules.files import FileKind
-from reviews.rules.report import Observation
+from reviews.rules.changes.files import FileKind
+from reviews.rules.record.report import Observation
 from reviews.rules.vocabulary import Severity
 
 _UNUSED = ["F401", "F841"]

@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterator
 
 from reviews.reviewers.builtin.change import Change
-from reviews.rules.files import FileKind
+from reviews.rules.changes.files import FileKind
 from reviews.rules.globs import matches
-from reviews.rules.report import Observation
+from reviews.rules.record.report import Observation
 from reviews.rules.vocabulary import Severity
 
 # `=======` alone also underlines headings.

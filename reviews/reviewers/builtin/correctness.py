@@ -10,7 +10,7 @@ from reviews.reviewers.builtin.modules import top_level_names
 from reviews.reviewers.builtin.ruff_rules import CORRECTNESS_RULES, Rule, observe
 from reviews.reviewers.builtin.source import Source
 from reviews.reviewers.builtin.syntax import ancestors, enclosing, field, node_at, parts, text
-from reviews.rules.report import Observation
+from reviews.rules.record.report import Observation
 from reviews.rules.vocabulary import Severity
 
 _SYNTAX_RULE = Rule(Severity.BLOCKER, "Python cannot load this file, and no other rule could be applied to it.")

@@ -11,7 +11,7 @@ from reviews.reviewers.builtin.baseline import against_base
 from reviews.reviewers.builtin.change import Change
 from reviews.reviewers.builtin.source import Source
 from reviews.reviewers.builtin.syntax import decorators, field, find, first_line, last_line, parts, text, walk
-from reviews.rules.report import Observation
+from reviews.rules.record.report import Observation
 from reviews.rules.vocabulary import Severity
 
 _JUMPS = {"return_statement", "raise_statement", "continue_statement", "break_statement"}

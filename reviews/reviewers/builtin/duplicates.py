@@ -10,7 +10,7 @@ from reviews.reviewers.builtin.change import Change
 from reviews.reviewers.builtin.source import Source
 from reviews.reviewers.builtin.syntax import field, find, first_line, last_line, parameters, parts, text, walk
 from reviews.rules.globs import matches
-from reviews.rules.report import Observation
+from reviews.rules.record.report import Observation
 from reviews.rules.vocabulary import Severity
 
 _LEAST_LINES = 6

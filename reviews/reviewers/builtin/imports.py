@@ -24,7 +24,7 @@ from reviews.reviewers.builtin.syntax import (
     text,
 )
 from reviews.rules.globs import matches
-from reviews.rules.report import Observation
+from reviews.rules.record.report import Observation
 from reviews.rules.vocabulary import Severity
 
 _Fault = tuple[Node, str, bool]  # the place, what is wrong, and whether that is certain

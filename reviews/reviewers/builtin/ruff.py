@@ -18,7 +18,7 @@ from reviews.reviewers.builtin import process
 from reviews.reviewers.builtin.baseline import against_base
 from reviews.reviewers.builtin.change import Analysis, Change
 from reviews.reviewers.builtin.source import Source
-from reviews.rules.report import Observation
+from reviews.rules.record.report import Observation
 from reviews.rules.text import clean, shorten
 
 SYNTAX_ERROR = "invalid-syntax"

@@ -3,12 +3,12 @@
 from collections.abc import Iterator
 
 from reviews.reviewers.builtin.change import Change
-from reviews.reviewers.builtin.secrets import Secret, secret_at
 from reviews.reviewers.builtin.source import LONGEST_QUOTE
-from reviews.rules.files import ChangedFile, FileKind
+from reviews.rules.changes.files import ChangedFile, FileKind
 from reviews.rules.globs import matches
-from reviews.rules.report import Observation
+from reviews.rules.record.report import Observation
 from reviews.rules.vocabulary import SECURITY, Severity
+from reviews.secrets.masking import Secret, secret_at
 
 _EXAMPLES = [
     "test/",

@@ -9,7 +9,7 @@ from reviews.reviewers.builtin.change import Analysis, Change
 from reviews.reviewers.builtin.ruff_rules import SECURITY_RULES, Rule, observe
 from reviews.reviewers.builtin.source import Source
 from reviews.reviewers.builtin.syntax import arguments, chain, enclosing, field, find, node_at, parameters, parts, text
-from reviews.rules.report import Observation
+from reviews.rules.record.report import Observation
 from reviews.rules.vocabulary import SECURITY, Severity
 
 _INJECTIONS = {"S102", "S307", "S602", "S605", "S608", "S301", "S302", "S506", "S308", "S704"}

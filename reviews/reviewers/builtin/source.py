@@ -6,9 +6,9 @@ from functools import cached_property
 from pathlib import PurePosixPath
 from typing import TYPE_CHECKING, Any
 
-from reviews.rules.files import ChangedFile, FileKind
+from reviews.rules.changes.files import ChangedFile, FileKind
 from reviews.rules.globs import matches
-from reviews.rules.report import Observation
+from reviews.rules.record.report import Observation
 from reviews.rules.text import split_lines
 from reviews.rules.vocabulary import Severity
 

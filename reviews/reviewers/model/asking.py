@@ -5,12 +5,12 @@ from typing import NamedTuple
 
 from reviews.errors import FailedReport, Refusal
 from reviews.formats.reports import read_report
+from reviews.reviewers.briefing.packet_text import fence
 from reviews.reviewers.job import Job
 from reviews.reviewers.model.connection import Connection
 from reviews.reviewers.model.conversation import Conversation, Exchange, NoReport, Overflow, Turn
 from reviews.reviewers.model.tools import use
-from reviews.reviewers.packet_text import fence
-from reviews.rules.report import Report
+from reviews.rules.record.report import Report
 from reviews.rules.text import shorten
 from reviews.rules.vocabulary import AssignmentState
 

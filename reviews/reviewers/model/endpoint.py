@@ -9,7 +9,7 @@ from urllib.parse import urlsplit
 
 from reviews.config import Config, ModelSettings
 from reviews.reviewers.model.conversation import NoReport
-from reviews.rules.reviewer import Reviewer
+from reviews.rules.policy.reviewer import Reviewer
 from reviews.rules.text import clean
 
 _PROVIDER_URLS = {"openai": "https://api.openai.com/v1", "anthropic": "https://api.anthropic.com"}

@@ -3,11 +3,8 @@
 from collections.abc import Iterable
 from itertools import groupby
 
-from reviews.reviewers.job import Job
-from reviews.reviewers.listing import Listing, one_line
-from reviews.reviewers.model.conversation import Conversation, Tool
-from reviews.reviewers.model.tools import RESULT_SIZE
-from reviews.reviewers.packet_text import (
+from reviews.reviewers.briefing.listing import Listing, one_line
+from reviews.reviewers.briefing.packet_text import (
     HOW_LINES_READ,
     paragraphs,
     render_dossier,
@@ -15,6 +12,9 @@ from reviews.reviewers.packet_text import (
     render_rules,
     render_ticket,
 )
+from reviews.reviewers.job import Job
+from reviews.reviewers.model.conversation import Conversation, Tool
+from reviews.reviewers.model.tools import RESULT_SIZE
 from reviews.rules.text import clean
 
 HOW_TO_FETCH = (

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Hashable, Iterable
 from typing import TypeVar
 
-from reviews.rules.report import Report
+from reviews.rules.record.report import Report
 from reviews.rules.vocabulary import CriterionStatus, RulingKind, Vote
 
 T = TypeVar("T")

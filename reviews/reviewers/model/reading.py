@@ -3,17 +3,17 @@
 from dataclasses import replace
 from functools import cached_property
 
-from reviews.reviewers.briefs import write_assignment, write_references, write_shared
+from reviews.reviewers.briefing.briefs import write_assignment, write_references, write_shared
+from reviews.reviewers.briefing.listing import Listing, list_change
+from reviews.reviewers.briefing.packet_text import paragraphs
+from reviews.reviewers.briefing.reply_format import reply_schema
 from reviews.reviewers.job import Job
-from reviews.reviewers.listing import Listing, list_change
 from reviews.reviewers.model.asking import Answer, ask
 from reviews.reviewers.model.connection import Connection
 from reviews.reviewers.model.conversation import Conversation, Overflow, ToolsRejected
 from reviews.reviewers.model.fetching import HOW_TO_FETCH, Pages, knows_the_task, packet_tools
 from reviews.reviewers.model.tools import head_tools, wants_tools
-from reviews.reviewers.packet_text import paragraphs
-from reviews.reviewers.reply_format import reply_schema
-from reviews.rules.packet import FindingBrief
+from reviews.rules.record.packet import FindingBrief
 from reviews.rules.vocabulary import Role, Stage
 
 _FINDINGS_A_REQUEST = 50

@@ -11,7 +11,7 @@ from reviews.reviewers.model.endpoint import find_endpoint
 from reviews.reviewers.model.merging import merge
 from reviews.reviewers.model.reading import Reading
 from reviews.reviewers.model.usage import add_up
-from reviews.rules.report import Report
+from reviews.rules.record.report import Report
 from reviews.rules.vocabulary import AssignmentState
 
 

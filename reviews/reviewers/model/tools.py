@@ -4,13 +4,13 @@ from dataclasses import replace
 from functools import cached_property
 
 from reviews.errors import Refusal
-from reviews.reviewers.check import run_check
+from reviews.reviewers.briefing.listing import one_line
+from reviews.reviewers.briefing.packet_text import fence
+from reviews.reviewers.briefing.reply_format import lens_name
+from reviews.reviewers.commands.check import run_check
 from reviews.reviewers.job import Job
-from reviews.reviewers.listing import one_line
 from reviews.reviewers.model.conversation import Call, Tool
-from reviews.reviewers.packet_text import fence
-from reviews.reviewers.reply_format import lens_name
-from reviews.rules.reviewer import Reviewer
+from reviews.rules.policy.reviewer import Reviewer
 from reviews.rules.text import clean, decode, shorten, split_lines
 from reviews.rules.vocabulary import Role, Stage
 from reviews.sources.git import Git

@@ -2,8 +2,8 @@
 
 from reviews.config import ModelSettings
 from reviews.reviewers.model.conversation import Tokens, Turn
-from reviews.rules.families import family_of
-from reviews.rules.report import Usage
+from reviews.rules.policy.families import family_of
+from reviews.rules.record.report import Usage
 
 
 def add_up(turns: list[Turn], settings: ModelSettings, seconds: float) -> Usage:

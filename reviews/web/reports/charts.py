@@ -3,7 +3,7 @@
 import math
 from dataclasses import dataclass
 
-from reviews.rules.figures import Figure, Table
+from reviews.analytics.figures import Figure, Table
 
 _TOP, _HEIGHT = 10, 170
 _MOST_LABELS = 6

@@ -3,11 +3,11 @@ from django.shortcuts import get_object_or_404, render
 from django.views.decorators.http import require_safe
 
 from reviews.access import visible_repositories
+from reviews.analytics.selection import select
 from reviews.formats.exports import zipped
 from reviews.models import Seat, Ticket
 from reviews.queries.exports import export_dossier, export_round, export_selection, work_item_files
 from reviews.queries.lookup import find_round
-from reviews.queries.reports.selection import select
 from reviews.responses import streamed
 from reviews.web.actors import actor_of
 from reviews.web.reports.filters import filter_context

@@ -7,9 +7,9 @@ from django.http import HttpRequest
 from django.urls import reverse
 
 from reviews.access import visible_repositories
+from reviews.analytics.catalogue import TOPICS
+from reviews.analytics.selection import FILTERS, Selection
 from reviews.models import Assignment, Round
-from reviews.queries.reports.catalogue import TOPICS
-from reviews.queries.reports.selection import FILTERS, Selection
 from reviews.web.actors import actor_of
 
 _SUGGESTED_FROM = 300  # rounds

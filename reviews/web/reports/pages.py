@@ -9,15 +9,15 @@ from django.shortcuts import render
 from django.urls import reverse
 from django.views.decorators.http import require_safe
 
+from reviews.analytics.catalogue import VARIATIONS, Topic, asked_topic
+from reviews.analytics.figures import Column, Figure, Table, in_words
+from reviews.analytics.rows import rows_behind
+from reviews.analytics.selection import Selection, select
+from reviews.analytics.summaries import chosen_table, figures_csv
 from reviews.errors import Refusal
 from reviews.formats.exports import Download
-from reviews.formats.summaries import chosen_table, figures_csv
 from reviews.policies import policy_files
-from reviews.queries.reports.catalogue import VARIATIONS, Topic, asked_topic
-from reviews.queries.reports.rows import rows_behind
-from reviews.queries.reports.selection import Selection, select
 from reviews.responses import streamed
-from reviews.rules.figures import Column, Figure, Table, in_words
 from reviews.web.actors import actor_of
 from reviews.web.paging import page_of
 from reviews.web.reports import charts

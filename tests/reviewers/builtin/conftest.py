@@ -5,7 +5,7 @@ import pytest
 
 from reviews.reviewers.builtin import run_builtin
 from reviews.reviewers.job import Job
-from reviews.rules.reviewer import Reviewer
+from reviews.rules.policy.reviewer import Reviewer
 from tests.repos import packet_for
 
 

@@ -11,9 +11,9 @@ import pytest
 from reviews.config import Config
 from reviews.reviewers.builtin import ruff, run_builtin
 from reviews.rules.limits import Limits
-from reviews.rules.packet import FindingBrief, Packet
-from reviews.rules.report import Report
-from reviews.rules.reviewer import Reviewer
+from reviews.rules.policy.reviewer import Reviewer
+from reviews.rules.record.packet import FindingBrief, Packet
+from reviews.rules.record.report import Report
 from tests.repos import packet_for
 
 BUILTINS = ["security", "correctness", "ghost_tests", "clean_code"]

@@ -6,7 +6,7 @@ import pytest
 from reviews.config import Config, ModelSettings
 from reviews.reviewers.job import Job
 from reviews.reviewers.model import connection, preload, run_model
-from reviews.rules.reviewer import Reviewer
+from reviews.rules.policy.reviewer import Reviewer
 from tests.model_servers import ModelServer
 from tests.repos import packet_for
 

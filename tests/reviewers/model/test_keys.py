@@ -6,7 +6,7 @@ from reviews.config import Config, ModelSettings
 from reviews.reviewers.model import endpoint
 from reviews.reviewers.model.conversation import NoReport
 from reviews.reviewers.model.endpoint import find_endpoint
-from reviews.rules.reviewer import Reviewer
+from reviews.rules.policy.reviewer import Reviewer
 from tests.model_servers import Error, Raw, Says
 
 KEY = "not-a-real-key-0123456789"

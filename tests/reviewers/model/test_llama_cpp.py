@@ -7,8 +7,8 @@ import pytest
 
 from reviews.config import Config
 from reviews.reviewers.health import check_reviewer
-from reviews.rules.packet import FindingBrief, Packet
-from reviews.rules.reviewer import Reviewer
+from reviews.rules.policy.reviewer import Reviewer
+from reviews.rules.record.packet import FindingBrief, Packet
 
 URL = os.environ.get("REVIEW_LEDGER_TEST_LLAMA_URL")
 pytestmark = pytest.mark.skipif(not URL, reason="opt-in: REVIEW_LEDGER_TEST_LLAMA_URL names a llama.cpp server")

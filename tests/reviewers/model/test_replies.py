@@ -8,9 +8,9 @@ from concurrent.futures import ThreadPoolExecutor
 import jsonschema
 import pytest
 
-from reviews.reviewers.briefs import known_lenses
-from reviews.rules.families import family_of
-from reviews.rules.packet import Bound, Criterion, FindingBrief
+from reviews.reviewers.briefing.briefs import known_lenses
+from reviews.rules.policy.families import family_of
+from reviews.rules.record.packet import Bound, Criterion, FindingBrief
 from tests.model_servers import Drops, Error, Hangs, Raw, Says
 
 CLEAN = Says({"findings": []})

@@ -5,8 +5,8 @@ import pytest
 from reviews.formats.reports import read_report
 from reviews.reviewers.model.merging import merge
 from reviews.rules.limits import Limits
-from reviews.rules.packet import FindingBrief, Packet
-from reviews.rules.report import Report
+from reviews.rules.record.packet import FindingBrief, Packet
+from reviews.rules.record.report import Report
 from reviews.rules.vocabulary import Stage
 from tests.model_servers import Error, Says, too_long
 

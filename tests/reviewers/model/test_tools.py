@@ -2,7 +2,7 @@ import sys
 
 import pytest
 
-from reviews.rules.packet import Criterion, FindingBrief, TicketBrief
+from reviews.rules.record.packet import Criterion, FindingBrief, TicketBrief
 from reviews.sources.git import Git
 from tests.model_servers import Error, Says, too_long
 

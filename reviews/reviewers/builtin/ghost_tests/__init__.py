@@ -10,8 +10,8 @@ from reviews.reviewers.builtin.ghost_tests.cases import CHECKING_NAME, Case, wit
 from reviews.reviewers.builtin.ghost_tests.wording import observe
 from reviews.reviewers.builtin.source import PYTHON, Source, language_of
 from reviews.reviewers.builtin.syntax import find, first_line, text
-from reviews.rules.files import FileKind
-from reviews.rules.report import Observation
+from reviews.rules.changes.files import FileKind
+from reviews.rules.record.report import Observation
 from reviews.rules.text import listed
 from reviews.rules.vocabulary import Severity
 

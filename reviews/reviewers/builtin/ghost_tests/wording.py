@@ -2,7 +2,7 @@
 
 from reviews.reviewers.builtin.ghost_tests.cases import Case
 from reviews.reviewers.builtin.source import Source
-from reviews.rules.report import Observation
+from reviews.rules.record.report import Observation
 from reviews.rules.text import shorten
 from reviews.rules.vocabulary import Severity
 

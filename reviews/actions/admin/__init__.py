@@ -1,0 +1,1 @@
+"""People, tokens, repositories and webhooks."""

@@ -1,0 +1,1 @@
+"""What people and bots decide or hand in."""

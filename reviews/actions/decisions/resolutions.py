@@ -1,0 +1,117 @@
+"""What people and bots say became of a finding, a work item or an entry of the deferred list."""
+
+from django.db.models import Q
+
+from reviews.access import Access, Actor, require
+from reviews.actions.journal import on_ticket, required_reason
+from reviews.actions.pipeline.alerts import update_alerts
+from reviews.actions.pipeline.closing import add_work_items
+from reviews.errors import Conflict, Refusal
+from reviews.forges.github.mirrors import fetch_newest
+from reviews.models import Artifact, DeferralDecision, Finding, Resolution, Revision, WorkItem, WorkItemMark
+from reviews.queries.rounds.checkouts import artifact_git
+from reviews.queries.seats.history import finished_rounds, newest_round_id, standings
+from reviews.queries.seats.work import deferred
+from reviews.rules.deciding.intake import names_revision
+from reviews.rules.text import clean
+from reviews.rules.vocabulary import ArtifactKind, ResolutionKind, Status
+from reviews.sources.change import head_of_text
+from reviews.sources.checkout import branch_tip
+
+_UNSEEN_KINDS = (ArtifactKind.DIFF, ArtifactKind.DOCUMENT)
+
+
+def resolve_finding(
+    actor: Actor,
+    finding: Finding,
+    kind: ResolutionKind,
+    *,
+    revision: str = "",
+    reason: str = "",
+    text: str | None = None,
+) -> Resolution:
+    """A claim, which the next round audits. Only a person's `withdrawn` settles the finding by itself.
+
+    A diff or document has no commits to name, so there `text` may give the new version itself.
+    """
+    seat = finding.seat
+    require(actor, seat.ticket.repository, Access.REVIEWER)
+    if kind is ResolutionKind.WITHDRAWN:
+        required_reason(reason, "Withdrawing a finding")
+    if kind is ResolutionKind.ADDRESSED or revision:
+        revision = fetch_newest(_artifact_of(finding), revision.strip())
+    with on_ticket(seat.ticket, actor, "resolve_finding") as journal:
+        now = standings(finished_rounds(seat), Q(finding=finding)).get(finding.pk)
+        if now is None:
+            raise Conflict("not_resolvable", f"{finding.key} cannot be resolved: its round is still open, or void.")
+        status = now[0].status
+        if status not in (Status.OPEN, Status.CLAIMED, Status.UNTRIAGED) and not (
+            status is Status.ROUTED and kind is ResolutionKind.WITHDRAWN
+        ):
+            raise Conflict(
+                "not_resolvable", f"{finding.key} needs no resolution: it is {status} ({now[0].disposition})."
+            )
+        if kind is ResolutionKind.ADDRESSED or revision:
+            revision = _existing_revision(_artifact_of(finding), revision.strip(), text)
+        resolution = Resolution(
+            finding=finding, kind=kind, revision=revision, reason=clean(reason.strip()), actor=actor.name
+        )
+        resolution.by_person, resolution.after_round = actor.is_person, newest_round_id(seat)
+        journal.add(resolution)
+        update_alerts(seat.pk)
+    return resolution
+
+
+def mark_work_item(actor: Actor, item: WorkItem, kind: WorkItemMark.Kind, reason: str = "") -> None:
+    """A waived item no longer holds up the next round. Its finding is audited all the same."""
+    waives = kind == WorkItemMark.Kind.WAIVED
+    require(actor, item.ticket.repository, Access.LEAD if waives else Access.REVIEWER, person=waives)
+    reason = required_reason(reason, "Waiving a work item") if waives else clean(reason.strip())
+    with on_ticket(item.ticket, actor, "mark_work_item") as journal:
+        journal.add(WorkItemMark(work_item=item, kind=kind, actor=actor.name, reason=reason))
+
+
+def decide_deferred(actor: Actor, finding: Finding, choice: DeferralDecision.Choice, reason: str = "") -> None:
+    """Promote it to a work item, accept it for good, or carry it on."""
+    ticket = finding.seat.ticket
+    require(actor, ticket.repository, Access.REVIEWER, person=True)
+    with on_ticket(ticket, actor, "decide_deferred") as journal:
+        entry = deferred([ticket.repository]).filter(finding=finding).first()
+        if entry is None:
+            raise Conflict("not_deferred", f"{finding.key} is not on the deferred list.")
+        after = newest_round_id(finding.seat_id)
+        journal.add(
+            DeferralDecision(
+                finding=finding, choice=choice, actor=actor.name, reason=clean(reason.strip()), after_round=after
+            )
+        )
+        if choice == DeferralDecision.Choice.PROMOTE:
+            add_work_items(journal, entry.round, [(finding.pk, entry.title, "")])
+            update_alerts(finding.seat_id)
+
+
+def _artifact_of(finding: Finding) -> Artifact:
+    artifact = finding.round.artifact
+    while replacement := getattr(artifact, "replacement", None):
+        artifact = replacement.new
+    return artifact
+
+
+def _existing_revision(artifact: Artifact, named: str, text: str | None) -> str:
+    """Without a name, the head of the finding's branch."""
+    if text is not None and artifact.kind in _UNSEEN_KINDS:
+        return head_of_text(text)
+    git = artifact_git(artifact.seat.ticket.repository, artifact)
+    if git and (
+        commit := git.find_commit(named)
+        if named
+        else artifact.kind == ArtifactKind.BRANCH and branch_tip(git, artifact.name)
+    ):
+        return commit
+    heads = [artifact.head, *Revision.objects.filter(artifact__seat=artifact.seat_id).values_list("head", flat=True)]
+    if head := next((head for head in heads if names_revision(named, head)), None):
+        return head
+    hint = " For a diff or a document, give the new version itself." if artifact.kind in _UNSEEN_KINDS else ""
+    if not named:
+        raise Refusal("revision_required", f"`addressed` names the revision that addresses the finding.{hint}")
+    raise Refusal("unknown_revision", f"The revision '{named[:64]}' does not exist.{hint}")

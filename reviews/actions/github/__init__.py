@@ -1,1 +1,0 @@
-"""Following pull requests, and publishing to them through an outbox."""

@@ -1,0 +1,105 @@
+"""Which ticket, seat and artifact a change belongs to."""
+
+from reviews.actions.journal import Journal, lock
+from reviews.actions.opening.request import Request
+from reviews.actions.tickets import locked_ticket
+from reviews.errors import Conflict, Refusal
+from reviews.models import Artifact, Generation, Replacement, Repository, Seat, Ticket, TicketText
+from reviews.rules.changes.criteria import claimed_tickets
+from reviews.rules.vocabulary import ArtifactKind, Surface
+from reviews.sources.change import Change
+from reviews.sources.checkout import branch_tip, default_branch
+
+_LOCAL = (ArtifactKind.BRANCH, ArtifactKind.COMMIT)
+
+
+def tickets_claimed(repository: Repository, change: Change, named: int | None) -> list[int]:
+    if change.kind is ArtifactKind.PULL_REQUEST:
+        return change.tickets
+    numbers = []
+    for claim in claimed_tickets(change.description):
+        if claim.isdigit():
+            exists = int(claim) == named or repository.tickets.filter(number=claim).exists()
+            number = int(claim) if exists else None
+        else:
+            texts = TicketText.objects.filter(ticket__repository=repository, reference=claim)
+            number = texts.order_by("id").values_list("ticket__number", flat=True).last()
+        if number is None:
+            message = f"The description claims ticket {claim}, which does not exist."
+            if claim.isdigit():
+                remedy, usage = "Naming it as the round's ticket creates it.", f"Add --ticket {claim}."
+            else:
+                remedy, usage = (
+                    "Give a ticket that reference.",
+                    f"Run `review-ledger ticket set NUMBER --reference {claim}`.",
+                )
+            raise Refusal("unknown_ticket", f"{message} {remedy}", usage=usage)
+        numbers.append(number)
+    return list(dict.fromkeys(numbers))
+
+
+def remembered_ticket(repository: Repository, change: Change, surface: Surface) -> int | None:
+    """An artifact keeps the ticket that it first got. A bare diff has no name, so only the same diff is known again."""
+    same = Artifact.objects.filter(seat__ticket__repository=repository, kind=change.kind, name=change.name)
+    if change.kind is ArtifactKind.DIFF:
+        same = same.filter(head=change.head)
+    if change.kind is ArtifactKind.BRANCH:
+        same = same.filter(state=Artifact.State.OPEN)
+    ordered = same.order_by("id").values_list("seat__ticket__number", flat=True)
+    return ordered.filter(seat__surface=surface).first() or ordered.first()
+
+
+def place(journal: Journal, change: Change, request: Request, claimed: list[int]) -> Artifact:
+    """Creates what is missing, and holds the ticket's lock from here on."""
+    repository = journal.repository
+    number = request.ticket if request.ticket is not None else next(iter(claimed), None)
+    if number is None and (number := remembered_ticket(repository, change, request.surface)) is None:
+        # Two first reviews of one branch must not each get a ticket.
+        lock(repository)
+        number = remembered_ticket(repository, change, request.surface)
+    seat = seat_of(journal, locked_ticket(journal, number), request.surface)
+    has_artifacts = journal.may_have(seat, Artifact) and seat.artifacts.exists()
+    artifact = existing_artifact(seat, change) if has_artifacts else None
+    if artifact is None:
+        artifact = journal.add(Artifact(seat=seat, kind=change.kind, name=change.name[:500], head=change.head))
+        if has_artifacts:
+            _replace_ended(journal, artifact, change)
+    elif replacement := Replacement.objects.filter(old=artifact).select_related("new").first():
+        message = f"{artifact.name} was replaced by {replacement.new.name} on {seat.key}."
+        raise Conflict("artifact_replaced", f"{message} Review that one, or name another ticket.")
+    return artifact
+
+
+def seat_of(journal: Journal, ticket: Ticket, surface: Surface) -> Seat:
+    seat = ticket.seats.filter(surface=surface).first() if journal.may_have(ticket, Seat) else None
+    if seat is None:
+        seat = journal.add(Seat(ticket=ticket, surface=surface))
+        journal.add(Generation(seat=seat))
+    return seat
+
+
+def existing_artifact(seat: Seat, change: Change) -> Artifact | None:
+    named = seat.artifacts.filter(kind=change.kind, name=change.name[:500]).first()
+    if change.kind is not ArtifactKind.COMMIT or (named and not hasattr(named, "replacement")):
+        return named
+    # Commits without a branch's name go on where the seat left off. A fresh artifact would escape its audit.
+    return seat.artifacts.filter(kind__in=_LOCAL, replacement__isnull=True).order_by("id").last()
+
+
+def _replace_ended(journal: Journal, new: Artifact, change: Change) -> None:
+    for old in new.seat.artifacts.filter(replacement__isnull=True).exclude(pk=new.pk):
+        if (cause := _why_ended(old, change)) and not old.rounds.filter(state="running").exists():
+            journal.add(Replacement(old=old, new=new, actor=journal.actor.name, reason=cause))
+
+
+def _why_ended(old: Artifact, change: Change) -> str:
+    if old.state != Artifact.State.OPEN:
+        return f"it was {old.state}"
+    if old.kind == ArtifactKind.BRANCH and change.git and change.kind in _LOCAL:
+        tip, default = branch_tip(change.git, old.name), default_branch(change.git)[1]
+        if not tip:
+            return "its branch is gone"
+        return "it was merged" if default and change.git.is_ancestor(tip, default) else ""
+    # Only branches and pull requests can be open side by side.
+    side_by_side = old.kind == change.kind == ArtifactKind.PULL_REQUEST
+    return "" if side_by_side else f"the ticket's work goes on as {change.name}"

@@ -1,0 +1,49 @@
+"""What somebody asks for when they open a round."""
+
+from dataclasses import dataclass, field
+
+from reviews.config import Config
+from reviews.errors import Refusal, TooLarge
+from reviews.models import Repository
+from reviews.policies import named_policy
+from reviews.reviewers.job import Reply
+from reviews.rules.policy.policy import Policy
+from reviews.rules.policy.reviewer import Reviewer
+from reviews.rules.policy.staffing import staff
+from reviews.rules.text import digest
+from reviews.rules.vocabulary import IMPORTED, Role, Surface
+
+
+@dataclass(frozen=True)
+class GivenReport:
+    """A finished report that takes part as a reviewer."""
+
+    name: str
+    reply: Reply
+
+
+@dataclass(frozen=True)
+class Request:
+    ticket: int | None = None
+    surface: Surface = Surface.REVIEW
+    policy: Policy | None = None  # None for the repository's own
+    model: str | None = None
+    criteria: list[str] | None = None
+    reports: list[GivenReport] = field(default_factory=list)
+    again: bool = False
+    confirm_ci: str = ""  # a person's reason for letting CI pass
+    waive_size: str = ""  # a lead's reason for reviewing too many files
+
+
+def staffed_policy(repository: Repository, request: Request, config: Config) -> Policy:
+    policy = request.policy or named_policy(repository.policy or config.policy)
+    if policy.name == IMPORTED:
+        raise Refusal("bad_policy", f"The name '{IMPORTED}' marks imported rounds. Give the policy another.")
+    update = {"model": request.model or policy.model, "check": policy.check or config.repository(repository.name).check}
+    # The same report twice is one reviewer, or it would agree with itself.
+    names = {digest(report.reply.raw): report.name for report in request.reports}
+    given = [Reviewer(name=name[:100], file=key) for key, name in sorted(names.items(), key=lambda item: item[::-1])]
+    policy = staff(policy.model_copy(update=update), default_model=config.model, given=given)
+    if sum(reviewer.role is not Role.CHECK for reviewer in policy.reviewers) > config.limits.reviewers:
+        raise TooLarge("The number of reviewers", "reviewers", config.limits.reviewers)
+    return policy

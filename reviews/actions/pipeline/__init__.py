@@ -1,0 +1,1 @@
+"""Carrying a round from its roster to its sealed verdict."""

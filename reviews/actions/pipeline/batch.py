@@ -1,0 +1,112 @@
+"""Writing findings and their proposals. The caller holds the ticket's lock."""
+
+from django.db.models import Max
+
+from reviews.actions.journal import Journal
+from reviews.actions.pipeline.revisions import keep_files
+from reviews.models import Appearance, Finding, Proposal, Round, Source, Supersession
+from reviews.queries.findings import APPEARANCE_COLUMNS
+from reviews.queries.rounds.checkouts import round_git
+from reviews.rules.deciding import routing
+from reviews.rules.deciding.batch import Draft, describe_finding
+from reviews.rules.deciding.scope import ScopeMap
+from reviews.rules.matching.tracking import Place
+from reviews.rules.record.packet import Packet
+from reviews.rules.record.record import FindingRecord, RoundRecord
+
+
+def scopes_of(round: Round) -> ScopeMap:
+    packet = Packet.model_validate_json(round.packet_blob.text)
+    return ScopeMap(packet.files, packet.bound)
+
+
+def write_findings(
+    journal: Journal,
+    round: Round,
+    record: RoundRecord,
+    drafts: list[Draft],
+    scopes: ScopeMap,
+    *,
+    because: str = "joined",
+    reason: str = "",
+    places: dict[str, Place] | None = None,
+) -> list[str]:
+    """Mint ids for the new ones, and supersede the appearances that the drafts replace. `places` moves carried ones."""
+    assignments = {assignment.id: assignment for assignment in record.assignments}
+    described = [(describe_finding(record.policy, draft, assignments, scopes), draft) for draft in drafts]
+    described.sort(key=lambda pair: _minting_order(pair[0]))
+    replaced = current_appearances(round) if any(draft.replaces for draft in drafts) else {}
+    new = [draft for _, draft in described if not draft.id]
+    for draft, minted in zip(new, _mint(journal, round, len(new)), strict=True):
+        draft.id = minted.key
+    pks = dict(round.seat.findings.values_list("key", "pk"))
+
+    into: dict[str, list[str]] = {}
+    for draft in drafts:
+        for key in draft.replaces:
+            into.setdefault(key, []).append(draft.id)
+    actor = journal.actor.name
+    journal.add_all(
+        [
+            Supersession(appearance_id=replaced[key], kind=because, into=keys, actor=actor, reason=reason)
+            for key, keys in into.items()
+        ]
+    )
+    rows = []
+    for finding, draft in described:
+        if place := (places or {}).get(draft.id):
+            finding = finding.model_copy(
+                update={"path": place.path or finding.path, "line": place.line, "end_line": place.end_line}
+            )
+        rows.append(_appearance(round, pks[draft.id], finding))
+    journal.add_all(rows)
+    journal.add_all(
+        [
+            Source(
+                appearance=row,
+                observation_id=source.observation,
+                assignment_id=source.assignment,
+                position=position,
+                why=source.why,
+            )
+            for row, (_, draft) in zip(rows, described, strict=True)
+            for position, source in enumerate(draft.sources)
+        ]
+    )
+    keep_files(journal, round.revision, round_git(round), {row.path for row in rows if row.path})
+    return [draft.id for draft in drafts]
+
+
+def write_proposals(journal: Journal, round: Round, record: RoundRecord) -> None:
+    proposals, appearances = routing.propose(record.policy, record), current_appearances(round)
+    rows = []
+    for finding in record.findings:
+        if finding.proposed is None:
+            proposal = proposals[finding.id]
+            rank = routing.rank(proposal.route, finding.severity, finding.agreement)
+            rows.append(Proposal(appearance_id=appearances[finding.id], rank=rank, **vars(proposal)))
+    journal.add_all(rows)
+
+
+def current_appearances(round: Round) -> dict[str, int]:
+    return dict(Appearance.objects.current().filter(round=round).values_list("finding__key", "pk"))
+
+
+def _minting_order(finding: FindingRecord) -> tuple[object, ...]:
+    where = (finding.path or "", finding.line or 0, finding.title)
+    return (finding.trial, not finding.in_scope, finding.severity.rank, -finding.agreement, *where)
+
+
+def _mint(journal: Journal, round: Round, count: int) -> list[Finding]:
+    prefix = round.id_prefix
+    last = round.seat.findings.filter(prefix=prefix).aggregate(last=Max("serial"))["last"] or 0
+    serials = range(last + 1, last + 1 + count)
+    return journal.add_all(
+        [Finding(seat_id=round.seat_id, round=round, prefix=prefix, serial=n, key=f"{prefix}-F{n}") for n in serials]
+    )
+
+
+def _appearance(round: Round, finding_pk: int, finding: FindingRecord) -> Appearance:
+    columns = {name: getattr(finding, name) for name in APPEARANCE_COLUMNS} | {"path": finding.path or ""}
+    traits = finding.model_dump_json(exclude={"id", "sources", *APPEARANCE_COLUMNS}, exclude_defaults=True)
+    return Appearance(round=round, finding_id=finding_pk, revision_id=round.revision_id, traits=traits, **columns)

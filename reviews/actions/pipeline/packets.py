@@ -1,0 +1,92 @@
+"""Making and storing packets."""
+
+from reviews.actions.journal import Journal
+from reviews.config import Config
+from reviews.models import Assignment, Repository, TicketText
+from reviews.queries.seats.history import Known
+from reviews.rules.changes.criteria import read_criteria
+from reviews.rules.changes.files import ChangedFile
+from reviews.rules.globs import matches
+from reviews.rules.matching.tracking import Place
+from reviews.rules.policy.policy import Policy
+from reviews.rules.policy.profile import author_family, document_class, labels_of
+from reviews.rules.record.opening import Prior, Profile
+from reviews.rules.record.packet import Criterion, FindingBrief, Packet
+from reviews.rules.text import decode, digest
+from reviews.rules.vocabulary import Status
+from reviews.sources.change import Change
+
+_LARGEST_RULE_FILE = 200_000
+
+
+def packet_text(packet: Packet) -> str:
+    """The diff is a blob of its own, named by its digest."""
+    return packet.model_copy(update={"diff": packet.diff and digest(packet.diff)}).model_dump_json()
+
+
+def store_packet(journal: Journal, ticket_id: int, packet: Packet) -> int:
+    return journal.store_all(ticket_id, filter(None, [packet.diff, packet_text(packet)]))[-1]
+
+
+def as_brief(finding: FindingBrief) -> FindingBrief:
+    return FindingBrief(**{name: getattr(finding, name) for name in FindingBrief.model_fields})
+
+
+def priors(known: list[Known], places: dict[str, Place], same_edits: set[int]) -> list[Prior]:
+    """The earlier findings that this round audits, carries or lists as settled, at their present places.
+
+    `same_edits` holds the ids of the revisions that make the same change as this one.
+    """
+    raisers = {source.assignment for one in known for source in one.last.sources}
+    judges = set(Assignment.objects.filter(pk__in=raisers, report__analyser=False).values_list("pk", flat=True))
+    listed = []
+    for one in known:
+        now, place = one.standing, places[one.last.id]
+        ignored = one.last.trial and now.status not in (Status.OPEN, Status.CLAIMED)
+        if (
+            ignored
+            or now.status in (Status.ACCEPTED, Status.ROUTED)
+            or (now.status is Status.SETTLED and place.changed)
+        ):
+            continue
+        moved = {"path": place.path or one.last.path, "line": place.line, "end_line": place.end_line}
+        decided = {"disposition": now.disposition, "resolution": now.resolution, "status": now.status}
+        reserved = (one.last.contested or (one.last.alert and one.last.in_scope)) and one.revision_id in same_edits
+        judged_by = sorted({source.reviewer for source in one.last.sources if source.assignment in judges})
+        guarded = {"reserved": reserved, "judged_by": judged_by}
+        listed.append(Prior.model_validate(dict(as_brief(one.last)) | moved | decided | guarded))
+    return listed
+
+
+def criteria_of(texts: list[TicketText], change: Change) -> list[Criterion]:
+    """Those of every ticket that the change is for. Without any, the description serves."""
+    owned = [(text, ticket.ticket.number) for ticket in texts for text in ticket.criteria]
+    found = owned or [(text, None) for text in read_criteria(change.description)]  # type: ignore[misc]
+    return [Criterion(number=number, text=text, ticket=ticket) for number, (text, ticket) in enumerate(found, 1)]
+
+
+def rule_files(repository: Repository, change: Change, config: Config) -> dict[str, str]:
+    """From the base, so that a change cannot rewrite the rules that it is held to."""
+    own = config.repository(repository.name).rule_files
+    names = config.rule_files if own is None else own
+    if change.git is None:
+        return {}
+    if globs := [name for name in names if set(name) & set("*?[")]:
+        names = [*names, *(path for path in change.git.list_files(change.base) if matches(path, globs))]
+    return {path: decode(data) for path, data in change.git.read_files(change.base, names, _LARGEST_RULE_FILE).items()}
+
+
+def profile_of(policy: Policy, change: Change, files: list[ChangedFile], texts: list[TicketText]) -> Profile:
+    tex = [file.path for file in files if file.path.lower().endswith(".tex")] if policy.tiers.enabled else []
+    if change.git:
+        sources = [decode(data) for data in change.git.read_files(change.head, tex).values()]
+    else:
+        sources = [change.diff.replace("\n+", "\n")] if tex else []
+    is_manuscript = policy.tiers.enabled and any(matches(file.path, policy.tiers.manuscript_paths) for file in files)
+    said = [change.title, change.description, *(f"{text.title}\n{text.body}\n{text.criteria}" for text in texts)]
+    return Profile(
+        files=files,
+        labels=labels_of(policy.tiers, change.labels, said),
+        document_type=document_class(sources) or ("manuscript" if is_manuscript else ""),
+        author_family=change.author_family or author_family(change.description),
+    )

@@ -1,0 +1,106 @@
+"""Taking in what a reviewer hands back."""
+
+from dataclasses import replace
+
+from django.db.models import Max
+from django.utils import timezone
+
+from reviews.actions.journal import Journal
+from reviews.actions.pipeline.alerts import raise_alerts
+from reviews.config import load_config
+from reviews.errors import MalformedReport
+from reviews.models import Assignment, Observation, Report, Round
+from reviews.queries.rounds.checkouts import round_git
+from reviews.queries.rounds.record import assignment_records
+from reviews.reviewers.job import Reply
+from reviews.rules.changes.paths import PathMapper
+from reviews.rules.deciding import intake
+from reviews.rules.deciding.tagging import lost_in_retagging, retagged
+from reviews.rules.policy.reviewer import Reviewer
+from reviews.rules.record.packet import Packet
+from reviews.rules.record.report import Report as ReadReport
+from reviews.rules.text import clean, shorten
+from reviews.rules.vocabulary import AssignmentState, Role, Stage
+from reviews.sources.evidence import EvidenceChecker
+
+_LARGEST_COUNT = 2**62
+
+
+def prepare_reply(round: Round, reviewer: Reviewer, stage: Stage, packet: Packet, reply: Reply) -> Reply:
+    """Check and complete a report. This reads git, so it is done before the lock is taken."""
+    report, policy, git = reply.report, round.policy, round_git(round)
+    if report is None:
+        return reply
+    assesses = reviewer.role in (Role.SCORER, Role.ADJUDICATOR, Role.GATE)
+    known = (
+        {*round.seat.findings.values_list("key", flat=True), *(c.id for c in packet.comments)} if assesses else set()
+    )
+    try:
+        intake.refuse_unusable(reviewer, report, packet.head, known)
+        if stage is Stage.RETAG:
+            report = _retagged(round, reviewer, report)
+        if stage is Stage.REVIEW:
+            intake.refuse_without_vote(policy, reviewer, report)
+    except MalformedReport as refusal:
+        return replace(reply, state=AssignmentState.MALFORMED, report=None, cause=refusal.message)
+    if assesses:
+        posted = [packet.author_claim, *(c.message for c in packet.commits), *(c.body for c in round.opening.comments)]
+        report = EvidenceChecker(git, packet, load_config().files, posted).checked(report)
+    changed = [path for file in packet.files for path in (file.path, file.old_path)]
+    paths = PathMapper(set(changed), lambda: git.list_files(packet.head) if git else [])
+    report = intake.complete(policy, reviewer, report, packet.criteria, paths.normalise)
+    report = report.model_copy(update={"analyser": intake.is_analyser(reviewer, report)})
+    usage = reply.usage if reply.usage.model or not report.usage else report.usage
+    usage = usage.model_copy(update={"family": reviewer.family or usage.family})
+    return replace(reply, report=report, read=intake.files_read(reviewer, report, reply.read, packet), usage=usage)
+
+
+def _retagged(round: Round, reviewer: Reviewer, report: ReadReport) -> ReadReport:
+    own = (a for a in assignment_records(round, with_reports=True) if a.reviewer == reviewer.name)
+    first = next(a.report for a in own if a.report)
+    if lost_in_retagging(first, report):
+        raise MalformedReport("The re-issued report lacks a blocker or major of the first, so the first stands.")
+    return retagged(first, report)
+
+
+def store_reply(journal: Journal, round: Round, assignment: Assignment, reply: Reply) -> None:
+    """The caller holds the ticket's lock, and has seen under it that the assignment is open."""
+    report, usage = reply.report, reply.usage
+    row = journal.add(
+        Report(
+            raw_id=journal.store(round.ticket_id, clean(reply.raw)),
+            body=report.model_dump_json(exclude={"findings"}, exclude_defaults=True) if report else "",
+            analyser=bool(report and report.analyser),
+            read=reply.read,
+            new_head=reply.new_head,
+            model=clean(usage.model or "")[:200],
+            family=clean(usage.family or "")[:200],
+            input_tokens=usage.input_tokens and min(usage.input_tokens, _LARGEST_COUNT),
+            output_tokens=usage.output_tokens and min(usage.output_tokens, _LARGEST_COUNT),
+            cost=None if usage.cost is None else float(usage.cost),
+        )
+    )
+    observations = report.findings if report else []
+    if offset := _next_index(round, assignment) if observations else 0:
+        observations = [one.model_copy(update={"index": one.index + offset}) for one in observations]
+    stored = journal.add_all(
+        [
+            Observation(report=row, index=one.index, body=one.model_dump_json(exclude_defaults=True))
+            for one in observations
+        ]
+    )
+    cause = shorten(clean(reply.cause), 2_000)
+    journal.change(assignment, state=reply.state, cause=cause, report=row, ended_at=timezone.now())
+    blockers = [(kept, one) for kept, one in zip(stored, observations, strict=True) if one.is_security_blocker]
+    raise_alerts(journal, round, assignment.reviewer, blockers)
+
+
+def _next_index(round: Round, assignment: Assignment) -> int:
+    """A reviewer's later report in a round goes on counting where its earlier one stopped."""
+    if not Stage(assignment.stage).sees_peers:
+        return 0
+    earlier = Observation.objects.filter(
+        report__assignments__round=round, report__assignments__reviewer=assignment.reviewer
+    )
+    last = earlier.aggregate(last=Max("index"))["last"]
+    return 0 if last is None else last + 1

@@ -1,0 +1,1 @@
+"""What every route shares. `endpoint` is what they are built from."""

@@ -1,0 +1,1 @@
+"""Following pull requests."""

@@ -1,0 +1,1 @@
+"""Publishing to pull requests, through an outbox."""

@@ -1,0 +1,1 @@
+"""Reading one round, and the code that it is about."""

@@ -1,0 +1,25 @@
+"""Which workers can take a round. A repository on disk has its own queue, read only by the hosts that have it."""
+
+from reviews.models import Repository, Round
+from reviews.queries.rounds.checkouts import needs_git, repository_git, round_git
+from reviews.rules.vocabulary import ArtifactKind
+
+_ANYWHERE = "review-ledger"
+
+
+def queue_of(round: Round) -> str:
+    on_disk = needs_git(round) and round.repository.git_dir and round.artifact.kind != ArtifactKind.PULL_REQUEST
+    return _repository_queue(round.repository_id) if on_disk else _ANYWHERE
+
+
+def queues_here() -> list[str]:
+    on_disk = Repository.objects.exclude(git_dir="").only("git_dir")
+    return [_ANYWHERE, *(_repository_queue(repository.pk) for repository in on_disk if repository_git(repository))]
+
+
+def can_run_here(round: Round) -> bool:
+    return not needs_git(round) or round_git(round) is not None
+
+
+def _repository_queue(repository_id: int) -> str:
+    return f"{_ANYWHERE}-{repository_id}"

@@ -1,0 +1,104 @@
+"""What a seat's earlier rounds found, and what became of it."""
+
+from collections import defaultdict
+from dataclasses import dataclass
+
+from django.db.models import Q, QuerySet
+
+from reviews.models import Appearance, Artifact, Audit, DeferralDecision, Replacement, Resolution, Round, Seat
+from reviews.queries.findings import finding_records
+from reviews.rules.deciding.status import Audited, Happening, Promoted, Raised, Standing, standing
+from reviews.rules.record.packet import ResolutionClaim
+from reviews.rules.record.record import FindingRecord
+from reviews.rules.vocabulary import Integrity, ResolutionKind, RoundState, Route
+
+# Within a round a finding is raised, then audited. What people do afterwards comes last.
+_RAISED, _AUDITED, _AFTERWARDS = range(3)
+
+
+@dataclass(frozen=True)
+class Known:
+    """A finding as it was last seen, and where it stands."""
+
+    pk: int
+    last: FindingRecord
+    standing: Standing
+    round_id: int
+    revision_id: int
+
+
+def lineage(artifact: Artifact) -> list[int]:
+    """The artifact and all that it replaced."""
+    replaced = defaultdict(list)
+    for old, new in Replacement.objects.filter(new__seat=artifact.seat_id).values_list("old", "new"):
+        replaced[new].append(old)
+    ids = [artifact.pk]
+    for known in ids:
+        ids.extend(old for old in replaced[known] if old not in ids)
+    return ids
+
+
+def finished_rounds(seat: Seat | int) -> QuerySet[Round]:
+    """Those whose findings the seat remembers. A cancelled round's are carried; a void round's are not."""
+    return Round.objects.filter(seat=seat, state__in=[RoundState.CLOSED, RoundState.CANCELLED])
+
+
+def counting(rounds: QuerySet[Round]) -> list[Round]:
+    """The rounds that count, oldest first, each as the last retry of it that ran."""
+    ran = rounds.exclude(state__in=[RoundState.VOID, RoundState.CANCELLED]).exclude(integrity=Integrity.NOT_RUN)
+    return list({round.root_id: round for round in ran.select_related("revision").order_by("id")}.values())
+
+
+def standings(rounds: QuerySet[Round], findings: Q | None = None) -> dict[int, tuple[Standing, int]]:
+    """For each finding of these rounds, where it stands and the id of its last appearance."""
+    appearances = Appearance.objects.current().filter(findings or Q(), round__in=rounds)
+    timeline: dict[int, list[tuple[tuple[int, int, object], Happening]]] = defaultdict(list)
+    last = {}
+    decision = ("disposition__route", "disposition__by_person", "proposal__kept", "proposal__contested")
+    rows = appearances.order_by("round", "id").values_list("id", "finding", "round", *decision, "finding__work_item")
+    for pk, finding, round, route, by_person, kept, contested, work_item in rows:
+        # What was left to a person is undecided until one decides it, or a lead's request makes it a work item.
+        decided = route and (by_person or work_item or not contested)
+        timeline[finding].append(
+            ((round, _RAISED, pk), Raised(Route(route) if decided else None, bool(by_person), bool(kept)))
+        )
+        last[finding] = pk
+    if not last:
+        return {}
+    of_these = Q(finding__in=appearances.values("finding"))
+    audits = Audit.objects.filter(of_these, round__in=rounds).order_by("id").values_list("finding", "round", "accepted")
+    for (finding, round), accepted in {(finding, round): accepted for finding, round, accepted in audits}.items():
+        if accepted is not None:
+            timeline[finding].append(((round, _AUDITED, 0), Audited(accepted)))
+    for row in Resolution.objects.filter(of_these).order_by("id"):
+        timeline[row.finding_id].append(((row.after_round, _AFTERWARDS, 1), claim_of(row)))
+    for promotion in DeferralDecision.objects.filter(of_these, choice=DeferralDecision.Choice.PROMOTE):
+        timeline[promotion.finding_id].append(((promotion.after_round, _AFTERWARDS, 0), Promoted()))
+    return {
+        finding: (standing(happening for _, happening in sorted(events, key=lambda event: event[0])), last[finding])
+        for finding, events in timeline.items()
+    }
+
+
+def known_findings(rounds: QuerySet[Round], findings: Q | None = None) -> list[Known]:
+    stands = standings(rounds, findings)
+    if not stands:
+        return []
+    appearances = Appearance.objects.current().filter(findings or Q(), round__in=rounds)
+    records = finding_records(appearances)
+    seen = {pk: (round, revision) for pk, round, revision in appearances.values_list("id", "round", "revision")}
+    return [Known(pk, records[last], now, *seen[last]) for pk, (now, last) in sorted(stands.items())]
+
+
+def claim_of(resolution: Resolution) -> ResolutionClaim:
+    return ResolutionClaim(
+        kind=ResolutionKind(resolution.kind),
+        revision=resolution.revision,
+        reason=resolution.reason,
+        by=resolution.actor,
+        by_bot=not resolution.by_person,
+    )
+
+
+def newest_round_id(seat: Seat | int) -> int:
+    return Round.objects.filter(seat=seat).order_by("-id").values_list("id", flat=True).first() or 0

@@ -1,0 +1,101 @@
+"""How much of an artifact a later round reads, and what the round before leaves it to do."""
+
+from dataclasses import dataclass
+
+from reviews.config import Config
+from reviews.models import Artifact, Round, Triage
+from reviews.queries.lookup import active_generation
+from reviews.queries.rounds.record import build_record
+from reviews.rules.changes.diff import FileDiff, parse_diff, render_diff
+from reviews.rules.changes.files import describe
+from reviews.rules.changes.interdiff import change_since
+from reviews.rules.deciding.assessment import dissents
+from reviews.rules.deciding.coverage import must_be_read, unread_files
+from reviews.rules.deciding.roster import size_of
+from reviews.rules.policy.policy import Policy
+from reviews.rules.policy.staffing import newcomers
+from reviews.rules.record.opening import LastRound, Reading
+from reviews.rules.record.packet import Bound
+from reviews.rules.record.record import REVIEW_STAGES, RoundRecord
+from reviews.rules.text import listed
+from reviews.rules.vocabulary import IMPORTED, Integrity, Outcome, Route
+from reviews.sources.change import Change
+
+
+@dataclass(frozen=True)
+class Continuation:
+    reading: Reading
+    bound: Bound | None = None
+    last_round: LastRound | None = None
+
+
+def continuation(
+    artifact: Artifact, earlier: list[Round], policy: Policy, change: Change, diffs: list[FileDiff], config: Config
+) -> Continuation:
+    """`earlier` holds the rounds of the artifact that count."""
+    vacancy = artifact.seat.vacancies.order_by("id").last()
+    if vacancy and not (earlier and earlier[-1].pk > vacancy.after_round):
+        return Continuation(Reading(whole_because=f"the seat is vacant: {vacancy.reason}"))
+    if not earlier:
+        replaced = [row.old.name for row in artifact.replaces.select_related("old")]
+        return Continuation(Reading(whole_because=f"it replaces {listed(replaced)}" if replaced else ""))
+    refused = set(Triage.objects.filter(round__artifact=artifact, decision="refused").values_list("round", flat=True))
+    examined = [round for round in earlier if round.integrity == Integrity.COMPLETE and round.pk not in refused]
+    last = (examined or earlier)[-1]
+    record = build_record(last)
+    since = _since(last, change, diffs, config)
+    files = [describe(file, config.files) for file in since]
+    cause = _why_whole(last, record, policy, change) if examined else "no earlier round examined it completely"
+    if vacancy and last.pk <= vacancy.after_round:
+        cause = f"the seat is vacant: {vacancy.reason}"
+    before = record.opening.profile.files
+    last_round = LastRound(
+        cleared=[] if cause else _cleared(record),
+        paths=[file.path for file in before],
+        lines=size_of(before)[0],
+        lines_since=sum(max(file.added, file.deleted) for file in files),
+    )
+    if cause or not policy.later_rounds.bounded:
+        return Continuation(Reading(whole_because=cause), None, last_round)
+    # After an approval, what follows is new work and not a remedy.
+    reading = Reading(since=last.revision.head, remediation=last.outcome != Outcome.APPROVED and not record.override)
+    return Continuation(reading, Bound(since=last.revision.head, diff=render_diff(since), files=files), last_round)
+
+
+def _why_whole(last: Round, record: RoundRecord, policy: Policy, change: Change) -> str:
+    if replacement := last.artifact.replaces.filter(after_round__gte=last.pk).first():
+        return f"it replaces {replacement.old.name}"
+    if last.policy_name == IMPORTED:
+        return "the last round was imported"
+    if last.generation_id != active_generation(last.seat).pk:
+        return "the seat has a new generation"
+    if change.git and not change.git.find_commit(last.revision.head):
+        return f"the revision last examined, {last.revision.head[:10]}, is gone"
+    if new := newcomers(record.policy, policy):
+        return f"it is new to {listed(new)}"
+    if (last.revision.head, last.revision.base) == (change.head, change.base):
+        return "the same revision was asked for again"
+    if any(must_be_read(file, record.surface) for file in unread_files(record)):
+        return "the last round left files unread"
+    return ""
+
+
+def _since(last: Round, change: Change, diffs: list[FileDiff], config: Config) -> list[FileDiff]:
+    then = last.revision
+    if change.git and then.base == change.base and change.git.find_commit(then.head):
+        return parse_diff(change.git.diff(then.head, change.head, config.limits))
+    return change_since(parse_diff(then.diff.text), diffs)
+
+
+def _cleared(record: RoundRecord) -> list[str]:
+    objectors = {name for finding in record.findings if finding.route is Route.FEATURE for name in finding.reviewers}
+    objectors |= {name for entry in record.audit if entry.status == "refused" for name in entry.answered_by}
+    reports = record.reports(*REVIEW_STAGES)
+    objectors |= {a.reviewer for a, report in reports if dissents(report)}
+    cleared = [a.reviewer for a, _ in reports]
+    # Those that rested last round stay cleared for as long as the regression check that covered them does.
+    covering = [a.reviewer for a, _ in reports if a.lens == record.policy.later_rounds.regression_lens]
+    if record.opening.profile.last_round and covering and not objectors.intersection(covering):
+        ran = {a.reviewer for a in record.assignments}
+        cleared += [name for name in record.opening.profile.last_round.cleared if name not in ran]
+    return [name for name in dict.fromkeys(cleared) if name not in objectors]

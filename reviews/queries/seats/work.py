@@ -1,0 +1,73 @@
+"""Work items and the deferred list: what findings leave to be done."""
+
+from dataclasses import dataclass
+
+from django.db.models import Exists, OuterRef, Q, QuerySet, Subquery
+
+from reviews.models import (
+    Appearance,
+    DeferralDecision,
+    Disposition,
+    Repository,
+    Resolution,
+    Round,
+    Ticket,
+    WorkItem,
+    WorkItemMark,
+)
+from reviews.models.rounds import LIVE_STATES
+from reviews.queries.seats.history import standings
+from reviews.rules.vocabulary import ResolutionKind, RoundState, Route, Status
+
+_STATES = {Status.CLAIMED: "resolved", Status.ACCEPTED: "done", Status.SETTLED: "withdrawn", Status.ROUTED: "withdrawn"}
+
+
+@dataclass(frozen=True)
+class Work:
+    item: WorkItem
+    state: str  # open, under_way, waived, resolved, done, withdrawn or void
+
+
+def work_of(ticket: Ticket) -> list[Work]:
+    return with_states(list(ticket.work_items.select_related("finding__seat__ticket", "round").order_by("number")))
+
+
+def with_states(items: list[WorkItem]) -> list[Work]:
+    if not items:
+        return []
+    rounds = Round.objects.filter(ticket__in={item.ticket_id for item in items})
+    finished = rounds.exclude(state__in=[*LIVE_STATES, RoundState.VOID])
+    ids = [item.pk for item in items]
+    stands = standings(finished, Q(finding__work_item__gte=min(ids), finding__work_item__lte=max(ids)))
+    marks = dict(
+        WorkItemMark.objects.filter(work_item__ticket__in={item.ticket_id for item in items})
+        .order_by("id")
+        .values_list("work_item", "kind")
+    )
+    return [
+        Work(item, _STATES.get(stands[item.finding_id][0].status) or marks.get(item.pk, "open"))
+        if item.finding_id in stands
+        else Work(item, "void" if item.round.state == RoundState.VOID else "open")
+        for item in items
+    ]
+
+
+def deferred(repositories: QuerySet[Repository] | list[Repository] | list[int]) -> QuerySet[Appearance]:
+    """The open entries: findings whose last disposition is defer, and that nobody promoted, accepted or withdrew."""
+    decided = Appearance.objects.current().filter(round__state=RoundState.CLOSED, disposition__isnull=False)
+    same = {"finding": OuterRef("finding")}
+    closing = [DeferralDecision.Choice.PROMOTE, DeferralDecision.Choice.ACCEPT]
+    return (
+        decided.filter(round__repository__in=repositories, disposition__route=Route.DEFER)
+        .exclude(Exists(decided.filter(id__gt=OuterRef("id"), **same)))
+        .exclude(Exists(DeferralDecision.objects.filter(choice__in=closing, **same)))
+        .exclude(Exists(Resolution.objects.filter(kind=ResolutionKind.WITHDRAWN, by_person=True, **same)))
+        .order_by("id")
+    )
+
+
+def deferring(repositories: QuerySet[Repository] | list[Repository] | list[int]) -> QuerySet[Disposition]:
+    """The dispositions of the open entries, oldest first. Their index gives a page without sorting the whole list."""
+    # Not EXISTS, which PostgreSQL turns into a join and works out for every entry before it takes a page.
+    entry = Subquery(deferred(repositories).filter(pk=OuterRef("appearance")).order_by().values("pk"))
+    return Disposition.objects.alias(entry=entry).filter(entry__isnull=False, route=Route.DEFER).order_by("id")

@@ -1,0 +1,1 @@
+"""Programs as reviewers, checks and fixers."""

@@ -1,0 +1,1 @@
+"""What a change is made of: its diff, files, paths and criteria."""

@@ -1,0 +1,113 @@
+"""The one disposition that is proposed for each finding."""
+
+from dataclasses import dataclass, replace
+
+from reviews.rules.deciding.assessment import below_threshold, concerns, voters
+from reviews.rules.policy.policy import Policy
+from reviews.rules.record.record import FindingRecord, RoundRecord
+from reviews.rules.vocabulary import Route, RulingKind, Severity, Tag
+
+_ROUTE_ORDER = {route: position for position, route in enumerate(Route)}
+_MOST_AGREEMENT = 999
+
+
+@dataclass(frozen=True)
+class Proposal:
+    route: Route
+    reason: str
+    urgent: bool = False
+    contested: bool = False
+    kept: bool = False
+
+
+def propose(policy: Policy, record: RoundRecord) -> dict[str, Proposal]:
+    rules = _Rules(policy, record)
+    return {finding.id: rules.propose(finding) for finding in record.findings}
+
+
+def rank(route: Route | None, severity: Severity, agreement: int) -> int:
+    """A batch is sorted by proposal, then severity, then agreement."""
+    position = _ROUTE_ORDER[route or Route.FEATURE] * len(Severity) + severity.rank
+    return (position + 1) * _MOST_AGREEMENT - min(agreement, _MOST_AGREEMENT - 1)
+
+
+class _Rules:
+    def __init__(self, policy: Policy, record: RoundRecord) -> None:
+        self.policy = policy
+        self.remediation = policy.later_rounds.lowered and record.opening.reading.remediation
+        disputed = concerns(policy, record)
+        self.concerns = {finding.id for finding in disputed}
+        self.any_valid = any(finding.ruling and finding.ruling.ruling is RulingKind.VALID for finding in disputed)
+        self.voters = voters(policy, record)
+        lens = policy.tiers.adherence_lens if policy.tiers.enabled else None
+        self.adherence = {a.reviewer for a in record.assignments if a.lens == lens and not a.analyser}
+
+    def propose(self, finding: FindingRecord) -> Proposal:
+        earlier = finding.earlier
+        if earlier and earlier.settled:
+            route = Route.DROP if earlier.disposition.audited else earlier.disposition
+            return Proposal(route, "A person settled it, and its lines have not changed.", kept=True)
+        fresh = self._guard_security(finding, self._afresh(finding))
+        if earlier is None or finding.trial:
+            return fresh
+        stands = earlier.by_person and finding.severity.rank >= earlier.severity.rank
+        lost_alert = finding.alert and earlier.disposition is Route.DROP
+        if earlier.disposition is Route.FEATURE or stands or not (fresh.route is Route.FEATURE or lost_alert):
+            return Proposal(earlier.disposition, "Raised again, it keeps its disposition.", fresh.urgent, kept=True)
+        return fresh
+
+    def _guard_security(self, finding: FindingRecord, proposal: Proposal) -> Proposal:
+        if not finding.alert:
+            return proposal
+        if finding.trial or not finding.in_scope:
+            return Proposal(Route.TICKET, "A security blocker outside this round is an urgent ticket.", urgent=True)
+        if proposal.route is Route.FEATURE:
+            return proposal
+        dismissed = finding.id in self.concerns or below_threshold(self.policy, finding) is not None
+        reason = f"{proposal.reason} Only a person can dismiss a security blocker."
+        return Proposal(Route.FEATURE, reason, contested=dismissed)
+
+    def _afresh(self, finding: FindingRecord) -> Proposal:
+        if finding.trial:
+            return Proposal(Route.DROP, "Only a reviewer on trial raised it.")
+        if confidence := below_threshold(self.policy, finding):
+            return Proposal(Route.DROP, f"Confidence {confidence} is under {self.policy.scoring.threshold}.")
+        if finding.id in self.concerns:
+            return self._by_ruling(finding)
+        if finding.beyond_bound:
+            return Proposal(Route.DEFER, "New on unchanged code, with no reason why it is back in scope.")
+        if finding.severity is Severity.BLOCKER and self.adherence & set(finding.reviewers):
+            return Proposal(Route.FEATURE, "A blocker against the written rules.")
+        if not finding.in_scope:
+            route = self.policy.routing.out_of_scope.route(finding.severity)
+            urgent = route is Route.TICKET and finding.severity is Severity.BLOCKER
+            return Proposal(route, f"A {finding.severity} out of scope.", urgent=urgent)
+        return self._in_scope(finding)
+
+    def _by_ruling(self, finding: FindingRecord) -> Proposal:
+        ruling = finding.ruling.ruling if finding.ruling else None
+        if ruling is RulingKind.VALID:
+            return Proposal(Route.FEATURE, "The adjudicator ruled it valid.")
+        if ruling is RulingKind.UNFOUNDED:
+            return Proposal(Route.DROP, "The adjudicator ruled it unfounded.")
+        reason = "The adjudicator is uncertain." if ruling else "Nobody ruled on it."
+        # The revision request holds only what was confirmed. The next round takes up the rest again.
+        return Proposal(Route.DEFER if self.any_valid else Route.FEATURE, reason, contested=True)
+
+    def _in_scope(self, finding: FindingRecord) -> Proposal:
+        if finding.criterion is not None:
+            return Proposal(Route.FEATURE, "An acceptance criterion is not met.")
+        if finding.must_fix and self.policy.tiers.enabled:
+            return Proposal(Route.FEATURE, "A simplification that must be applied or argued.")
+        if self.policy.tagging.minors and not finding.severity.serious:
+            if finding.tag is Tag.VERIFIABLE:
+                return Proposal(Route.FEATURE, "A verifiable minor blocks until it is resolved.")
+            if finding.tag is Tag.NOFOLLOW:
+                return Proposal(Route.DROP, "Tagged nofollow.")
+        proposal = Proposal(self.policy.routing.in_scope.route(finding.severity), f"A {finding.severity} in scope.")
+        if proposal.route is Route.FEATURE and finding.reviewers and set(finding.reviewers) <= self.voters:
+            return Proposal(Route.TICKET, "Its reviewers voted to merge all the same.")
+        lowered = self.policy.routing.remediation.route(finding.severity)
+        if self.remediation and not finding.carried and lowered is not proposal.route:
+            return replace(proposal, route=lowered, reason="Lowered by the round: it is new in a remediation round.")
+        return proposal

@@ -1,0 +1,66 @@
+"""Where a finding stands, from all that has happened to it. This is the one place that says so."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+
+from reviews.rules.record.packet import ResolutionClaim
+from reviews.rules.vocabulary import ResolutionKind, Route, Status
+
+
+@dataclass(frozen=True)
+class Raised:
+    disposition: Route | None
+    by_person: bool = False
+    kept: bool = False
+
+
+@dataclass(frozen=True)
+class Audited:
+    accepted: bool
+
+
+@dataclass(frozen=True)
+class Promoted:
+    """A person took it from the deferred list and made it a feature."""
+
+
+Happening = Raised | Audited | ResolutionClaim | Promoted
+
+
+@dataclass(frozen=True)
+class Standing:
+    status: Status = Status.UNTRIAGED
+    disposition: Route | None = None
+    by_person: bool = False
+    resolution: ResolutionClaim | None = None
+
+
+def standing(happenings: Iterable[Happening]) -> Standing:
+    now = Standing()
+    for happening in happenings:
+        now = _after(now, happening)
+    return now
+
+
+def _after(now: Standing, happening: Happening) -> Standing:
+    owed = now.status in (Status.OPEN, Status.CLAIMED)
+    match happening:
+        case Raised(kept=True) if now.status is Status.SETTLED:
+            return now
+        case Raised(disposition=None):
+            return now if owed else Standing()
+        case Raised(Route() as disposition, by_person, kept):
+            by_person = by_person or (kept and now.by_person)
+            status = Status.OPEN if disposition.audited else Status.SETTLED if by_person else Status.ROUTED
+            return Standing(status, disposition, by_person)
+        case ResolutionClaim(kind=ResolutionKind.WITHDRAWN, by_bot=False):
+            return Standing(Status.SETTLED, now.disposition or Route.DROP, True, happening)
+        case ResolutionClaim() if owed:
+            return replace(now, status=Status.CLAIMED, resolution=happening)
+        case Audited(accepted=True) if owed or now.status is Status.UNTRIAGED:
+            return replace(now, status=Status.ACCEPTED)
+        case Audited(accepted=False) if owed:
+            return replace(now, status=Status.OPEN, resolution=None)
+        case Promoted():
+            return Standing(Status.OPEN, Route.FEATURE, by_person=True)
+    return now

@@ -1,0 +1,1 @@
+"""Which observations are one issue, within a round and from round to round."""

@@ -1,0 +1,134 @@
+"""Average linkage: the two clusters that are most alike merge, until no two are alike enough."""
+
+import heapq
+from collections.abc import Sequence
+
+from reviews.rules.matching.neighbours import NEAR, Span, neighbours
+from reviews.rules.matching.similarity import Wording, about_other_code, add, overlap, share_one_word
+from reviews.rules.matching.topics import family_of
+from reviews.rules.record.report import Observation
+
+THRESHOLD = 0.17
+NEARBY_BONUS = 0.04
+SAME_TOPIC_BONUS = 0.06
+OTHER_TOPIC_PENALTY = 0.15
+REPEAT_PENALTY = 0.3
+
+
+class Cluster:
+    """Observations so far taken for one issue, with the sums that let two clusters be compared in one step."""
+
+    def __init__(self, position: int, reviewer: str, observation: Observation, wording: Wording) -> None:
+        self.members = [position]
+        self.first = observation
+        self.vector, self.topics, self.names = wording
+        self.reviewers = {reviewer: 1}
+        self.span = Span.of(observation.path, observation.line, observation.end_line)
+        self.spread = (self.span.first or 0, self.span.last or 0)  # The latest start and the earliest end.
+        self.family = family_of(observation.category)
+        self.finding = observation.finding
+        # What a reviewer or a rule may hold only one of: the same rule on two lines is two findings.
+        self.anchors: dict[tuple[str, ...], object] = {}
+        if self.span.first:
+            self.anchors["line", reviewer] = self.span.first
+        if observation.rule:
+            self.anchors["claim", reviewer] = (observation.rule, observation.title)
+            if self.span.first:
+                self.anchors["rule", observation.rule] = self.span.first
+
+    def absorb(self, other: "Cluster") -> None:
+        if len(self.members) == 1:
+            self.vector = dict(self.vector)
+        self.members += other.members
+        add(self.vector, other.vector)
+        for reviewer, count in other.reviewers.items():
+            self.reviewers[reviewer] = self.reviewers.get(reviewer, 0) + count
+        if self.span.first and self.span.last and other.span.first and other.span.last:
+            self.span = Span(
+                self.span.path, min(self.span.first, other.span.first), max(self.span.last, other.span.last)
+            )
+            self.spread = (max(self.spread[0], other.spread[0]), min(self.spread[1], other.spread[1]))
+        elif other.span.first or not self.span.path:
+            self.span, self.spread = other.span, other.spread
+        self.topics |= other.topics
+        self.names = self.names or other.names
+        self.family = self.family or other.family
+        self.finding = self.finding or other.finding
+        self.anchors.update(other.anchors)
+
+    def likeness(self, other: "Cluster") -> float:
+        """The mean overlap between their members, moved by what else is known. 0 if they cannot be one issue."""
+        pairs = len(self.members) * len(other.members)
+        score = overlap(self.vector, other.vector) / pairs
+        if score + NEARBY_BONUS + SAME_TOPIC_BONUS < THRESHOLD:
+            return 0.0
+        repeats = sum([count * other.reviewers.get(reviewer, 0) for reviewer, count in self.reviewers.items()])
+        score -= REPEAT_PENALTY * repeats / pairs
+        same_topic = False
+        if (gap := self.span.gap(other.span)) is not None:
+            # Two issues on one line quote the same code, so the kind of defect has to tell them apart.
+            same_topic = not self.topics.isdisjoint(other.topics)
+            score += (NEARBY_BONUS + SAME_TOPIC_BONUS * same_topic) * (1 - gap / (2 * NEAR))
+            if self.topics and other.topics and not same_topic:
+                score -= OTHER_TOPIC_PENALTY
+        if score < THRESHOLD or self._excludes(other):
+            return 0.0
+        if about_other_code(self.first.title, self._wording(), other.first.title, other._wording()):
+            return 0.0
+        if not same_topic and share_one_word(self.first, self.vector, other.vector):
+            return 0.0
+        return score
+
+    def _wording(self) -> Wording:
+        return Wording(self.vector, self.topics, self.names)
+
+    def _excludes(self, other: "Cluster") -> bool:
+        for mine, theirs in (
+            (self.span.path, other.span.path),
+            (self.family, other.family),
+            (self.finding, other.finding),
+        ):
+            if mine and theirs and mine != theirs:
+                return True
+        if (gap := self.span.gap(other.span)) is not None:
+            # The spread is bounded too, or a chain of near neighbours would creep down the file.
+            spread = max(self.spread[0], other.spread[0]) - min(self.spread[1], other.spread[1])
+            if gap > NEAR or spread > 2 * NEAR:
+                return True
+        fewer, more = sorted((self.anchors, other.anchors), key=len)
+        return any(more.get(key, value) != value for key, value in fewer.items())
+
+
+def merge_alike(clusters: Sequence[Cluster]) -> list[Cluster]:
+    """Ties go to the lower position, so the same clusters in the same order always merge the same way."""
+    queue = []
+    for one, other in neighbours([each.span for each in clusters], [each.vector for each in clusters]):
+        if (score := clusters[one].likeness(clusters[other])) >= THRESHOLD:
+            queue.append((-score, one, other, len(clusters[one].members) + len(clusters[other].members)))
+    heapq.heapify(queue)
+    parents = list(range(len(clusters)))
+    scored: dict[tuple[int, int], int] = {}
+
+    def root(at: int) -> int:
+        while parents[at] != at:
+            at = parents[at]
+        return at
+
+    # A merge never makes a cluster more like a third than its closer half was, so a score can wait to be
+    # brought up to date until it reaches the front. The size that it was taken at tells whether it is stale.
+    while queue:
+        _, first, second, scored_at = heapq.heappop(queue)
+        one, other = sorted((root(first), root(second)))
+        if one == other:
+            continue
+        size = len(clusters[one].members) + len(clusters[other].members)
+        if size == scored_at:
+            if len(clusters[one].members) < len(clusters[other].members):
+                one, other = other, one
+            clusters[one].absorb(clusters[other])
+            parents[other] = one
+        elif scored.get((one, other)) != size:
+            scored[one, other] = size
+            if (score := clusters[one].likeness(clusters[other])) >= THRESHOLD:
+                heapq.heappush(queue, (-score, one, other, size))
+    return [cluster for at, cluster in enumerate(clusters) if parents[at] == at]

@@ -1,0 +1,1 @@
+"""Policies as data, and the reviewers that staff them."""

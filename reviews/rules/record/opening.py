@@ -1,0 +1,76 @@
+"""What is settled when a round is admitted, and never changes afterwards."""
+
+from pydantic import Field
+
+from reviews.rules.changes.files import ChangedFile
+from reviews.rules.record.packet import Comment, Criterion, FindingBrief
+from reviews.rules.values import Value
+from reviews.rules.vocabulary import CiState, Risk, Status, Tier
+
+
+class Skip(Value):
+    name: str = Field(description="A lens, a reviewer or a stage.")
+    reason: str
+
+
+class Prior(FindingBrief):
+    """An earlier finding as this round found it."""
+
+    status: Status
+    reserved: bool = Field(False, description="Only a person can clear it, since nothing changed after it was raised.")
+    judged_by: list[str] = Field([], description="Those that raised it and were not analysers.")
+
+
+class LastRound(Value):
+    """What the roster of a later round depends on."""
+
+    cleared: list[str] = Field([], description="Reviewers that reported and did not object.")
+    paths: list[str] = []
+    lines: int = 0
+    lines_since: int = 0
+
+
+class Profile(Value):
+    """All that a roster is chosen by."""
+
+    files: list[ChangedFile] = []
+    labels: list[str] = Field([], description="The pull request's, and any that the description or ticket names.")
+    document_type: str = ""
+    author_family: str = ""
+    size_waiver: str = Field("", description="Who let a change of too many files be reviewed, and why.")
+    last_round: LastRound | None = None
+    prior: list[Prior] = []
+
+
+class Roster(Value):
+    tier: Tier | None = None
+    risk: Risk | None = None
+    prose: bool = False
+    unreviewable: bool = False
+    reviewers: list[str] = []
+    reserve: list[str] = Field([], description="They join if a lone perspective raises a concern.")
+    simplifiers: list[str] = []
+    skipped: list[Skip] = []
+    why: list[str] = []
+
+
+class Reading(Value):
+    since: str = Field("", description="The revision last examined, where reading is bounded.")
+    whole_because: str = Field("", description="Why a later round read everything again.")
+    remediation: bool = Field(False, description="The round before asked for changes.")
+
+
+class Opening(Value):
+    title: str = ""
+    url: str = ""
+    authors: list[str] = Field([], description="Every name, address and login of the change's authors.")
+    trusted: bool = Field(True, description="False where commands may not run on the change.")
+    ci: CiState = CiState.NONE
+    ci_confirmation: str = Field("", description="Who let CI pass, and why.")
+    behind: int = Field(0, description="Commits of the base that the branch lacks.")
+    criteria: list[Criterion] = []
+    comments: list[Comment] = []
+    notes: list[str] = []
+    profile: Profile = Field(default_factory=Profile)
+    roster: Roster = Field(default_factory=Roster)
+    reading: Reading = Field(default_factory=Reading)

@@ -1,0 +1,101 @@
+"""Parts of a record in words, the same in the terminal, on pages and in exports."""
+
+from reviews.rules.record.packet import FindingBrief
+from reviews.rules.record.record import AssignmentRecord, FindingRecord, RoundRecord, Telemetry
+from reviews.rules.record.report import Evidence, Observation
+from reviews.rules.text import counted, listed
+from reviews.rules.vocabulary import CiState, Stage, Vote
+
+
+def seat_line(record: RoundRecord) -> str:
+    cause = " ".join(record.void.reason.split()) if record.void else ""
+    return f"seat: {record.seat}" + (f" — VOID ({cause})" if record.void else "")
+
+
+def place(seen: FindingBrief | Observation) -> str:
+    if not seen.path:
+        return "the change as a whole"
+    last = f"-{seen.end_line}" if seen.line and seen.end_line and seen.end_line != seen.line else ""
+    return f"{seen.path}:{seen.line}{last}" if seen.line else seen.path
+
+
+def panel_size(record: RoundRecord) -> int:
+    return len({a.reviewer for a in record.assignments if a.stage in (Stage.REVIEW, Stage.SIMPLIFY) and not a.trial})
+
+
+def agreement(finding: FindingRecord, panel: int) -> str:
+    if finding.trial:
+        return "on trial"
+    families = (
+        f", {counted(finding.families, 'model family', 'model families')}"
+        if finding.agreement > 1 and finding.families
+        else ""
+    )
+    return f"{finding.agreement} of {max(panel, finding.agreement)}{families}" + (
+        "" if finding.independent else ", not independent"
+    )
+
+
+def what_it_did(assignment: AssignmentRecord, observations: int | None = None) -> str:
+    """What an assignment came to, in a few words. A clean report and an absent one never read alike.
+
+    Give the number of `observations` where the report was loaded without them.
+    """
+    report = assignment.report
+    if not assignment.reported or report is None:
+        return assignment.cause
+    if assignment.stage is Stage.CHECK:
+        return "passed" if report.vote is Vote.MERGE else report.summary
+    if assignment.stage in (Stage.FIX, Stage.POLISH):
+        return f"committed up to {assignment.new_head[:10]}" if assignment.new_head else "made no commit"
+    if assignment.stage in (Stage.SCORE, Stage.ADJUDICATE):
+        return (
+            counted(len(report.scores), "score")
+            if assignment.stage is Stage.SCORE
+            else counted(len(report.rulings), "ruling")
+        )
+    raised = (len(report.findings) if observations is None else observations) - assignment.out_of_scope
+    read = None if assignment.read is None else len(assignment.read)
+    parts = [
+        f"votes {report.vote}" if report.vote else "",
+        counted(raised, "observation") if raised > 0 else "nothing to raise" if read != 0 else "",
+        f"{assignment.out_of_scope:,} out of scope" if assignment.out_of_scope else "",
+        f"{len(report.skipped):,} skipped" if report.skipped else "",
+        "" if read is None else f"read {counted(read, 'file')}" if read else "read none of the changed files",
+        assignment.usage.model or "",
+        "reused" if assignment.reused else "",
+        "void: sent back for retagging" if assignment.void else "",
+        "on trial" if assignment.trial else "",
+    ]
+    return ", ".join(filter(None, parts))
+
+
+def evidence(cited: Evidence) -> str:
+    where = f"{cited.path}:{cited.line}" if cited.line else cited.path
+    return ", ".join(filter(None, [cited.commit[:10], where, cited.test, cited.rationale]))
+
+
+def usage(used: Telemetry) -> str:
+    parts = [f"{used.seconds:.1f} s", counted(used.reviewers, "reviewer")]
+    if used.tokens is not None or used.unmetered:
+        parts.append("tokens unknown" if used.tokens is None else counted(used.tokens, "token"))
+        parts.append("cost unknown" if used.cost is None else f"cost {used.cost:.4f}")
+    partial = used.unmetered and (used.cost is not None)
+    return ", ".join(parts) + (f" (without {listed(used.unmetered)})" if partial else "")
+
+
+def ci(record: RoundRecord) -> str:
+    """The project's check command counts as a check."""
+    checks = [a.report for a in record.in_stage(Stage.CHECK) if a.report]
+    if record.opening.ci is not CiState.NONE:
+        return record.opening.ci
+    if not checks:
+        return "none: the head has no checks"
+    return CiState.PASSING if checks[-1].vote is Vote.MERGE else CiState.FAILING
+
+
+def reading(record: RoundRecord) -> str:
+    read = record.opening.reading
+    if read.since:
+        return f"Reading was bounded to the change since {read.since[:10]}."
+    return f"Everything was read again, because {read.whole_because}." if read.whole_because else ""

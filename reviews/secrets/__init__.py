@@ -1,0 +1,1 @@
+"""Finding secrets in a change, and masking them in all that leaves the ledger."""

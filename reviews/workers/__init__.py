@@ -1,0 +1,1 @@
+"""The work that runs in the background: rounds, deadlines and deliveries."""

@@ -1,0 +1,116 @@
+"""Running a round's reviewers: a thread for each, while only the calling thread uses the database."""
+
+import threading
+import time
+from collections.abc import Callable
+from functools import partial
+from queue import Empty, SimpleQueue
+
+from reviews.actions.pipeline.advance import advance_round
+from reviews.actions.pipeline.replies import prepare_reply
+from reviews.config import load_config
+from reviews.forges.github.mirrors import fetch_for
+from reviews.models import Assignment, Round
+from reviews.outages import patiently
+from reviews.queries.rounds.checkouts import is_stale
+from reviews.queries.rounds.jobs import jobs_for
+from reviews.queries.rounds.queues import can_run_here
+from reviews.queries.rounds.record import open_assignments
+from reviews.reviewers.dispatch import run_job
+from reviews.reviewers.job import Job, Reply
+from reviews.rules.vocabulary import RoundState
+from reviews.workers.claims import claim_round, hand_back, record_replies, release_claim, renew_claim, take_assignments
+
+Progress = Callable[[Round], None]
+
+_HEARTBEAT = 2.0
+_GRACE = 5.0  # for a reviewer to notice its deadline or a stop, and to clean up
+_POLL = 0.25
+
+# Set when this process is about to end. Its running reviewers are stopped, and left to another worker.
+leaving = threading.Event()
+
+
+def run_to_rest(round: Round, progress: Progress = lambda round: None) -> None:
+    """In the foreground, until the round is finished, or waits for a person or for a host with its repository."""
+    claim = None
+    if round.state == RoundState.RUNNING:
+        fetch_for(round)
+    try:
+        while round.state == RoundState.RUNNING and can_run_here(round):
+            progress(round)
+            claim = claim if claim and renew_claim(round, claim) else claim_round(round)
+            if not (claim and run_stage(round, claim, progress)):
+                time.sleep(_POLL)
+                round.refresh_from_db(fields=Round.lifecycle)
+        progress(round)
+    finally:
+        if claim:
+            release_claim(round, claim)
+
+
+def run_stage(round: Round, claim: str, progress: Progress = lambda round: None) -> bool:
+    """Run what is due and move the round on. False if there was only waiting to do."""
+    stage = round.stage
+
+    def now_due() -> list[Assignment]:
+        return [assignment for assignment in open_assignments(round.pk) if assignment.stage == stage]
+
+    if any(assignment.started_at for assignment in now_due()):
+        # It is being resumed, so some deadlines may have passed.
+        advance_round(round)
+    assignments = take_assignments(round, claim)
+    if assignments:
+        _run_together(round, claim, assignments, progress)
+    if leaving.is_set():
+        hand_back(round, claim, assignments)
+    elif assignments or not now_due():
+        advance_round(round)
+    return bool(assignments) or round.state != RoundState.RUNNING
+
+
+def _run_together(round: Round, claim: str, assignments: list[Assignment], progress: Progress) -> None:
+    jobs = dict(zip(assignments, jobs_for(round, assignments), strict=True))
+    replies: SimpleQueue[tuple[Assignment, Reply]] = SimpleQueue()
+    places = threading.Semaphore(load_config().limits.reviewers)
+
+    def work(assignment: Assignment, job: Job) -> None:
+        with places:
+            replies.put((assignment, run_job(job)))
+
+    def record(arrived: dict[Assignment, Reply]) -> None:
+        prepared = {
+            one: prepare_reply(round, jobs[one].reviewer, jobs[one].stage, jobs[one].packet, reply)
+            for one, reply in arrived.items()
+        }
+        record_replies(round, claim, prepared)
+
+    # Daemon threads, so that a reviewer that ignores its deadline cannot keep the process alive.
+    threads = [threading.Thread(target=work, args=pair, daemon=True) for pair in jobs.items()]
+    pending, beat = dict(jobs), time.monotonic()
+    try:
+        for thread in threads:
+            thread.start()
+        while not replies.empty() or any(time.monotonic() < job.deadline + _GRACE for job in pending.values()):
+            progress(round)
+            try:
+                first = replies.get(timeout=_POLL)
+            except Empty:
+                if leaving.is_set():
+                    return
+            else:
+                # Those that came meanwhile share its transaction.
+                arrived = dict([first, *(replies.get() for _ in range(replies.qsize()))])
+                patiently(partial(record, arrived))
+                pending = {one: job for one, job in pending.items() if one not in arrived}
+            if pending and time.monotonic() - beat > _HEARTBEAT:
+                beat = time.monotonic()
+                if not patiently(lambda: renew_claim(round, claim)) or is_stale(round):
+                    return
+    finally:
+        for job in jobs.values():
+            job.stop.set()
+        until = time.monotonic() + _GRACE
+        for thread in threads:
+            if thread.is_alive():
+                thread.join(max(0, until - time.monotonic()))
