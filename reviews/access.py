@@ -8,7 +8,6 @@ from django.db.models import QuerySet
 
 from reviews.errors import Forbidden, NotFound
 from reviews.models import Account, Membership, Repository
-from reviews.models.statements import compiled
 
 
 class Access(StrEnum):
@@ -62,14 +61,9 @@ def access_to(actor: Actor, repository: Repository) -> Access | None:
 def roles_in(actor: Actor, repository_ids: list[int]) -> dict[int, Access]:
     """Those where the actor has no role are left out."""
     ids = [pk for pk in repository_ids if actor.only_repository in (None, pk)]
-    held = dict.fromkeys(ids, "lead") if actor.is_admin else dict(_roles_held(actor.user_id, ids))
+    memberships = Membership.objects.filter(repository__in=ids, user=actor.user_id, role__in=list(Access))
+    held = dict.fromkeys(ids, "lead") if actor.is_admin else dict(memberships.values_list("repository", "role"))
     return {pk: Access(role) if actor.at_most.includes(Access(role)) else actor.at_most for pk, role in held.items()}
-
-
-@compiled
-def _roles_held(user_id: int | None, repository_ids: list[int]) -> QuerySet[Membership, tuple[int, str]]:
-    memberships = Membership.objects.filter(repository__in=repository_ids, user=user_id, role__in=list(Access))
-    return memberships.values_list("repository", "role")
 
 
 def require(actor: Actor, repository: Repository, needed: Access, *, person: bool = False) -> None:

@@ -7,21 +7,14 @@ import time
 from typing import Any
 
 from django.db import connection, transaction
-from django.db.models import QuerySet
 from django_q.brokers import Broker, get_broker
 from django_q.conf import Conf
 from django_q.models import OrmQ
 
-from reviews.models.statements import compiled
 from reviews.queries.rounds.queues import queues_here
 
 log = logging.getLogger(__name__)
 _LOOK_FOR_REPOSITORIES_EVERY = 0.5
-
-
-@compiled
-def _queues_with_tasks() -> QuerySet[OrmQ, tuple[str]]:
-    return OrmQ.objects.order_by().values_list("key").distinct()
 
 
 class Intake(Broker):
@@ -79,7 +72,7 @@ class Intake(Broker):
 
     def _from_database(self, most: int) -> list[Any]:
         here = set(self._queues)
-        if not (queues := [queue for (queue,) in _queues_with_tasks() if queue in here]):
+        if not (queues := list(here.intersection(OrmQ.objects.values_list("key", flat=True).distinct()))):
             time.sleep(Conf.POLL)
             return []
         with transaction.atomic():

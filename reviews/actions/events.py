@@ -3,13 +3,12 @@
 from typing import Any
 
 from django.db import transaction
-from django.db.models import F, Q, QuerySet
+from django.db.models import F, Q
 
 from reviews.actions.journal import Journal
 from reviews.config import load_config
 from reviews.forges.github.outgoing.outbox import publish
 from reviews.models import Delivery, Event, FeedEnd, Round, Webhook
-from reviews.models.statements import compiled, insert
 from reviews.queries.events import leads_with_email
 from reviews.rules.vocabulary import EventKind
 
@@ -22,17 +21,12 @@ def announce(journal: Journal, kind: EventKind, round: Round, **data: Any) -> Ev
     if kind not in (EventKind.ASSIGNMENT_OPENED, EventKind.SECURITY_ALERT):
         publish(round)
     event = journal.add(Event(repository_id=round.repository_id, round=round, kind=kind, data=data))
-    webhooks = _webhooks_for(round.repository_id)
+    webhooks = Webhook.objects.filter(Q(repository=None) | Q(repository=round.repository_id), removed=False)
     deliveries = [Delivery(event=event, webhook=webhook) for webhook in webhooks if kind in webhook.kinds]
     if kind is EventKind.SECURITY_ALERT and load_config().mail:
         deliveries += [Delivery(event=event, user=lead) for lead in leads_with_email(round.repository_id)]
-    insert(deliveries)
+    Delivery.objects.bulk_create(deliveries)
     return event
-
-
-@compiled
-def _webhooks_for(repository_id: int) -> QuerySet[Webhook]:
-    return Webhook.objects.filter(Q(repository=None) | Q(repository=repository_id), removed=False)
 
 
 def advance_feed() -> int:

@@ -1,20 +1,16 @@
 """Writing facts. Every write goes through a Journal, which appends to the chain in the same transaction."""
 
-from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from functools import cache
 from itertools import islice
 from typing import Any, TypeVar
 
 from django.db import connection, transaction
-from django.db.models import QuerySet
 from django.utils import timezone
 
 from reviews.access import Actor
 from reviews.errors import Refusal
-from reviews.models import Blob, Chain, Entry, Fact, Repository, Round, Ticket
-from reviews.models.statements import compiled, insert, update
+from reviews.models import Blob, Chain, Fact, Repository, Round, Ticket
 from reviews.rules.record.sealing import link
 from reviews.rules.text import canonical, clean, digest
 
@@ -28,29 +24,24 @@ class Journal:
         self.repository, self.actor, self.action = repository, actor, action
         self.detail: dict[str, Any] = {}  # ids and digests only: an entry can never be redacted
         self._rows: dict[str, dict[str, str]] = {}
-        self._added: dict[type[Fact], set[int]] = defaultdict(set)
-        self._blob_ids: dict[int, dict[str, int]] = defaultdict(dict)  # by ticket, then by digest
 
     def add(self, row: Row) -> Row:
         return self.add_all([row])[0]
 
     def add_all(self, rows: list[Row]) -> list[Row]:
-        insert(rows)
+        if rows:
+            type(rows[0])._default_manager.bulk_create(rows, batch_size=_BATCH)
         for row in rows:
-            self._added[type(row)].add(row.pk)
             self.note(row)
         return rows
-
-    def may_have(self, row: Fact, model: type[Fact]) -> bool:
-        """False where a look-up would be in vain: this journal added `row`, and has added no row of `model`."""
-        return row.pk not in self._added[type(row)] or bool(self._added[model])
 
     def change(self, row: Fact, **lifecycle: Any) -> None:
         """The caller holds the lock that covers the row, and read the row under it."""
         self.change_all([row], **lifecycle)
 
     def change_all(self, rows: list[Row], **lifecycle: Any) -> None:
-        update(rows, lifecycle)
+        if rows and lifecycle:
+            type(rows[0])._default_manager.filter(pk__in=[row.pk for row in rows]).update(**lifecycle)
         for row in rows:
             for name, value in lifecycle.items():
                 setattr(row, name, value)
@@ -65,10 +56,10 @@ class Journal:
     def store_all(self, ticket_id: int, texts: Iterable[str]) -> list[int]:
         """The id of each text's blob. The caller holds the ticket's lock."""
         keyed = [(digest(text), text) for text in texts]
-        wanted, ids = dict(keyed), self._blob_ids[ticket_id]
-        keys = iter(() if ticket_id in self._added[Ticket] else wanted.keys() - ids.keys())
+        wanted, ids = dict(keyed), dict[str, int]()
+        keys = iter(wanted)
         while batch := list(islice(keys, _BATCH)):
-            ids.update(_blobs_stored(ticket_id, batch))
+            ids.update(Blob.objects.filter(ticket=ticket_id, digest__in=batch).values_list("digest", "id"))
         new = [Blob(ticket_id=ticket_id, digest=key, text=text) for key, text in wanted.items() if key not in ids]
         ids.update((blob.digest, blob.pk) for blob in self.add_all(new))
         return [ids[key] for key, _ in keyed]
@@ -95,25 +86,12 @@ class Journal:
             }
         )
         previous, chain.hash = chain.hash, link(chain.hash, text)
-        insert(
-            [Entry(repository=self.repository, sequence=chain.sequence, text=text, previous=previous, hash=chain.hash)]
-        )
-        update([chain], {"sequence": chain.sequence, "hash": chain.hash})
+        self.repository.entries.create(sequence=chain.sequence, text=text, previous=previous, hash=chain.hash)
+        chain.save(update_fields=["sequence", "hash"])
         self._rows = {}
 
     def _chain(self) -> Chain:
-        (chain,) = _locked_chain(self.repository.pk)
-        return chain
-
-
-@compiled
-def _blobs_stored(ticket_id: int, digests: list[str]) -> QuerySet[Blob, tuple[str, int]]:
-    return Blob.objects.filter(ticket=ticket_id, digest__in=digests).values_list("digest", "id")
-
-
-@compiled
-def _locked_chain(repository_id: int) -> QuerySet[Chain]:
-    return Chain.objects.select_for_update().filter(repository=repository_id)
+        return Chain.objects.select_for_update().get(repository=self.repository)
 
 
 @contextmanager
@@ -137,28 +115,18 @@ def on_round(round: Round, actor: Actor, action: str) -> Iterator[Journal]:
     """Holds the ticket's lock, and brings `round` up to date under it."""
     with journalled(round.repository, actor, action) as journal:
         lock(round.ticket)
-        (present,) = _changing_columns(round.pk)
+        present = Round.objects.values_list(*_CHANGING).get(pk=round.pk)
         for name, value in zip(_CHANGING, present, strict=True):
             setattr(round, Round._meta.get_field(name).attname, value)  # type: ignore[union-attr]
         journal.detail["round"] = round.pk
         yield journal
 
 
-@compiled
-def _changing_columns(round_id: int) -> QuerySet[Round, tuple[Any, ...]]:
-    return Round.objects.filter(pk=round_id).values_list(*_CHANGING)
-
-
 def lock(row: Fact) -> None:
     # On SQLite a transaction has the whole database to itself.
     if connection.features.has_select_for_update:
-        _locking(type(row))(row.pk)
-
-
-@cache
-def _locking(model: type[Fact]) -> Callable[[int], object]:
-    # The weaker lock lets other transactions insert rows that refer to this one.
-    return compiled(lambda pk: model._default_manager.select_for_update(no_key=True).filter(pk=pk).values_list("pk"))
+        # The weaker lock lets other transactions insert rows that refer to this one.
+        list(type(row)._default_manager.select_for_update(no_key=True).filter(pk=row.pk).values_list("pk"))
 
 
 def required_reason(reason: str, what: str) -> str:

@@ -1,10 +1,9 @@
-from django.db.models import Max, QuerySet
+from django.db.models import Max
 
 from reviews.access import Access, Actor, require
 from reviews.actions.journal import Journal, journalled, lock
 from reviews.errors import Refusal
 from reviews.models import Repository, Ticket, TicketText
-from reviews.models.statements import compiled
 from reviews.models.tickets import FIRST_OWN_TICKET
 from reviews.queries.lookup import ticket_text
 from reviews.rules.changes.criteria import read_criteria
@@ -36,20 +35,15 @@ def locked_ticket(journal: Journal, number: int | None) -> Ticket:
     repository = journal.repository
     if number is not None and not 0 < number <= LARGEST_TICKET:
         raise Refusal("bad_ticket", f"A ticket's number is between 1 and {LARGEST_TICKET:,}, which {number} is not.")
-    if number is None or not (found := _locked_by_number(repository.pk, number)):
+    locked = repository.tickets.select_for_update(no_key=True)
+    if number is None or not (ticket := locked.filter(number=number).first()):
         lock(repository)
         if number is None:
             own = repository.tickets.filter(number__gte=FIRST_OWN_TICKET, number__lt=10 * FIRST_OWN_TICKET)
             number = (own.aggregate(last=Max("number"))["last"] or FIRST_OWN_TICKET - 1) + 1
         # A new row needs no lock: no other transaction sees it.
-        found = _locked_by_number(repository.pk, number) or [journal.add(Ticket(repository=repository, number=number))]
-    found[0].repository = repository
-    return found[0]
-
-
-@compiled
-def _locked_by_number(repository_id: int, number: int) -> QuerySet[Ticket]:
-    return Ticket.objects.select_for_update(no_key=True).filter(repository=repository_id, number=number)
+        ticket = locked.filter(number=number).first() or journal.add(Ticket(repository=repository, number=number))
+    return ticket
 
 
 def revise_ticket(
@@ -61,7 +55,7 @@ def revise_ticket(
     reference: str | None = None,
     criteria: list[str] | None = None,
 ) -> TicketText:
-    old = ticket_text(ticket) if journal.may_have(ticket, TicketText) else TicketText(ticket=ticket)
+    old = ticket_text(ticket)
     if reference and len(reference) > 100:
         raise Refusal("bad_ticket", "A ticket's reference has at most 100 characters.")
     if criteria is None and body is not None and body != old.body and (read_criteria(body) or read_criteria(old.body)):

@@ -1,7 +1,7 @@
 from datetime import datetime
 from typing import Any
 
-from django.db.models import Exists, OuterRef, QuerySet
+from django.db.models import Exists, OuterRef
 from django.urls import reverse
 from pydantic import Field
 
@@ -18,7 +18,6 @@ from reviews.api.http.waiting import Wait, Watch
 from reviews.errors import Conflict
 from reviews.forges.github.incoming.reading import Prepared, open_prepared
 from reviews.models import Override, Repository, Round
-from reviews.models.statements import compiled
 from reviews.queries.lookup import find_round, sees_running
 from reviews.queries.rounds.record import record_document, rounds
 from reviews.rules.record.record import RoundRecord
@@ -29,12 +28,11 @@ from reviews.sources.change import Change
 _DIFF = "--- a/app.py\n+++ b/app.py\n@@ -1 +1 @@\n-price = 1\n+price = fetch()\n"
 
 
-@compiled
-def _not_running(ids: list[int]) -> QuerySet[Round, tuple[int]]:
-    return Round.objects.filter(pk__in=ids).exclude(state=RoundState.RUNNING).values_list("pk")
+def _not_running(ids: list[int]) -> list[int]:
+    return list(Round.objects.filter(pk__in=ids).exclude(state=RoundState.RUNNING).values_list("pk", flat=True))
 
 
-_stopped: Watch[int] = Watch(lambda ids: [pk for (pk,) in _not_running(ids)])
+_stopped: Watch[int] = Watch(_not_running)
 
 
 class RoundSummary(Value):

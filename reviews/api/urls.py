@@ -5,12 +5,9 @@ from reviews.api import (
     events,
     exports,
     findings,
-    github,
     me,
     merges,
     policies,
-    problems,
-    reference,
     reports,
     repositories,
     rounds,
@@ -21,6 +18,8 @@ from reviews.api import (
     verify,
     work_items,
 )
+from reviews.api.http import problems, reference
+from reviews.forges.github import routes as github
 
 _REPOSITORY = "v1/repositories/<str:repository>/"
 _SEAT = f"{_REPOSITORY}seats/<str:surface>/<int:ticket>/"

@@ -1,13 +1,11 @@
 from functools import cached_property
 
 from django.db import models
-from django.db.models import QuerySet
 
 from reviews.models.base import Act, Fact
 from reviews.models.repositories import Repository
 from reviews.models.seats import Artifact, Generation, Revision, Seat
-from reviews.models.statements import compiled
-from reviews.models.tickets import Blob, Ticket, blob_by_id
+from reviews.models.tickets import Blob, Ticket
 from reviews.rules.policy.policy import Policy
 from reviews.rules.record.opening import Opening
 from reviews.rules.vocabulary import RoundState
@@ -75,15 +73,15 @@ class Round(Fact):
 
     @cached_property
     def policy(self) -> Policy:
-        return Policy.model_validate_json(blob_by_id(self.policy_blob_id)[0].text)
+        return Policy.model_validate_json(self.policy_blob.text)
 
     @cached_property
     def opening(self) -> Opening:
-        return Opening.model_validate_json(blob_by_id(self.opening_blob_id)[0].text)
+        return Opening.model_validate_json(self.opening_blob.text)
 
     @cached_property
     def packet_digest(self) -> str:
-        return _digest_of(self.packet_blob_id)[0][0]
+        return Blob.objects.values_list("digest", flat=True).get(pk=self.packet_blob_id)
 
     @property
     def is_live(self) -> bool:
@@ -93,11 +91,6 @@ class Round(Fact):
     def root_id(self) -> int:
         """A round and its retries share this."""
         return self.retry_of_id or self.id
-
-
-@compiled
-def _digest_of(blob_id: int) -> QuerySet[Blob, tuple[str]]:
-    return Blob.objects.filter(pk=blob_id).values_list("digest")
 
 
 class Cancellation(Act):

@@ -1,9 +1,7 @@
 from django.db import models
-from django.db.models import QuerySet
 
 from reviews.models.base import Act, Fact
 from reviews.models.repositories import Repository
-from reviews.models.statements import compiled
 
 # Above any number that a forge will give, so the two never collide.
 FIRST_OWN_TICKET = 9_000_001
@@ -38,11 +36,6 @@ class Blob(Fact):
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["ticket", "digest"], name="one_blob_per_digest")]
-
-
-@compiled
-def blob_by_id(id: int) -> QuerySet[Blob]:
-    return Blob.objects.filter(pk=id)
 
 
 class WorkItem(Fact):

@@ -3,30 +3,22 @@
 import re
 
 from django.contrib.auth.models import User
-from django.db.models import QuerySet
 
-from reviews.access import Actor, access_to
+from reviews.access import Actor, access_to, visible_repositories
 from reviews.errors import NotFound, Refusal
 from reviews.models import Finding, Generation, Repository, Round, Seat, Ticket, TicketText
-from reviews.models.statements import compiled
 from reviews.queries.rounds.record import round_by_id
 from reviews.rules.text import clean
 from reviews.rules.vocabulary import RoundState, Surface
 
 _SEAT_KEY = re.compile(rf"({'|'.join(Surface)})/(\d{{1,10}})(?:#(\d{{1,9}}))?")
-_LARGEST_ID = 2**63 - 1
 
 
 def find_repository(actor: Actor, name: str) -> Repository:
-    for repository in _repository_named(clean(name)):
-        if access_to(actor, repository):
-            return repository
+    repository = Repository.objects.filter(name=clean(name)).first()
+    if repository and access_to(actor, repository):
+        return repository
     raise NotFound("unknown_repository", f"There is no repository named '{name}'.")
-
-
-@compiled
-def _repository_named(name: str) -> QuerySet[Repository]:
-    return Repository.objects.filter(name=name)
 
 
 def find_account(**by: object) -> User:
@@ -37,18 +29,15 @@ def find_account(**by: object) -> User:
 
 
 def find_round(actor: Actor, id: int) -> Round:
-    if 0 < id <= _LARGEST_ID and (round := round_by_id(id)) and access_to(actor, round.repository):
+    if (round := round_by_id(id)) and access_to(actor, round.repository):
         return round
     raise NotFound("unknown_round", f"There is no round {id}.")
 
 
 def sees_running(actor: Actor, round_id: int) -> bool:
-    return 0 < round_id <= _LARGEST_ID and any(access_to(actor, one) for one in _repository_if_running(round_id))
-
-
-@compiled
-def _repository_if_running(round_id: int) -> QuerySet[Repository]:
-    return Repository.objects.filter(rounds=round_id, rounds__state=RoundState.RUNNING)
+    return Round.objects.filter(
+        pk=round_id, state=RoundState.RUNNING, repository__in=visible_repositories(actor)
+    ).exists()
 
 
 def find_ticket(repository: Repository, number: int) -> Ticket:
@@ -75,14 +64,7 @@ def find_finding(seat: Seat, key: str) -> Finding:
 
 
 def active_generation(seat: Seat) -> Generation:
-    (generation,) = _newest_generation(seat.pk)
-    generation.seat = seat
-    return generation
-
-
-@compiled
-def _newest_generation(seat_id: int) -> QuerySet[Generation]:
-    return Generation.objects.filter(seat=seat_id).order_by("-number")[:1]
+    return seat.generations.latest("number")
 
 
 def ticket_text(ticket: Ticket) -> TicketText:

@@ -1,6 +1,7 @@
 from django.contrib.auth.views import LogoutView
 from django.urls import path
 
+from reviews.forges.github import pages as github
 from reviews.web import (
     account,
     assignment,
@@ -8,7 +9,6 @@ from reviews.web import (
     changes,
     deferred,
     findings,
-    github,
     inbox,
     people,
     policies,

@@ -3,10 +3,10 @@
 import os
 import secrets
 from contextlib import suppress
-from datetime import datetime, timedelta
+from datetime import timedelta
 from pathlib import Path
 
-from django.db.models import F, QuerySet
+from django.db.models import F
 from django.utils import timezone
 
 from reviews.access import LEDGER
@@ -17,7 +17,6 @@ from reviews.actions.pipeline.waking import wake
 from reviews.forges.github.mirrors import fetched_or_ended
 from reviews.forges.github.queries import waits_to_push
 from reviews.models import Assignment, Round
-from reviews.models.statements import compiled, update
 from reviews.queries.rounds.checkouts import this_host
 from reviews.queries.rounds.queues import can_run_here
 from reviews.queries.rounds.record import open_assignments
@@ -33,27 +32,22 @@ def claim_round(round: Round) -> str | None:
     """A token, unless the round is not running, is held by somebody alive, or needs a repository that is not here."""
     if not (fetched_or_ended(round) and can_run_here(round)):
         return None
-    seen = next(iter(_claim_if_running(round.pk)), None)
-    if seen is None or (seen[2] and seen[2] > timezone.now() and not _has_died(seen[1])):
+    running = Round.objects.filter(pk=round.pk, state=RoundState.RUNNING)
+    seen = running.only("claim", "holder", "lease_until").first()
+    if seen is None or is_held(seen):
         return None
     claim = secrets.token_hex(16)
     mine = {"claim": claim, "holder": f"{_process_space()}:{os.getpid()}", "lease_until": timezone.now() + LEASE}
-    return claim if update([round], mine, claim=seen[0], lease_until=seen[2]) else None
-
-
-@compiled
-def _claim_if_running(round_id: int) -> QuerySet[Round, tuple[str, str, datetime | None]]:
-    return Round.objects.filter(pk=round_id, state=RoundState.RUNNING).values_list("claim", "holder", "lease_until")
+    return claim if running.filter(claim=seen.claim, lease_until=seen.lease_until).update(**mine) else None
 
 
 def renew_claim(round: Round, claim: str) -> bool:
     """False once the round has ended or somebody else has taken it."""
-    return bool(update([round], {"lease_until": timezone.now() + LEASE}, claim=claim, state=RoundState.RUNNING))
+    held = Round.objects.filter(pk=round.pk, claim=claim, state=RoundState.RUNNING)
+    return bool(held.update(lease_until=timezone.now() + LEASE))
 
 
 def release_claim(round: Round, claim: str) -> None:
-    if update([round], _UNCLAIMED, claim=claim, state=RoundState.CLOSED):
-        return
     with on_round(round, LEDGER, "release_claim"):
         if round.claim == claim:
             let_go(round)
@@ -80,8 +74,7 @@ def take_assignments(round: Round, claim: str) -> list[Assignment]:
                 end(journal, assignment, AssignmentState.FAILED, f"Its worker died {_MOST_TRIES} times while it ran.")
                 continue
             taken.append(assignment)
-        for tries in {one.tries for one in taken}:
-            update([one for one in taken if one.tries == tries], {"tries": tries + 1})
+        round.assignments.filter(pk__in=[one.pk for one in taken]).update(tries=F("tries") + 1)
         start(journal, round, taken)
         return taken
 

@@ -3,7 +3,7 @@ from django.core.management import call_command
 from django.db import IntegrityError, transaction
 
 from reviews.actions.journal import journalled
-from reviews.models import Appearance, Blob, Entry, Round, Seat, Ticket, TicketText, Verdict
+from reviews.models import Appearance, Blob, Entry, Round, Ticket, Verdict
 from reviews.models.guards import remove_guards, unguarded_tables
 from tests.desk import ADMIN, report, seen
 
@@ -30,16 +30,6 @@ def test_the_guards_are_back_after_every_migration(transactional_db):
     assert "reviews_verdict" in unguarded_tables()
     call_command("migrate", verbosity=0)
     assert unguarded_tables() == []
-
-
-def test_a_look_up_is_spared_only_under_a_new_row_that_nothing_was_added_to(desk):
-    with journalled(desk.repository, ADMIN, "first") as journal:
-        ticket = journal.add(Ticket(repository=desk.repository, number=1))
-        assert not journal.may_have(ticket, Seat)
-        journal.add(Seat(ticket=ticket, surface="review"))
-        assert (journal.may_have(ticket, Seat), journal.may_have(ticket, TicketText)) == (True, False)
-    with journalled(desk.repository, ADMIN, "second") as journal:
-        assert journal.may_have(ticket, TicketText)
 
 
 def test_a_text_is_stored_once_for_each_ticket(desk):

@@ -14,7 +14,6 @@ from reviews.actions.admin.people import add_bot, is_bot
 from reviews.actions.admin.repositories import set_role
 from reviews.errors import Conflict, Forbidden, NotFound, Refusal, Unauthenticated
 from reviews.models import Membership, Repository, Token
-from reviews.models.statements import compiled
 from reviews.rules.text import clean, digest
 
 DEFAULT_DAYS, MOST_DAYS = 365, 3_650
@@ -74,13 +73,8 @@ def revoke_token(actor: Actor, id: int) -> Token:
     return token
 
 
-@compiled
-def _token_with(secret_digest: str) -> QuerySet[Token]:
-    return Token.objects.select_related("user__account").filter(digest=secret_digest)
-
-
 def recognise(secret: str) -> Token:
-    token = next(iter(_token_with(digest(clean(secret)))), None)
+    token = Token.objects.select_related("user__account").filter(digest=digest(clean(secret))).first()
     if token is None:
         raise Unauthenticated("bad_token", "The token is not known here.")
     if token.state != "active":

@@ -7,8 +7,8 @@ from reviews.actions.journal import Journal, journalled, required_reason
 from reviews.actions.opening import admission
 from reviews.actions.opening.placement import place, tickets_claimed
 from reviews.actions.opening.request import Request, staffed_policy
-from reviews.actions.opening.retry import start_retry, worth_retrying
-from reviews.actions.opening.store_round import Asked, new_round
+from reviews.actions.opening.retry import open_retry, worth_retrying
+from reviews.actions.opening.store_round import Asked, store_round
 from reviews.actions.pipeline import packets
 from reviews.actions.pipeline.artifacts import move_head
 from reviews.actions.pipeline.cancel import cancel
@@ -82,8 +82,6 @@ def _ticket_texts(journal: Journal, ticket: Ticket, request: Request, claimed: l
 
 
 def _size_waiver(journal: Journal, artifact: Artifact, request: Request) -> str:
-    if not (request.waive_size or journal.may_have(artifact, Grant)):
-        return ""
     actor, waivers = journal.actor, artifact.grants.filter(kind=Grant.Kind.SIZE)
     if request.waive_size:
         require(actor, journal.repository, Access.LEAD, person=True)
@@ -97,19 +95,17 @@ def _size_waiver(journal: Journal, artifact: Artifact, request: Request) -> str:
 
 def _round_for(journal: Journal, asked: Asked) -> Round:
     artifact, head = asked.artifact, asked.change.head
-    newest = artifact.rounds.order_by("id").last() if journal.may_have(artifact, Round) else None
-    if newest or (artifact.head, artifact.state) != (head, Artifact.State.OPEN):
-        move_head(journal, artifact, head)
-        newest = artifact.rounds.order_by("id").last()
+    move_head(journal, artifact, head)
+    newest = artifact.rounds.order_by("id").last()
     if newest and not asked.request.again and (same := _same_round(asked)):
-        return start_retry(journal, same) if not newest.is_live and worth_retrying(same) else same
+        return open_retry(journal, same) if not newest.is_live and worth_retrying(same) else same
     if newest and newest.state == RoundState.RUNNING:
         raise Conflict(
             "round_running", f"Round {newest.pk} is still running on {artifact.name}. Wait for it, or cancel it."
         )
     if newest and newest.is_live:
         cancel(journal, newest, "A new round overtook its batch, which is carried into that round.")
-    return new_round(journal, asked)
+    return store_round(journal, asked)
 
 
 def _same_round(asked: Asked) -> Round | None:

@@ -58,12 +58,10 @@ def place(journal: Journal, change: Change, request: Request, claimed: list[int]
         lock(repository)
         number = remembered_ticket(repository, change, request.surface)
     seat = seat_of(journal, locked_ticket(journal, number), request.surface)
-    has_artifacts = journal.may_have(seat, Artifact) and seat.artifacts.exists()
-    artifact = existing_artifact(seat, change) if has_artifacts else None
+    artifact = existing_artifact(seat, change)
     if artifact is None:
         artifact = journal.add(Artifact(seat=seat, kind=change.kind, name=change.name[:500], head=change.head))
-        if has_artifacts:
-            _replace_ended(journal, artifact, change)
+        _replace_ended(journal, artifact, change)
     elif replacement := Replacement.objects.filter(old=artifact).select_related("new").first():
         message = f"{artifact.name} was replaced by {replacement.new.name} on {seat.key}."
         raise Conflict("artifact_replaced", f"{message} Review that one, or name another ticket.")
@@ -71,7 +69,7 @@ def place(journal: Journal, change: Change, request: Request, claimed: list[int]
 
 
 def seat_of(journal: Journal, ticket: Ticket, surface: Surface) -> Seat:
-    seat = ticket.seats.filter(surface=surface).first() if journal.may_have(ticket, Seat) else None
+    seat = ticket.seats.filter(surface=surface).first()
     if seat is None:
         seat = journal.add(Seat(ticket=ticket, surface=surface))
         journal.add(Generation(seat=seat))

@@ -2,7 +2,7 @@
 
 from reviews.access import Access, Actor, require
 from reviews.actions.journal import Journal, on_round
-from reviews.actions.pipeline.advance import begin
+from reviews.actions.pipeline.advance import set_off
 from reviews.actions.pipeline.cancel import cancel
 from reviews.errors import Conflict, NotFound
 from reviews.models import Assignment, Round
@@ -58,7 +58,7 @@ def retry_round(actor: Actor, round: Round, reviewer: str = "") -> Round:
             raise NotFound("unknown_reviewer", f"'{reviewer}' is not among those that did not report: {names}.")
         if round.is_live:
             cancel(journal, round, "A retry takes its place.")
-        return start_retry(journal, round, reviewer)
+        return open_retry(journal, round, reviewer)
 
 
 def worth_retrying(round: Round) -> bool:
@@ -69,7 +69,7 @@ def worth_retrying(round: Round) -> bool:
     return any(a.required for a in _due(record)) or bool(over_budget(record.policy, record))
 
 
-def start_retry(journal: Journal, before: Round, only: str = "") -> Round:
+def open_retry(journal: Journal, before: Round, only: str = "") -> Round:
     record = build_record(before)
     due = {a.id for a in _due(record) if only in ("", a.reviewer) or not a.started_at}
     inherited = {field.attname: getattr(before, field.attname) for field in Round._meta.concrete_fields}
@@ -89,7 +89,7 @@ def start_retry(journal: Journal, before: Round, only: str = "") -> Round:
                 Assignment(round=round, reused=True, **fields, **{name: getattr(old, name) for name in _REUSED})
             )
     journal.add_all(rows)
-    return begin(journal, round)
+    return set_off(journal, round)
 
 
 def _due(record: RoundRecord) -> list[AssignmentRecord]:

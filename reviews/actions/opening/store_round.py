@@ -7,7 +7,7 @@ from reviews.actions.journal import Journal
 from reviews.actions.opening import admission
 from reviews.actions.opening.request import Request
 from reviews.actions.pipeline import packets
-from reviews.actions.pipeline.advance import begin
+from reviews.actions.pipeline.advance import set_off
 from reviews.actions.pipeline.assignments import assign
 from reviews.actions.pipeline.replies import prepare_reply, store_reply
 from reviews.actions.pipeline.revisions import keep_files, store_revision
@@ -23,7 +23,7 @@ from reviews.rules.deciding.intake import ledger_request
 from reviews.rules.deciding.next_step import Task
 from reviews.rules.deciding.roster import choose_roster
 from reviews.rules.policy.policy import Policy
-from reviews.rules.record.opening import Opening, Prior, Reading
+from reviews.rules.record.opening import Opening, Prior
 from reviews.rules.record.packet import Criterion, Packet, TicketBrief, WorkItemBrief
 from reviews.rules.text import canonical, digest, listed, shorten
 from reviews.rules.vocabulary import ID_LETTERS, Role, Stage, Status, Surface
@@ -58,14 +58,11 @@ class Asked:
         return digest(canonical([asked, self.generation.number, self.policy.model_dump(mode="json")]))
 
 
-def new_round(journal: Journal, asked: Asked) -> Round:
+def store_round(journal: Journal, asked: Asked) -> Round:
     """The caller holds the ticket's lock, and has seen that the artifact has no live round."""
     artifact, change, policy, seat = asked.artifact, asked.change, asked.policy, asked.artifact.seat
-    counted, known, work = list[Round](), list[Known](), list[Work]()
-    if journal.may_have(seat.ticket, Round) and seat.ticket.rounds.exists():
-        counted = counting(seat.rounds.all())
-        known = known_findings(finished_rounds(seat).filter(artifact__in=lineage(artifact)))
-        work = work_of(seat.ticket)
+    counted, work = counting(seat.rounds.all()), work_of(seat.ticket)
+    known = known_findings(finished_rounds(seat).filter(artifact__in=lineage(artifact)))
     earlier = [round for round in counted if round.artifact_id == artifact.pk]
     if earlier:
         admission.check_cap(artifact, policy, known)
@@ -73,15 +70,13 @@ def new_round(journal: Journal, asked: Asked) -> Round:
     ci_confirmation = admission.confirmed_ci(journal.actor, policy, change, asked.request)
 
     revision = store_revision(journal, artifact, change, asked.diffs, asked.files)
-    goes_on = Continuation(Reading())
-    if journal.may_have(seat, Round):
-        goes_on = continuation(artifact, earlier, policy, change, asked.diffs, asked.config)
+    goes_on = continuation(artifact, earlier, policy, change, asked.diffs, asked.config)
     opening = _opening(journal, asked, goes_on, _priors(journal, asked, revision, known), ci_confirmation)
     admission.check_roster(journal.repository, policy, opening.roster, change)
     packet = _packet(asked, opening, len(counted) + 1, goes_on, work)
     round = _store(journal, asked, revision, opening, packet, _id_prefix(packet, counted))
     _assign(journal, asked, round, packet)
-    return begin(journal, round)
+    return set_off(journal, round)
 
 
 def _priors(journal: Journal, asked: Asked, revision: Revision, known: list[Known]) -> list[Prior]:
@@ -189,9 +184,6 @@ def _store(journal: Journal, asked: Asked, revision: Revision, opening: Opening,
         opening_blob_id=opening_blob,
         packet_blob_id=packet_blob,
     )
-    # What was just stored need not be read back.
-    round.policy, round.opening = Policy.model_validate_json(texts[0]), Opening.model_validate_json(texts[1])
-    round.packet_digest = digest(texts[2])
     return journal.add(round)
 
 

@@ -13,7 +13,6 @@ from reviews.actions.pipeline.stage_packets import stage_packets
 from reviews.actions.pipeline.waking import wake
 from reviews.forges.github.outgoing.pushing import push_due
 from reviews.models import Disposition, Round
-from reviews.models.statements import update
 from reviews.queries.rounds.checkouts import moved_by_fixer, present_head
 from reviews.queries.rounds.record import build_record, open_assignments
 from reviews.rules.deciding.next_step import Assign, Await, TakeFix, next_step
@@ -33,7 +32,8 @@ def advance_round(round: Round) -> None:
         advance_round(round)
 
 
-def begin(journal: Journal, round: Round) -> Round:
+def set_off(journal: Journal, round: Round) -> Round:
+    """Announce a round that was just stored, and take its first steps."""
     journal.detail["round"] = round.pk
     announce(journal, EventKind.ROUND_OPENED, round)
     advance(journal, round)
@@ -78,7 +78,7 @@ def advance(journal: Journal, round: Round) -> None:
 
 def _await(journal: Journal, round: Round, stage: Stage) -> None:
     round.stage = stage
-    update([round], {"stage": stage})
+    round.save(update_fields=["stage"])
     waiting = [assignment for assignment in open_assignments(round.pk) if assignment.stage == stage]
     # The ledger's own reviewers start their clocks when a worker takes them up.
     start(journal, round, [assignment for assignment in waiting if assignment.account])

@@ -18,7 +18,7 @@ def store_revision(
     journal: Journal, artifact: Artifact, change: Change, diffs: list[FileDiff], files: list[ChangedFile]
 ) -> Revision:
     same = {"head": change.head, "base": change.base}
-    if journal.may_have(artifact, Revision) and (revision := artifact.revisions.filter(**same).first()):
+    if revision := artifact.revisions.filter(**same).first():
         return revision
     diff = journal.store(artifact.seat.ticket_id, change.diff)
     revision = journal.add(Revision(artifact=artifact, diff_id=diff, fingerprint=fingerprint(diffs), **same))
@@ -32,8 +32,7 @@ def keep_files(journal: Journal, revision: Revision, git: Git | None, paths: Ite
     wanted = set(paths)
     if git is None or not wanted:
         return
-    if journal.may_have(revision, Snapshot):
-        wanted.difference_update(revision.snapshots.values_list("path", flat=True))
+    wanted.difference_update(revision.snapshots.values_list("path", flat=True))
     files = git.read_files(revision.head, sorted(wanted), _LARGEST_SNAPSHOT)
     _add_snapshots(journal, revision, {path: clean(data.decode(errors="replace")) for path, data in files.items()})
 

@@ -9,7 +9,6 @@ from django.db import transaction
 from django.utils import timezone
 
 from reviews.models import Round
-from reviews.models.statements import update
 from reviews.queries.rounds.queues import queue_of
 
 TASK = "reviews.workers.tasks.work_on_round"
@@ -30,7 +29,7 @@ def wake(round: Round) -> None:
     """Runs in the action's transaction, so no task comes before its cause."""
     now = timezone.now()
     round.woken_at = now
-    update([round], {"woken_at": now})
+    round.save(update_fields=["woken_at"])
     # Whoever holds the round looks for more work before letting go.
     if _in_foreground.get() or (round.lease_until and round.lease_until > now):
         return

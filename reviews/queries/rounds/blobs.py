@@ -3,11 +3,7 @@
 from collections.abc import Iterable
 from itertools import islice
 
-from django.db.models import QuerySet
-
 from reviews.models import Blob, Revision, Snapshot
-from reviews.models.statements import compiled
-from reviews.models.tickets import blob_by_id
 from reviews.rules.changes.diff import parse_diff
 from reviews.rules.matching.tracking import Sources
 from reviews.rules.record.packet import Packet
@@ -18,16 +14,11 @@ _MOST_PARAMETERS = 20_000
 
 def stored_packet(blob_id: int) -> Packet:
     """A stored packet has its diff's digest in place of the diff."""
-    (blob,) = blob_by_id(blob_id)
+    blob = Blob.objects.get(pk=blob_id)
     packet = Packet.model_validate_json(blob.text)
     if not packet.diff:
         return packet
-    return packet.model_copy(update={"diff": _blob_by_digest(blob.ticket_id, packet.diff)[0].text})
-
-
-@compiled
-def _blob_by_digest(ticket_id: int, digest: str) -> QuerySet[Blob]:
-    return Blob.objects.filter(ticket=ticket_id, digest=digest)
+    return packet.model_copy(update={"diff": Blob.objects.get(ticket=blob.ticket_id, digest=packet.diff).text})
 
 
 def stored_files(revision_ids: Iterable[int], paths: Iterable[str]) -> dict[tuple[int, str], str]:

@@ -4,12 +4,10 @@ import json
 from collections import defaultdict
 from typing import Any
 
-from django.db import connection
 from django.db.models import Q, QuerySet
 
 from reviews import models
 from reviews.models import Round
-from reviews.models.statements import compiled
 from reviews.queries.findings import BATCH_ORDER, finding_records
 from reviews.queries.rounds.checkouts import is_stale
 from reviews.rules.deciding.assessment import judged_criteria, rulings_of, scores_of
@@ -22,40 +20,18 @@ from reviews.rules.record.record import AssignmentRecord, RoundRecord
 from reviews.rules.record.report import Report, Usage
 from reviews.rules.record.sealing import content_digest
 from reviews.rules.text import digest
-from reviews.rules.vocabulary import AssignmentState, Stage
-
-_OFTEN_EMPTY = (
-    *("appearances", "fixes", "verdicts", "work_items"),
-    *("triages", "personal_answers", "escalation_choices", "cancellation", "voiding"),
-)
+from reviews.rules.vocabulary import AssignmentState, RoundState, Stage
 
 
 def rounds() -> QuerySet[Round]:
-    """With what nearly every use of a round needs."""
+    """Rounds with their repository, ticket, seat, artifact and revision, which nearly every caller goes on to read."""
     return Round.objects.select_related("repository", "ticket", "generation__seat__ticket", "artifact", "revision")
 
 
 def round_by_id(id: int) -> Round | None:
-    """With all that `rounds` brings."""
-    for round in _round_with_relations(id):
-        round.seat = round.generation.seat
-        round.ticket = round.seat.ticket
-        return round
-    return None
+    return rounds().filter(pk=id).first()
 
 
-@compiled
-def _round_with_relations(id: int) -> QuerySet[Round]:
-    # Each further table doubles the time that PostgreSQL takes to plan this.
-    return Round.objects.select_related("repository", "generation__seat__ticket", "artifact", "revision").filter(pk=id)
-
-
-@compiled
-def assignments_of(round_id: int) -> QuerySet[models.Assignment]:
-    return models.Assignment.objects.select_related("report").filter(round=round_id).order_by("id")
-
-
-@compiled
 def open_assignments(round_id: int) -> QuerySet[models.Assignment]:
     return models.Assignment.objects.filter(round=round_id, state=AssignmentState.OPEN).order_by("id")
 
@@ -97,11 +73,7 @@ def build_record(
     `only` makes it an outline for a page: just these findings, and no observations or work items.
     """
     policy, opening = round.policy, round.opening
-    has = _relations_with_rows(round)
-    findings = []
-    if "appearances" in has:
-        findings = list(finding_records(round.appearances.filter(only or Q()).order_by(*BATCH_ORDER)).values())
-    fixes = round.fixes.order_by("id") if "fixes" in has else ()
+    findings = list(finding_records(round.appearances.filter(only or Q()).order_by(*BATCH_ORDER)).values())
     record = RoundRecord(
         id=round.pk,
         repository=round.repository.name,
@@ -119,33 +91,25 @@ def build_record(
         assignments=assignment_records(round, with_reports=with_reports, with_digests=with_digests, whole=not only),
         findings=[finding for finding in findings if not finding.superseded],
         superseded=[finding for finding in findings if finding.superseded],
-        fixes=[shapes.FixRecord.model_validate_json(fix.body) for fix in fixes],
+        fixes=[shapes.FixRecord.model_validate_json(fix.body) for fix in round.fixes.order_by("id")],
         opened=shapes.Act(by=round.opened_by, at=round.created_at),
         policy=policy,
         opening=opening,
         packet_digest=round.packet_digest,
-        **_decisions(round, has, whole=not only),
-        **(_verdicts(round) if "verdicts" in has else {}),
+        **_decisions(round, whole=not only),
+        **_verdicts(round),
     )
     return _derived(record, reviewed=with_reports and round.review_closed)
-
-
-def _relations_with_rows(round: Round) -> set[str]:
-    """Most are empty most of the time, and the ORM takes longer to write each query than this takes to run."""
-    relations: list[Any] = [Round._meta.get_field(name) for name in _OFTEN_EMPTY]
-    tests = [f"EXISTS (SELECT 1 FROM {r.related_model._meta.db_table} WHERE {r.field.column} = %s)" for r in relations]
-    with connection.cursor() as cursor:
-        cursor.execute(f"SELECT {', '.join(tests)}", [round.pk] * len(tests))
-        return {name for name, found in zip(_OFTEN_EMPTY, cursor.fetchone(), strict=True) if found}
 
 
 def assignment_records(
     round: Round, *, with_reports: bool, with_digests: bool = False, whole: bool = True
 ) -> list[AssignmentRecord]:
-    rows = assignments_of(round.pk)
+    rows = list(round.assignments.select_related("report").order_by("id"))
     observations = defaultdict(list)
     if with_reports and whole and (reports := [row.report_id for row in rows if row.report_id]):
-        for report, body in _observations_in(reports):
+        stored = models.Observation.objects.filter(report__in=reports).order_by("index")
+        for report, body in stored.values_list("report", "body"):
             observations[report].append(json.loads(body))
     raws = dict(_raw_replies(round.pk)) if with_digests else {}
     retagged = {row.reviewer for row in rows if row.stage == Stage.RETAG and row.state == AssignmentState.REPORTED}
@@ -173,12 +137,6 @@ def assignment_records(
     return records
 
 
-@compiled
-def _observations_in(report_ids: list[int]) -> QuerySet[models.Observation, tuple[int, str]]:
-    return models.Observation.objects.filter(report__in=report_ids).order_by("index").values_list("report", "body")
-
-
-@compiled
 def _raw_replies(round_id: int) -> QuerySet[models.Assignment, tuple[int, Any]]:
     return models.Assignment.objects.filter(round=round_id).values_list("id", "report__raw__text")
 
@@ -190,13 +148,14 @@ def _usage(report: models.Report | None, seconds: float | None) -> Usage:
     return Usage(seconds=seconds, model=report.model or None, family=report.family or None, cost=report.cost, **counts)
 
 
-def _decisions(round: Round, has: set[str], *, whole: bool) -> dict[str, Any]:
-    triages = round.triages.order_by("id") if "triages" in has else ()
-    answers = round.personal_answers.select_related("finding").order_by("id") if "personal_answers" in has else ()
-    choice = round.escalation_choices.order_by("id").last() if "escalation_choices" in has else None
-    cancellation = models.Cancellation.objects.get(round=round) if "cancellation" in has else None
-    voiding = models.Voiding.objects.get(round=round) if "voiding" in has else None
-    items = round.work_items.select_related("finding").order_by("number") if whole and "work_items" in has else ()
+def _decisions(round: Round, *, whole: bool) -> dict[str, Any]:
+    triages = round.triages.order_by("id")
+    answers = round.personal_answers.select_related("finding").order_by("id")
+    choice = round.escalation_choices.order_by("id").last()
+    ended = round.state in (RoundState.CANCELLED, RoundState.VOID)
+    cancellation = models.Cancellation.objects.filter(round=round).first() if ended else None
+    voiding = models.Voiding.objects.filter(round=round).first() if ended else None
+    items = round.work_items.select_related("finding").order_by("number") if whole else ()
     return {
         "triage": [row.in_record(decision=row.decision, changed=row.changed) for row in triages],
         "personal_answers": [row.in_record(finding=row.finding.key, accepted=row.accepted) for row in answers],

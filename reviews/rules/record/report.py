@@ -17,6 +17,11 @@ from reviews.rules.vocabulary import (
 MAX_LINE = 2**31 - 1
 
 
+class Spot(Value):
+    path: str
+    line: int | None = Field(None, ge=1, le=MAX_LINE)
+
+
 class Observation(Value):
     index: int = Field(0, description="Its position in its report, from 0.")
     title: str
@@ -38,6 +43,12 @@ class Observation(Value):
     finding: str = Field("", description="The id of an earlier finding that this raises again.")
     criterion: int | None = Field(None, description="The number of the unmet acceptance criterion it stands for.")
 
+    flow: list[Spot] = Field([], description="The other places that it runs through, such as a taint's source.")
+    package: str = Field("", description="The dependency that it is about.")
+    severity_unknown: bool = Field(False, description="A foreign report did not say how severe it is.")
+    suppressed: bool = Field(False, description="A comment that the change adds hides it from its tool.")
+    dissent: bool = Field(False, description="It argues against a concern at this place, and raises none.")
+
     @property
     def is_security_blocker(self) -> bool:
         return self.severity is Severity.BLOCKER and self.category == SECURITY
@@ -49,6 +60,7 @@ class Skipped(Value):
     index: int
     title: str
     reason: str
+    in_source: Observation | None = Field(None, description="The claim, where a comment in the code suppresses it.")
 
 
 class AuditAnswer(Value):
@@ -100,6 +112,8 @@ class Report(Value):
     format: str = "native"
     analyser: bool = Field(False, description="It came in an analyser's format: SARIF, rdjson or rdjsonl.")
     reads: list[str] | None = Field(None, description="Globs of the files that its tool can read, where known.")
+    analysed: list[str] | None = Field(None, description="The files that its tool looked at, if it lists them.")
+    unread: list[str] = Field([], description="Files that its tool says it could not read.")
     revision: str = ""
     vote: Vote | None = None
     summary: str = ""
