@@ -1,37 +1,25 @@
 """Text as it arrives from files, programs and requests."""
 
-import codecs
 import hashlib
 import json
 import re
 from typing import Any
 
-_BYTE_ORDER_MARKS = (
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF8, "utf-8-sig"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
-)
 _SURROGATE = re.compile("[\ud800-\udfff]")
 _COLOUR = re.compile(r"\x1b\[[0-9;]{0,30}[mK]")
 
 
 def decode(data: bytes) -> str:
     """Read a file as people save it: UTF-8, UTF-16 or Windows-1252, with or without a byte order mark."""
-    for mark, encoding in _BYTE_ORDER_MARKS:
-        if data.startswith(mark):
-            return clean(data.decode(encoding, "replace"))
-    start = data[:64]
-    for zeros, encoding in ((start[1::2], "utf-16-le"), (start[0::2], "utf-16-be")):
-        if len(start) >= 4 and zeros.count(0) > 0.8 * len(zeros):
-            return clean(data.decode(encoding, "replace"))
-    try:
-        return clean(data.decode())
-    except UnicodeDecodeError:
-        lenient = data.decode(errors="replace")
-        has_utf8 = any(char > "\x7f" and char != "\ufffd" for char in set(lenient))
-        return clean(lenient if has_utf8 else data.decode("cp1252", "replace"))
+    text = clean(data.decode("utf-8-sig", "replace"))
+    if "\ufffd" not in text or "\ufffd".encode() in data:
+        return text
+    # Left a free choice, the library takes one valid UTF-8 text in twelve for something else.
+    from charset_normalizer import from_bytes
+
+    choices = ["utf_8", "utf_16", "utf_32", *(["utf_16_le", "utf_16_be"] if b"\0" in data[:4] else [])]
+    found = from_bytes(data, cp_isolation=choices if b"\0" in data else ["utf_16", "cp1252"], threshold=100).best()
+    return text if found is None else clean(str(found))
 
 
 def clean(text: str) -> str:

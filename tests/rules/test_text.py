@@ -10,8 +10,9 @@ def test_files_as_people_save_them(encoding):
     assert decode("The café’s menu\r\n".encode(encoding)) == "The café’s menu\r\n"
 
 
-def test_one_bad_byte_does_not_spoil_utf8():
-    assert decode("café ".encode() + b"\xff") == "café \ufffd"
+def test_a_stray_byte_costs_no_other_character_of_the_code():
+    assert decode(b"key = 'abc' \x81") == "key = 'abc' \ufffd"
+    assert decode(b"key = 'abc'\0\n\n\n") == "key = 'abc'\ufffd\n\n\n"
 
 
 @given(st.sampled_from([b"", b"\xff\xfe", b"\xfe\xff", b"\xef\xbb\xbf", b"a\0b\0"]), st.binary())
