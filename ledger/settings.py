@@ -42,7 +42,7 @@ MIDDLEWARE = [
     "django.middleware.csrf.CsrfViewMiddleware",
     "django.contrib.auth.middleware.AuthenticationMiddleware",
     "reviews.web.sign_in.SignInRequired",
-    "reviews.web.account.TimeZoneMiddleware",
+    "reviews.web.admin.account.TimeZoneMiddleware",
     "django.contrib.messages.middleware.MessageMiddleware",
     "reviews.web.refusals.RefusalMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",

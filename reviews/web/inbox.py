@@ -32,6 +32,6 @@ def inbox(request: HttpRequest) -> HttpResponse:
         "recent": recent,
         "is_empty": not (shown or recent),
         "has_repository": visible.exists(),
-        "may_start": repositories_with(actor, Access.REVIEWER).exists(),
+        "may_open": repositories_with(actor, Access.REVIEWER).exists(),
     }
     return render(request, "inbox.html", context)

@@ -25,7 +25,7 @@ from reviews.rules.changes.criteria import read_criteria_file
 from reviews.web.actors import actor_of, may
 from reviews.web.asking import ask, choice_field, reason_field, text_field
 from reviews.web.paging import page_of
-from reviews.web.rounds import review_again
+from reviews.web.rounds.overview import review_again
 
 _SIZE = 25
 

@@ -2,29 +2,12 @@ from django.contrib.auth.views import LogoutView
 from django.urls import path
 
 from reviews.forges.github import pages as github
-from reviews.web import (
-    account,
-    assignment,
-    audit,
-    changes,
-    deferred,
-    findings,
-    inbox,
-    people,
-    policies,
-    raw_report,
-    repositories,
-    round_actions,
-    round_list,
-    rounds,
-    sign_in,
-    start,
-    tickets,
-    tokens,
-    triage,
-    webhooks,
-)
+from reviews.web import inbox, sign_in, tickets
+from reviews.web.admin import account, people, policies, repositories, tokens, webhooks
+from reviews.web.findings import deferred, triage
+from reviews.web.findings import pages as findings
 from reviews.web.reports.urls import urlpatterns as reports
+from reviews.web.rounds import acts, assignment, audit, changes, listing, opening, overview, raw_report
 
 _TICKET = "repositories/<str:name>/tickets/<int:number>/"
 
@@ -33,10 +16,10 @@ urlpatterns = [
     path("sign-in/", sign_in.SignIn.as_view(), name="sign_in"),
     path("sign-in/<str:token>/", sign_in.one_time_link, name="one_time_link"),
     path("sign-out/", LogoutView.as_view(), name="sign_out"),
-    path("start/", start.choose_repository, name="start"),
-    path("rounds/", round_list.round_list, name="rounds"),
-    path("rounds/<int:id>/", rounds.round_page, name="round"),
-    path("rounds/<int:id>/progress/", rounds.progress, name="round_progress"),
+    path("open/", opening.choose_repository, name="open"),
+    path("rounds/", listing.round_list, name="rounds"),
+    path("rounds/<int:id>/", overview.round_page, name="round"),
+    path("rounds/<int:id>/progress/", overview.progress, name="round_progress"),
     path("rounds/<int:id>/reports/<int:assignment>/", raw_report.report_page, name="round_report"),
     path("rounds/<int:id>/changes/", changes.changes, name="changes"),
     path("rounds/<int:id>/changes/file/", changes.changed_file, name="changed_file"),
@@ -46,13 +29,13 @@ urlpatterns = [
     path("rounds/<int:id>/audit/", audit.audit, name="audit"),
     path("rounds/<int:id>/audit/<str:key>/", audit.then_and_now, name="then_and_now"),
     path("rounds/<int:id>/audit/<str:key>/answer/", audit.answer, name="answer_audit"),
-    path("rounds/<int:id>/retry/", round_actions.retry, name="retry_round"),
-    path("rounds/<int:id>/cancel/", round_actions.cancel, name="cancel_round"),
-    path("rounds/<int:id>/override/", round_actions.override, name="override_verdict"),
-    path("rounds/<int:id>/settle/", round_actions.settle, name="settle_escalation"),
-    path("rounds/<int:id>/void/", round_actions.void, name="void_round"),
-    path("rounds/<int:id>/grant/", round_actions.grant, name="grant_round"),
-    path("rounds/<int:id>/addendum/", round_actions.addendum, name="add_addendum"),
+    path("rounds/<int:id>/retry/", acts.retry, name="retry_round"),
+    path("rounds/<int:id>/cancel/", acts.cancel, name="cancel_round"),
+    path("rounds/<int:id>/override/", acts.override, name="override_verdict"),
+    path("rounds/<int:id>/settle/", acts.settle, name="settle_escalation"),
+    path("rounds/<int:id>/void/", acts.void, name="void_round"),
+    path("rounds/<int:id>/grant/", acts.grant, name="grant_round"),
+    path("rounds/<int:id>/addendum/", acts.addendum, name="add_addendum"),
     path("rounds/<int:id>/github/merge/", github.merge, name="github_merge"),
     path("rounds/<int:id>/github/file/<str:key>/", github.file_issue, name="github_file"),
     path("github/deliveries/<int:id>/retry/", github.retry, name="github_retry"),
@@ -64,7 +47,7 @@ urlpatterns = [
     path("findings/<int:id>/resolve/", findings.resolve, name="resolve_finding"),
     path("findings/<int:id>/deferral/", deferred.decide, name="decide_deferred"),
     path("repositories/<str:name>/", repositories.repository_page, name="repository"),
-    path("repositories/<str:name>/start/", start.start_review, name="start_review"),
+    path("repositories/<str:name>/open/", opening.open_review, name="open_review"),
     path(_TICKET, tickets.ticket_page, name="ticket"),
     path(f"{_TICKET}edit/", tickets.edit, name="edit_ticket"),
     path(f"{_TICKET}work/<int:item>/", tickets.mark, name="mark_work_item"),

@@ -22,7 +22,7 @@ MOST_QUERIES = {
     "/findings/deferred/": 16,
     "/findings/{finding}/": 40,
     "/repositories/shop/": 10,
-    "/repositories/shop/start/": 10,
+    "/repositories/shop/open/": 10,
     "/repositories/shop/tickets/{ticket}/": 30,
     "/settings/repositories/": 10,
     "/settings/policies/": 10,

@@ -11,8 +11,8 @@ from reviews.access import Access, Actor, visible_repositories
 from reviews.actions.admin import tokens
 from reviews.queries.lookup import find_repository
 from reviews.web.actors import actor_of
+from reviews.web.admin.people import ROLES, led_repositories
 from reviews.web.paging import newest_first
-from reviews.web.people import ROLES, led_repositories
 from reviews.web.refusals import refusals_into
 
 

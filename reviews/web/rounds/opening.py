@@ -34,7 +34,7 @@ from reviews.web.refusals import refusals_into
 _SUGGESTED_BRANCHES = 200
 
 
-class StartForm(forms.Form):
+class OpenForm(forms.Form):
     """A subclass for each kind of change: its own fields, and `change`."""
 
     tab: str
@@ -54,7 +54,7 @@ class StartForm(forms.Form):
         self.repository, self.limits = repository, load_config().limits
         default = {"": f"The repository’s ({repository.policy or load_config().policy})"}
         self.fields["policy"] = forms.ChoiceField(required=False, choices=default | {n: n for n in policy_files()})
-        self.order_fields([name for name in self.fields if name not in StartForm.base_fields])
+        self.order_fields([name for name in self.fields if name not in OpenForm.base_fields])
 
     def change(self) -> Change:
         raise NotImplementedError
@@ -75,7 +75,7 @@ class StartForm(forms.Form):
         )
 
 
-class BranchForm(StartForm):
+class BranchForm(OpenForm):
     tab = "Branch or commit"
 
     head = forms.CharField(label="Branch or commit", max_length=500, widget=forms.TextInput({"list": "branches"}))
@@ -92,7 +92,7 @@ class BranchForm(StartForm):
         return local_change(checkout, self.limits, base=given["base"] or None, head=given["head"])
 
 
-class PullRequestForm(StartForm):
+class PullRequestForm(OpenForm):
     tab = "Pull request"
 
     pull_request = forms.CharField(max_length=500, help_text="Its number, or its address on GitHub.")
@@ -107,7 +107,7 @@ class PullRequestForm(StartForm):
         return open_pull_request(actor, self.repository, address.number, self.request())
 
 
-class DiffForm(StartForm):
+class DiffForm(OpenForm):
     tab = "Diff"
 
     file = forms.FileField(required=False)
@@ -134,7 +134,7 @@ class DocumentForm(DiffForm):
         return document_change(name, self.given_text(), self.limits)
 
 
-FORMS: dict[str, type[StartForm]] = {
+FORMS: dict[str, type[OpenForm]] = {
     "pull_request": PullRequestForm,
     "branch": BranchForm,
     "diff": DiffForm,
@@ -145,11 +145,11 @@ FORMS: dict[str, type[StartForm]] = {
 def choose_repository(request: HttpRequest) -> HttpResponse:
     page = page_of(request, repositories_with(actor_of(request), Access.REVIEWER).order_by("name"))
     if len(page) == 1 and not page.previous:
-        return redirect("start_review", page.items[0].name)
-    return render(request, "start/choose.html", {"page": page})
+        return redirect("open_review", page.items[0].name)
+    return render(request, "rounds/choose_repository.html", {"page": page})
 
 
-def start_review(request: HttpRequest, name: str) -> HttpResponse:
+def open_review(request: HttpRequest, name: str) -> HttpResponse:
     actor = actor_of(request)
     repository = find_repository(actor, name)
     require(actor, repository, Access.REVIEWER)
@@ -173,4 +173,4 @@ def start_review(request: HttpRequest, name: str) -> HttpResponse:
             return redirect("round", round.pk)
     tabs = {name: one.tab for name, one in FORMS.items() if link or name != "pull_request"}
     context = {"repository": repository, "form": form, "kind": kind, "tabs": tabs, "branches": names}
-    return render(request, "start/review.html", context, status=400 if form.errors else 200)
+    return render(request, "rounds/open.html", context, status=400 if form.errors else 200)

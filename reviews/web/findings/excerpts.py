@@ -11,7 +11,7 @@ from reviews.rules.record import phrases
 from reviews.rules.record.opening import Prior
 from reviews.rules.record.record import RoundRecord
 from reviews.rules.vocabulary import Stage
-from reviews.web.highlighting import Row, code_rows
+from reviews.web.findings.highlighting import Row, code_rows
 
 
 def excerpt(round: Round, seen: Appearance) -> list[Row]:

@@ -131,4 +131,4 @@ def review_again(round: Round) -> str:
     else:
         fields |= {"kind": "diff"} if artifact.kind == ArtifactKind.DIFF else {"kind": "branch", "head": "HEAD"}
     query = urlencode(fields | {"policy": round.policy_name})
-    return f"{reverse('start_review', args=[round.repository.name])}?{query}"
+    return f"{reverse('open_review', args=[round.repository.name])}?{query}"

@@ -5,7 +5,7 @@ import pytest
 
 from reviews.actions.decisions.seats import void_round
 from reviews.models import Finding
-from reviews.web import findings
+from reviews.web.findings import pages as findings
 from tests.desk import report, seen
 from tests.web.reading import words
 

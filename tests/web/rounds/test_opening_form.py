@@ -7,7 +7,7 @@ from reviews.models import Repository, Round
 from tests.api_client import Api
 from tests.web.reading import fields, words
 
-START = "/repositories/shop/start/"
+OPEN = "/repositories/shop/open/"
 
 
 @pytest.fixture
@@ -21,17 +21,17 @@ def test_an_empty_ledger_leads_to_a_first_review(admin, repo):
     for folder, cause in [("shop", "full path"), (repo.path.parent, "not a git repository"), ("/" + "x" * 300, "open")]:
         assert cause in words(admin.post("/settings/repositories/", {"folder": folder}))
     form = admin.post("/settings/repositories/", {"folder": repo.path}, follow=True)
-    assert "0 of 4 done" in words(admin.post(START, fields(form), follow=True))
+    assert "0 of 4 done" in words(admin.post(OPEN, fields(form), follow=True))
 
 
 def test_a_branch_is_suggested_and_asking_again_finds_the_same_round(desk, browse):
     teammate = browse(desk.teammate)
-    sent = fields(teammate.get("/start/", follow=True)) | {"policy": "test", "ticket": "12", "criteria": "One\r\nTwo"}
-    teammate.post(START, sent)
+    sent = fields(teammate.get("/open/", follow=True)) | {"policy": "test", "ticket": "12", "criteria": "One\r\nTwo"}
+    teammate.post(OPEN, sent)
     round = Round.objects.get()
     assert (round.artifact.name, round.ticket.number) == ("change", 12)
     assert [criterion.text for criterion in round.opening.criteria] == ["One", "Two"]
-    assert "no new one was started" in words(teammate.post(START, sent, follow=True))
+    assert "no new one was started" in words(teammate.post(OPEN, sent, follow=True))
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "pasted"])
@@ -42,8 +42,8 @@ def test_a_diff_and_a_plan_are_read_as_people_save_them(desk, browse, encoding):
         return {"file": SimpleUploadedFile(name, text.encode(encoding)), "policy": "test"}
 
     teammate, diff = browse(desk.teammate), desk.change().diff
-    teammate.post(f"{START}?kind=diff", given("a.diff", diff))
-    teammate.post(f"{START}?kind=document", given("plan.md", "# Café\n\nSteps\n") | {"surface": "plan"})
+    teammate.post(f"{OPEN}?kind=diff", given("a.diff", diff))
+    teammate.post(f"{OPEN}?kind=document", given("plan.md", "# Café\n\nSteps\n") | {"surface": "plan"})
     code, plan = Round.objects.order_by("id")
     assert code.revision.diff.text == diff
     assert (plan.title, plan.seat.surface, plan.artifact.name) == ("Café", "plan", "plan.md")
@@ -62,7 +62,7 @@ def test_a_diff_and_a_plan_are_read_as_people_save_them(desk, browse, encoding):
     ],
 )
 def test_a_refusal_shows_above_the_form_and_writes_nothing(desk, browse, kind, sent, cause):
-    page = browse(desk.teammate).post(f"{START}?kind={kind}", sent)
+    page = browse(desk.teammate).post(f"{OPEN}?kind={kind}", sent)
     assert (page.status_code, cause in words(page)) == (400, True)
     assert not desk.repository.tickets.exists()
 
@@ -99,13 +99,13 @@ def test_times_are_in_a_persons_own_zone(desk, browse):
 
 def test_a_pasted_diff_beyond_what_a_form_takes_is_told_the_limit(desk, browse, settings):
     settings.DATA_UPLOAD_MAX_MEMORY_SIZE = 1_000
-    response = browse(desk.teammate).post("/repositories/shop/start/?kind=diff", {"text": "x" * 1_001})
+    response = browse(desk.teammate).post("/repositories/shop/open/?kind=diff", {"text": "x" * 1_001})
     assert (response.status_code, "up to 1,000 bytes" in response.text) == (413, True)
 
 
 def test_a_refusal_names_no_option_on_a_page_or_in_the_api(desk, browse):
     asked = {"head": "change", "policy": "gate"}
-    page = words(browse(desk.teammate).post(f"{START}?kind=branch", asked))
+    page = words(browse(desk.teammate).post(f"{OPEN}?kind=branch", asked))
     detail = Api.of(desk.bot).post("rounds/", asked | {"repository": "shop"}, 400)["detail"]
     for said in (page, detail):
         assert "in config.toml" in said and "--" not in said

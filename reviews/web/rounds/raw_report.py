@@ -5,7 +5,7 @@ from django.shortcuts import render
 
 from reviews.errors import Conflict, NotFound
 from reviews.web.paging import page_of
-from reviews.web.rounds import round_context
+from reviews.web.rounds.overview import round_context
 
 _REPORT_PAGE = 100_000  # characters
 

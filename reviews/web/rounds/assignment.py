@@ -17,7 +17,7 @@ from reviews.web.actors import actor_of
 from reviews.web.asking import uploaded_text
 from reviews.web.paging import whole_number
 from reviews.web.refusals import refusals_into
-from reviews.web.report_form import MOST_FINDINGS, ReportForm
+from reviews.web.rounds.report_form import MOST_FINDINGS, ReportForm
 
 _MOST_FILES = 50
 

@@ -21,10 +21,10 @@ from reviews.queries.rounds.outline import assessed, outline
 from reviews.rules.text import clean, counted
 from reviews.rules.vocabulary import RoundState, Route, Severity, Stage
 from reviews.web.actors import actor_of
-from reviews.web.excerpts import finding_in_full
+from reviews.web.findings.excerpts import finding_in_full
+from reviews.web.findings.shortcuts import SHORTCUTS
 from reviews.web.paging import page_of, whole_number
-from reviews.web.rounds import round_context
-from reviews.web.shortcuts import SHORTCUTS
+from reviews.web.rounds.overview import round_context
 
 _FILTERS = ("q", "severity", "reviewer", "only")
 _ROUTES = {str(route): route.replace("_", " ").capitalize() for route in Route}

@@ -17,9 +17,9 @@ from reviews.queries.rounds.outline import assessed, outline
 from reviews.rules.changes.files import describe
 from reviews.rules.record import phrases
 from reviews.web.actors import actor_of
-from reviews.web.highlighting import Row, code_rows
+from reviews.web.findings.highlighting import Row, code_rows
 from reviews.web.paging import Page, page_of
-from reviews.web.rounds import round_context
+from reviews.web.rounds.overview import round_context
 
 _LINES_A_PART = 400
 _FINDINGS_A_PART = 100

@@ -64,7 +64,7 @@ def repository_list(request: HttpRequest) -> HttpResponse:
             else:
                 added = add_repository(actor, name, **(_place(folder) if folder else {}))
             messages.success(request, f"{added.name} is ready for its first review.")
-            return redirect("start_review", added.name)
+            return redirect("open_review", added.name)
     page = page_of(request, visible_repositories(actor).order_by("name"))
     context = {"page": page, "form": form, "default_policy": load_config().policy}
     return render(request, "settings/repositories.html", context, status=400 if form.errors else 200)

@@ -19,7 +19,7 @@ from reviews.queries.inbox import repositories_with
 from reviews.queries.seats.work import deferring
 from reviews.web.actors import actor_of
 from reviews.web.filters import Filters
-from reviews.web.findings import visible_finding
+from reviews.web.findings.pages import visible_finding
 from reviews.web.paging import page_of
 
 _COUNTED = 25  # times the warning's threshold, so that a long list opens as fast as a short one

@@ -13,9 +13,9 @@ from reviews.queries.rounds.outline import audit_entries
 from reviews.rules.vocabulary import RoundState
 from reviews.web.actors import actor_of
 from reviews.web.asking import ask, choice_field, reason_field
-from reviews.web.excerpts import compared
+from reviews.web.findings.excerpts import compared
 from reviews.web.paging import page_of
-from reviews.web.rounds import round_context
+from reviews.web.rounds.overview import round_context
 
 _ORDER = ("unanswered", "refused", "accepted", "settled")
 

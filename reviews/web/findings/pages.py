@@ -20,8 +20,8 @@ from reviews.queries.seats.work import deferred
 from reviews.rules.vocabulary import ArtifactKind, ResolutionKind, Route, Severity, Status
 from reviews.web.actors import actor_of, may
 from reviews.web.asking import ask, choice_field, text_field, uploaded_text
-from reviews.web.excerpts import finding_in_full
 from reviews.web.filters import Filters, options
+from reviews.web.findings.excerpts import finding_in_full
 from reviews.web.paging import PAGE_SIZE, Page, link_with, newest_first, page_of
 
 _SEARCHED_FOR_STATUS = 1_000

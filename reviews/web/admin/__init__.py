@@ -1,0 +1,1 @@
+"""The settings: repositories, policies, people, tokens and webhooks."""

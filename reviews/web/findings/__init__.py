@@ -1,0 +1,1 @@
+"""Findings, the code beside them, and their triage."""
