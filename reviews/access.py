@@ -8,6 +8,7 @@ from django.db.models import QuerySet
 
 from reviews.errors import Forbidden, NotFound
 from reviews.models import Account, Membership, Repository
+from reviews.rules.vocabulary import ActorKind
 
 
 class Access(StrEnum):
@@ -26,7 +27,7 @@ class Access(StrEnum):
 class Actor:
     name: str
     user_id: int | None = None
-    is_person: bool = False
+    kind: ActorKind = ActorKind.BOT
     is_admin: bool = False
     aliases: tuple[str, ...] = ()
     # A token narrows what its account may do.
@@ -38,10 +39,15 @@ class Actor:
     def of(cls, user: User) -> "Actor":
         account = getattr(user, "account", None) or Account()
         aliases = tuple(alias for alias in (user.email, *account.aliases) if alias)
-        return cls(user.username, user.pk, not account.is_bot, user.is_superuser, aliases)
+        kind = ActorKind.BOT if account.is_bot else ActorKind.PERSON
+        return cls(user.username, user.pk, kind, user.is_superuser, aliases)
+
+    @property
+    def is_bot(self) -> bool:
+        return not self.kind.decides
 
 
-LEDGER = Actor("ledger", is_admin=True)
+LEDGER = Actor("ledger", kind=ActorKind.LEDGER, is_admin=True)
 
 
 def visible_repositories(actor: Actor) -> QuerySet[Repository]:
@@ -67,6 +73,7 @@ def roles_in(actor: Actor, repository_ids: list[int]) -> dict[int, Access]:
 
 
 def require(actor: Actor, repository: Repository, needed: Access, *, person: bool = False) -> None:
+    """`person` refuses bots. A person's own script passes, and the record names it as a script."""
     access = access_to(actor, repository)
     if access is None:
         raise NotFound("not_found", "That does not exist, or you have no role in its repository.")
@@ -74,7 +81,7 @@ def require(actor: Actor, repository: Repository, needed: Access, *, person: boo
         raise Forbidden(
             "role_required", f"That takes the role {needed} in {repository.name}; {actor.name} is a {access}."
         )
-    if person and not actor.is_person:
+    if person and actor.is_bot:
         raise Forbidden("person_required", f"Only a person may do that, and {actor.name} is a bot.")
 
 

@@ -53,7 +53,7 @@ class Api:
     def of(cls, actor, **scope):
         """A token that narrows nothing, unless `scope` says so."""
         scope = Scope(**{"role": Access.LEAD} | scope)
-        if actor.is_person:
+        if not actor.is_bot:
             return cls(create_personal_token(actor, scope))
         return cls(create_bot_token(ADMIN, User.objects.get(pk=actor.user_id).username, scope))
 

@@ -21,7 +21,6 @@ def _no_throttle_from_earlier_tests():
     from reviews import throttle
 
     throttle.requests.forget()
-    throttle.sign_ins.forget()
 
 
 @pytest.fixture

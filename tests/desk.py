@@ -19,11 +19,11 @@ from reviews.policies import named_policy
 from reviews.queries.lookup import find_finding, find_round
 from reviews.queries.rounds.record import round_record
 from reviews.reviewers.dispatch import read_reply
-from reviews.rules.vocabulary import ResolutionKind, Route
+from reviews.rules.vocabulary import ActorKind, ResolutionKind, Route
 from reviews.sources.checkout import find_checkout, local_change
 from reviews.workers.runner import run_to_rest
 
-ADMIN = Actor("admin", is_person=True, is_admin=True)
+ADMIN = Actor("admin", kind=ActorKind.PERSON, is_admin=True)
 CLEAN = {"findings": []}
 OTHER = "The result is never checked"
 
@@ -51,6 +51,7 @@ class Desk:
 
     def __init__(self, repo, home):
         self.repo, self.home = repo, home
+        self.replies = repo.path.parent / "replies"  # commands cannot reach the data folder
         self.lines = {f"line{n}": f"v{n} = fetch({n})" for n in (10, 30, 50)}
         repo.commit({"app.py": numbered(60), "README.md": "# Shop\n"}, "Start")
         repo.branch("change")
@@ -77,7 +78,7 @@ class Desk:
         for table in tables:
             if not table.keys() & {"command", "builtin", "model", "remote", "forge"}:
                 table.setdefault("checkout", False)
-                table["command"] = ["sh", "-c", _SCRIPTED, str(self.home / "replies" / table["name"])]
+                table["command"] = ["sh", "-c", _SCRIPTED, str(self.replies / table["name"])]
                 self.say(table["name"], CLEAN)
         (self.home / "policies").mkdir(exist_ok=True)
         (self.home / "policies" / "test.toml").write_text(
@@ -86,7 +87,7 @@ class Desk:
 
     def say(self, name, *replies):
         """What a scripted reviewer prints on its next runs, the last of them from then on. None makes it crash."""
-        folder = self.home / "replies" / name
+        folder = self.replies / name
         folder.mkdir(parents=True, exist_ok=True)
         for old in folder.glob("reply*"):
             old.unlink()
@@ -95,12 +96,12 @@ class Desk:
             (folder / file).write_text("" if reply is None else reply if isinstance(reply, str) else json.dumps(reply))
 
     def runs(self, name):
-        counter = self.home / "replies" / name / "runs"
+        counter = self.replies / name / "runs"
         return len(counter.read_text()) if counter.exists() else 0
 
     def packet(self, name):
         """What it was last given."""
-        return json.loads((self.home / "replies" / name / "packet").read_text())
+        return json.loads((self.replies / name / "packet").read_text())
 
     def push(self, message="Rework", **lines):
         self.lines |= lines

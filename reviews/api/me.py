@@ -25,9 +25,9 @@ class Me(Endpoint):
         actor, token = self.actor, self.token
         return Caller(
             name=actor.name,
-            is_bot=not actor.is_person,
+            is_bot=actor.is_bot,
             repository=token.repository.name if token.repository else None,
             role=actor.at_most,
-            may_accept=actor.is_person or actor.may_accept,
+            may_accept=not actor.is_bot or actor.may_accept,
             expires_at=token.expires_at,
         )

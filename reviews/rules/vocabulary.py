@@ -75,6 +75,21 @@ class RoundState(StrEnum):
     VOID = "void"
 
 
+class ActorKind(StrEnum):
+    """Who acted."""
+
+    PERSON = "person"  # at a page or a terminal
+    SCRIPT = "script"  # with a person's rights, and nobody watching
+    AGENT = "agent"  # a coding agent, which is a bot
+    BOT = "bot"
+    LEDGER = "ledger"
+
+    @property
+    def decides(self) -> bool:
+        """Whether its decisions stand. All that a bot says of a finding is a claim for the audit."""
+        return self in (ActorKind.PERSON, ActorKind.SCRIPT)
+
+
 class Status(StrEnum):
     """Where a finding stands."""
 

@@ -51,7 +51,7 @@ def _caller(name, actor, on_pages):
     if not on_pages:
         return api.send
     signed_in = Client()
-    if actor and actor.is_person:
+    if actor and not actor.is_bot:
         signed_in.force_login(User.objects.get(pk=actor.user_id))
 
     def send(method, path, body):

@@ -31,10 +31,11 @@ def measure(home):
     from reviews.actions.admin.repositories import add_repository
     from reviews.actions.admin.tokens import Scope, create_bot_token
     from reviews.models import Observation, Report
+    from reviews.rules.vocabulary import ActorKind
 
     (home / "policies").mkdir()
     (home / "policies" / "bots.toml").write_text('[[reviewers]]\nname = "a"\nremote = "bot"\n')
-    admin = Actor("admin", is_person=True, is_admin=True)
+    admin = Actor("admin", kind=ActorKind.PERSON, is_admin=True)
     token = create_bot_token(admin, "bot", Scope(add_repository(admin, "shop")))
     client = Client(headers={"Authorization": f"Bearer {token}", "Host": "localhost"})
     text = native(OBSERVATIONS)

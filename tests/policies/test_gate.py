@@ -65,7 +65,7 @@ def test_the_scorer_gets_the_findings_but_not_the_diff(desk):
     raise_these(desk, "major", evidence="see the call")
     desk.say("scorer", scores(9))
     desk.review()
-    packet, brief = desk.packet("scorer"), (desk.home / "replies/scorer/brief").read_text()
+    packet, brief = desk.packet("scorer"), (desk.replies / "scorer/brief").read_text()
     assert [(f["id"], f["evidence"], f["in_scope"]) for f in packet["findings"]] == [("i1-F1", "see the call", True)]
     assert packet["diff"] == "" and "fetch(30)" not in brief and "Fetch the values" in brief
 

@@ -53,7 +53,7 @@ def test_an_analysers_findings_are_tech(desk):
 def test_the_brief_holds_references_and_no_word_of_the_author(desk):
     desk.use("solo", "a")
     desk.review()
-    brief = (desk.home / "replies/a/brief").read_text()
+    brief = (desk.replies / "a/brief").read_text()
     assert "review/7" in brief and "fetch(10)" not in brief
     assert "Fetch the values" not in brief + str(desk.packet("a"))
 

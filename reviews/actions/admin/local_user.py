@@ -8,6 +8,7 @@ from django.contrib.auth.hashers import make_password
 from django.contrib.auth.models import User
 
 from reviews.access import Actor
+from reviews.rules.vocabulary import ActorKind
 from reviews.sources.git import Git
 
 
@@ -22,6 +23,6 @@ def local_user() -> User:
 
 def local_actor(folder: Path | None = None) -> Actor:
     """With a folder, they are also known by the name and address that they commit under there."""
-    actor = replace(Actor.of(local_user()), is_admin=True, is_person=True)
+    actor = replace(Actor.of(local_user()), is_admin=True, kind=ActorKind.PERSON)
     known = [Git(folder).maybe("config", key) for key in ("user.name", "user.email")] if folder else []
     return replace(actor, aliases=(*actor.aliases, *filter(None, known)))

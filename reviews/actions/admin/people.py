@@ -70,7 +70,7 @@ def change_account(
 
 
 def is_bot(user: User) -> bool:
-    return not Actor.of(user).is_person
+    return Actor.of(user).is_bot
 
 
 def _add(user: User, *, is_bot: bool) -> User:

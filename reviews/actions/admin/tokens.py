@@ -15,6 +15,7 @@ from reviews.actions.admin.repositories import set_role
 from reviews.errors import Conflict, Forbidden, NotFound, Refusal, Unauthenticated
 from reviews.models import Membership, Repository, Token
 from reviews.rules.text import clean, digest
+from reviews.rules.vocabulary import ActorKind
 
 DEFAULT_DAYS, MOST_DAYS = 365, 3_650
 _PREFIX = "rl_"
@@ -47,8 +48,8 @@ def create_bot_token(actor: Actor, name: str, scope: Scope) -> str:
 
 
 def create_personal_token(actor: Actor, scope: Scope) -> str:
-    """What is done with it counts as done by the person, so nobody can make one for somebody else."""
-    if not actor.is_person or actor.user_id is None:
+    """What is done with it counts as done by the person's script, so nobody can make one for somebody else."""
+    if actor.is_bot or actor.user_id is None:
         raise Forbidden("person_required", "Only a person may make a token of their own.")
     if scope.repository:
         require(actor, scope.repository, scope.role)
@@ -91,7 +92,8 @@ def recognise(secret: str) -> Token:
 
 def actor_of(token: Token) -> Actor:
     narrowed = {"at_most": Access(token.role), "only_repository": token.repository_id, "may_accept": token.may_accept}
-    return replace(Actor.of(token.user), **narrowed)  # type: ignore[arg-type]
+    owner = Actor.of(token.user)
+    return replace(owner, kind=owner.kind if owner.is_bot else ActorKind.SCRIPT, **narrowed)  # type: ignore[arg-type]
 
 
 def _issue(actor: Actor, user: User, scope: Scope) -> str:

@@ -60,7 +60,7 @@ def record_merge(
             title=shorten(clean(title), 300) or newest.title,
             url=clean(url) if url.startswith(("https://", "http://")) else "",
             author=newest.author or clean(author)[:255],
-            merged_by=clean(merged_by)[:255] or (actor.name if actor.is_person else ""),
+            merged_by=clean(merged_by)[:255] or (actor.name if not actor.is_bot else ""),
             merged_at=merged_at,
             recorded_by=actor.name,
             open_blockers=[pk for artifact in artifacts for pk in _open_blockers(artifact, merged_at)],

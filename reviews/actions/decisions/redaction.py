@@ -42,7 +42,7 @@ def find_copies(actor: Actor, secret: Secret) -> Copies:
 
 def redact(actor: Actor, secret: Secret, reason: str) -> Redacted:
     """In every repository at once. `wipe_free_space` comes after it."""
-    if not actor.is_person:
+    if actor.is_bot:
         raise Forbidden("person_required", f"Only a person may redact, and {actor.name} is a bot.")
     reason = secret.scrubbed(required_reason(reason, "A redaction"))
     if secret.is_in(json.dumps([RoundRecord.model_json_schema(), Packet.model_json_schema()])):

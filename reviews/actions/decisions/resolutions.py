@@ -14,7 +14,7 @@ from reviews.queries.seats.history import finished_rounds, newest_round_id, stan
 from reviews.queries.seats.work import deferred
 from reviews.rules.deciding.intake import names_revision
 from reviews.rules.text import clean
-from reviews.rules.vocabulary import ArtifactKind, ResolutionKind, Status
+from reviews.rules.vocabulary import ActorKind, ArtifactKind, ResolutionKind, Status
 from reviews.sources.change import head_of_text
 from reviews.sources.checkout import branch_tip
 
@@ -56,7 +56,7 @@ def resolve_finding(
         resolution = Resolution(
             finding=finding, kind=kind, revision=revision, reason=clean(reason.strip()), actor=actor.name
         )
-        resolution.by_person, resolution.after_round = actor.is_person, newest_round_id(seat)
+        resolution.by_person, resolution.after_round = actor.kind is ActorKind.PERSON, newest_round_id(seat)
         journal.add(resolution)
         update_alerts(seat.pk)
     return resolution

@@ -13,7 +13,7 @@ from reviews.queries.findings import finding_records
 from reviews.queries.rounds.checkouts import present_head
 from reviews.rules.record.record import FindingRecord
 from reviews.rules.text import clean, listed
-from reviews.rules.vocabulary import RoundState, Route, Severity
+from reviews.rules.vocabulary import ActorKind, RoundState, Route, Severity
 
 _STRENGTH = {route: -position for position, route in enumerate(Route)}
 
@@ -62,7 +62,7 @@ def triage_batch(
                     route=amendment.route,
                     reason=reason,
                     actor=actor.name,
-                    by_person=actor.is_person,
+                    by_person=actor.kind is ActorKind.PERSON,
                 )
             )
         journal.add_all(rows)
@@ -80,7 +80,7 @@ def waiting_batch(
     actor: Actor, round: Round, action: str, version: int | None, *, person: bool = True
 ) -> Iterator[Journal]:
     require(actor, round.repository, Access.REVIEWER)
-    if person and not actor.is_person:
+    if person and actor.is_bot:
         raise Forbidden(
             "person_required", "A bot can at most accept a batch's proposals, and only if its token allows that."
         )
@@ -124,7 +124,7 @@ def _decided(journal: Journal, round: Round, decision: str, note: str, changed: 
             changed=changed,
             reason=clean(note.strip()),
             actor=actor.name,
-            by_person=actor.is_person,
+            by_person=actor.kind is ActorKind.PERSON,
         )
     )
     journal.change(round, state=RoundState.RUNNING)

@@ -38,7 +38,7 @@ def confirmed_ci(actor: Actor, policy: Policy, change: Change, request: Request)
             f"CI is {change.ci}. A person can let it pass, with a reason.",
             usage="Give it with --confirm-ci REASON.",
         )
-    if not actor.is_person:
+    if actor.is_bot:
         raise Forbidden("person_required", "Only a person may let CI pass.")
     return f"{actor.name} let it pass: {request.confirm_ci.strip()}"
 
