@@ -6,9 +6,10 @@ from reviews.errors import Refusal, TooLarge
 from reviews.reviewers.builtin.change import Analysis, Change
 from reviews.reviewers.builtin.process import Interrupted
 from reviews.reviewers.job import Job, Reply
-from reviews.rules.record.report import Report
-from reviews.rules.text import counted, listed
+from reviews.rules.record.report import Observation, Report
+from reviews.rules.text import counted, listed, shorten
 from reviews.rules.vocabulary import AssignmentState
+from reviews.secrets.masking import mask, secrets_in
 
 _NATIVE_FIELDS = {"reviewer", "revision", "summary", "findings"}
 
@@ -31,8 +32,6 @@ def run_builtin(job: Job) -> Reply:
 
 
 def _report(change: Change, analysis: Analysis) -> Report:
-    from reviews.secrets.masking import masked
-
     limit = change.job.config.limits.report_observations
     if len(analysis.observations) > limit:
         raise TooLarge("The number of observations", "report_observations", limit)
@@ -51,3 +50,11 @@ def _report(change: Change, analysis: Analysis) -> Report:
         summary=" ".join(summary),
         findings=findings,
     )
+
+
+def masked(observation: Observation) -> Observation:
+    """Masks before it shortens, since half a token is no longer recognised."""
+    known = secrets_in(observation.evidence)
+    limits = {"title": 200, "detail": 1_000, "evidence": 200, "fix": 500}
+    texts = {name: shorten(mask(getattr(observation, name), known), limit) for name, limit in limits.items()}
+    return observation.model_copy(update={name: text for name, text in texts.items() if text})

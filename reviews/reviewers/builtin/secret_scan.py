@@ -8,7 +8,7 @@ from reviews.rules.changes.files import ChangedFile, FileKind
 from reviews.rules.globs import matches
 from reviews.rules.record.report import Observation
 from reviews.rules.vocabulary import SECURITY, Severity
-from reviews.secrets.masking import Secret, secret_at
+from reviews.secrets.recognition import Secret, recognise
 
 _EXAMPLES = [
     "test/",
@@ -30,8 +30,10 @@ def scan(change: Change) -> Iterator[Observation]:
         is_example = file.kind in (FileKind.TEST, FileKind.DOCUMENTATION) or matches(file.path, _EXAMPLES)
         for number, line in lines.items():
             change.keep_going()
-            secret = secret_at(lines, number, file)
-            if secret and (severity := _severity(secret, file, is_example, secret.value not in old)):
+            near = "\n".join(lines.get(number + step, "") for step in range(5))
+            is_code = file.kind is not FileKind.CONFIGURATION and not file.path.endswith((".sh", ".bash"))
+            secret = next((s for s in recognise(near) if s.start < len(line) and not (s.bare and is_code)), None)
+            if secret and (severity := _severity(secret, file, is_example, secret.values(near)[0] not in old)):
                 yield Observation(
                     rule="secret" if secret.certain else "hard-coded-credential",
                     title=f"Secret committed: {secret.kind}",
