@@ -45,6 +45,7 @@ class Job:
     references_only: bool = False  # the brief names where things are, and the reviewer fetches them
     test_command: list[str] | None = None  # the operator's, for an adjudicator; None where commands may not run
     trusted: bool = True  # False for a fork's change, on which commands may not run
+    brought: bool = False  # a forge or a client brought the commits, so commands run on them only confined
     fix_ref: str = ""  # the ref that receives a fixer's commits
     pull_request: PullAddress | None = None  # where a forge reviewer comments
     once: Once = field(default_factory=Once)
@@ -62,6 +63,7 @@ class Reply:
     raw: str = ""
     report: Report | None = None
     cause: str = ""
+    stderr: str = ""  # a command's standard error, masked; of a long one, the start and the end
     read: list[str] | None = None  # the changed files that it read; None for all of them
     usage: Usage = field(default_factory=Usage)
     new_head: str = ""  # a fixer's last commit
