@@ -54,7 +54,10 @@ TEMPLATES = [
     {
         "BACKEND": "django.template.backends.django.DjangoTemplates",
         # A wheel has them inside the package; a checkout has them beside it.
-        "DIRS": [PACKAGE / "templates" if (PACKAGE / "templates").is_dir() else PACKAGE.parent / "templates"],
+        "DIRS": [
+            PACKAGE / "templates" if (PACKAGE / "templates").is_dir() else PACKAGE.parent / "templates",
+            PACKAGE.parent / "reviews/forges/github/templates",
+        ],
         "APP_DIRS": True,
         "OPTIONS": {
             "context_processors": [
@@ -64,6 +67,7 @@ TEMPLATES = [
             ],
             "builtins": [
                 "django.templatetags.static",
+                "reviews.forges.github.panels",
                 *(f"reviews.templatetags.{name}" for name in ("layout", "marks", "prose")),
             ],
         },

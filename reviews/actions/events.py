@@ -5,9 +5,9 @@ from typing import Any
 from django.db import transaction
 from django.db.models import F, Q
 
+from reviews.actions.forge import forge
 from reviews.actions.journal import Journal
 from reviews.config import load_config
-from reviews.forges.github.outgoing.outbox import publish
 from reviews.models import Delivery, Event, FeedEnd, Round, Webhook
 from reviews.queries.events import leads_with_email
 from reviews.rules.vocabulary import EventKind
@@ -19,7 +19,7 @@ _BATCH = 10_000
 def announce(journal: Journal, kind: EventKind, round: Round, **data: Any) -> Event:
     """Runs in the action's transaction, so an event and its deliveries exist exactly when its fact does."""
     if kind not in (EventKind.ASSIGNMENT_OPENED, EventKind.SECURITY_ALERT):
-        publish(round)
+        forge().publish(round)
     event = journal.add(Event(repository_id=round.repository_id, round=round, kind=kind, data=data))
     webhooks = Webhook.objects.filter(Q(repository=None) | Q(repository=round.repository_id), removed=False)
     deliveries = [Delivery(event=event, webhook=webhook) for webhook in webhooks if kind in webhook.kinds]

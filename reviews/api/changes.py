@@ -1,17 +1,20 @@
 """From the body of a request to a change. A request names no path, command or URL of the server."""
 
+from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 from typing import Self
 
 from pydantic import Field, model_validator
 
 from reviews.access import Access, Actor, require
+from reviews.actions.forge import forge
+from reviews.actions.opening.open_round import open_round
 from reviews.actions.opening.request import Request
 from reviews.api.http.inputs import Input, Name, Prose, TicketNumber
 from reviews.config import load_config
 from reviews.errors import Refusal
-from reviews.forges.github.incoming.reading import Prepared, prepare, read_pull_request
-from reviews.models import Artifact, Repository
+from reviews.models import Artifact, Repository, Round
 from reviews.policies import named_policy
 from reviews.queries.lookup import find_repository
 from reviews.queries.rounds.checkouts import required_git
@@ -67,7 +70,8 @@ class RoundRequest(Input):
         return self
 
 
-def read_request(actor: Actor, body: RoundRequest) -> tuple[Repository, Change, Request] | Prepared:
+def read_request(actor: Actor, body: RoundRequest) -> Callable[[], Round]:
+    """Does all the reading, so that what it gives back can open the round inside a transaction."""
     repository = find_repository(actor, body.repository)
     require(actor, repository, Access.REVIEWER)
     request = Request(
@@ -80,9 +84,7 @@ def read_request(actor: Actor, body: RoundRequest) -> tuple[Repository, Change, 
         waive_size=body.waive_size,
     )
     if body.pull_request:
-        read = read_pull_request(repository, body.pull_request)
-        change = replace(read.change, author_family=body.author_family or read.change.author_family)
-        return prepare(actor, replace(read, change=change), request)
+        return forge().prepare(actor, repository, body.pull_request, request, body.author_family or "")
     change = _change(repository, body, request.surface, load_config().limits)
     said = replace(
         change,
@@ -92,7 +94,7 @@ def read_request(actor: Actor, body: RoundRequest) -> tuple[Repository, Change, 
         author_family=body.author_family or change.author_family,
         labels=[*change.labels, *body.labels],
     )
-    return repository, said, request
+    return partial(open_round, actor, repository, said, request)
 
 
 def criteria_of(given: list[str] | str | None) -> list[str] | None:

@@ -1,3 +1,4 @@
+from collections.abc import Callable
 from datetime import datetime
 from typing import Any
 
@@ -5,8 +6,6 @@ from django.db.models import Exists, OuterRef
 from django.urls import reverse
 from pydantic import Field
 
-from reviews.actions.opening.open_round import open_round
-from reviews.actions.opening.request import Request
 from reviews.actions.opening.retry import retry_round
 from reviews.actions.pipeline.cancel import cancel_round
 from reviews.api.changes import RoundRequest, read_request
@@ -16,14 +15,12 @@ from reviews.api.http.inputs import Input, Name, Prose
 from reviews.api.http.paging import TicketQuery, given, list_of, page, under
 from reviews.api.http.waiting import Wait, Watch
 from reviews.errors import Conflict
-from reviews.forges.github.incoming.reading import Prepared, open_prepared
-from reviews.models import Override, Repository, Round
+from reviews.models import Override, Round
 from reviews.queries.lookup import find_round, sees_running
 from reviews.queries.rounds.record import record_document, rounds
 from reviews.rules.record.record import RoundRecord
 from reviews.rules.values import Value
 from reviews.rules.vocabulary import Integrity, Outcome, RoundState, Surface
-from reviews.sources.change import Change
 
 _DIFF = "--- a/app.py\n+++ b/app.py\n@@ -1 +1 @@\n-price = 1\n+price = fetch()\n"
 
@@ -96,14 +93,12 @@ class Rounds(Endpoint):
             document={"repository": "shop", "ticket": 970, "surface": "plan", "document": "# Plan\n\nCache prices.\n"},
         ),
     )
-    def post(self, body: RoundRequest, prepared: tuple[Repository, Change, Request] | Prepared) -> Located:
+    def post(self, body: RoundRequest, prepared: Callable[[], Round]) -> Located:
         """Open a round
 
         Asking again with the same inputs gives the same round, or a retry of it if a required reviewer did not report.
         """
-        if isinstance(prepared, Prepared):
-            return _located(open_prepared(self.actor, prepared))
-        return _located(open_round(self.actor, *prepared))
+        return _located(prepared())
 
 
 class OneRound(Endpoint):

@@ -19,13 +19,11 @@ from reviews.api import (
     work_items,
 )
 from reviews.api.http import problems, reference
-from reviews.forges.github import routes as github
 
 _REPOSITORY = "v1/repositories/<str:repository>/"
 _SEAT = f"{_REPOSITORY}seats/<str:surface>/<int:ticket>/"
 _FINDING = "v1/rounds/<int:id>/findings/<str:finding>/"
 
-app_name = "api"
 urlpatterns = [
     path("v1/schema/", reference.schema, name="schema"),
     path("v1/rounds/", rounds.Rounds.as_view(), name="rounds"),
@@ -38,11 +36,6 @@ urlpatterns = [
     path("v1/assignments/<int:id>/packet/", assignments.ItsPacket.as_view(), name="packet"),
     path("v1/assignments/<int:id>/report/", assignments.ItsReport.as_view(), name="report"),
     path("v1/assignments/<int:id>/addendum/", assignments.ItsAddendum.as_view(), name="addendum"),
-    path("v1/rounds/<int:id>/github/merge/", github.MergeOrder.as_view(), name="github_merge"),
-    path("v1/rounds/<int:id>/github/issues/", github.Filing.as_view(), name="github_issues"),
-    path("v1/github/deliveries/", github.Deliveries.as_view(), name="github_deliveries"),
-    path("v1/github/deliveries/<int:id>/retry/", github.RetryDelivery.as_view(), name="github_retry"),
-    path("v1/github/webhook/", github.webhook, name="github_webhook"),
     path("v1/reports/<slug:topic>/", reports.OneReport.as_view(), name="read_report"),
     path("v1/reports/<slug:topic>/rows/", reports.ItsRows.as_view(), name="report_rows"),
     path(f"{_REPOSITORY}merges/", merges.Merges.as_view(), name="merges"),

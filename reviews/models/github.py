@@ -75,6 +75,8 @@ class GitHubDelivery(models.Model):
         ISSUE = "issue"
         MERGE = "merge"
         PUSH = "push"
+        CLOSING = "closing"
+        RETIREMENT = "retirement"
 
     class State(models.TextChoices):
         PENDING = "pending"

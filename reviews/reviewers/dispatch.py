@@ -43,9 +43,9 @@ def _run(job: Job) -> Reply:
 
         return run_model(job)
     if not job.reviewer.command:
-        from reviews.forges.github.reviewer import run_forge
-
-        return run_forge(job)
+        if job.on_forge is None:
+            raise Refusal("needs_pull_request", "It comments on pull requests, and this change is not one.")
+        return job.on_forge(job)
     if not job.trusted:
         raise Refusal("fork_commands", "Commands do not run on a fork's change unless the repository opts in.")
     from reviews.reviewers.briefing.briefs import write_brief

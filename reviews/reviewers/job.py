@@ -7,7 +7,6 @@ from dataclasses import dataclass, field
 from typing import Any, TypeVar
 
 from reviews.config import Config
-from reviews.forges.github.remote.addresses import PullAddress
 from reviews.rules.policy.reviewer import Reviewer
 from reviews.rules.record.packet import Packet
 from reviews.rules.record.report import Report, Usage
@@ -47,7 +46,7 @@ class Job:
     trusted: bool = True  # False for a fork's change, on which commands may not run
     brought: bool = False  # a forge or a client brought the commits, so commands run on them only confined
     fix_ref: str = ""  # the ref that receives a fixer's commits
-    pull_request: PullAddress | None = None  # where a forge reviewer comments
+    on_forge: Callable[["Job"], "Reply"] | None = None  # runs a forge reviewer; None without a pull request
     once: Once = field(default_factory=Once)
 
     @property

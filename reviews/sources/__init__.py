@@ -1,1 +1,1 @@
-"""Where changes come from: git and GitHub."""
+"""Where changes come from: git repositories, diffs and documents."""

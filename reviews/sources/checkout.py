@@ -12,7 +12,6 @@ from reviews.rules.text import listed
 from reviews.rules.vocabulary import ArtifactKind
 from reviews.sources.change import Change
 from reviews.sources.git import Git
-from reviews.sources.refs import stored_tip
 
 _USUAL_DEFAULTS = ("main", "master", "trunk", "develop")
 _REMOTE_DEFAULT = "refs/remotes/origin/HEAD"
@@ -129,8 +128,8 @@ def authors_of(commits: list[Commit]) -> list[str]:
 
 
 def branch_tip(git: Git, branch: str) -> str | None:
-    local = stored_tip(git.path, branch) or git.find_commit(f"refs/heads/{branch}")
-    return local or git.find_commit(f"refs/remotes/origin/{branch}")
+    local, fetched = git.find_commits(f"refs/heads/{branch}", f"refs/remotes/origin/{branch}")
+    return local or fetched
 
 
 def branches(git: Git) -> list[str]:

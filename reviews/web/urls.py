@@ -1,7 +1,6 @@
 from django.contrib.auth.views import LogoutView
 from django.urls import path
 
-from reviews.forges.github import pages as github
 from reviews.web import inbox, sign_in, tickets
 from reviews.web.admin import account, people, policies, repositories, tokens, webhooks
 from reviews.web.findings import deferred, triage
@@ -36,11 +35,6 @@ urlpatterns = [
     path("rounds/<int:id>/void/", acts.void, name="void_round"),
     path("rounds/<int:id>/grant/", acts.grant, name="grant_round"),
     path("rounds/<int:id>/addendum/", acts.addendum, name="add_addendum"),
-    path("rounds/<int:id>/github/merge/", github.merge, name="github_merge"),
-    path("rounds/<int:id>/github/file/<str:key>/", github.file_issue, name="github_file"),
-    path("github/deliveries/<int:id>/retry/", github.retry, name="github_retry"),
-    path("repositories/<str:name>/github/connect/", github.connect_repository, name="github_connect"),
-    path("repositories/<str:name>/github/mode/", github.mode, name="github_mode"),
     path("findings/", findings.finding_list, name="findings"),
     path("findings/deferred/", deferred.deferred_list, name="deferred"),
     path("findings/<int:id>/", findings.finding_page, name="finding"),

@@ -10,12 +10,12 @@ from django.db.models import F
 from django.utils import timezone
 
 from reviews.access import LEDGER
+from reviews.actions.forge import forge
 from reviews.actions.journal import on_round
 from reviews.actions.pipeline.assignments import end, start
+from reviews.actions.pipeline.fetching import fetched_or_ended
 from reviews.actions.pipeline.replies import store_reply
 from reviews.actions.pipeline.waking import wake
-from reviews.forges.github.mirrors import fetched_or_ended
-from reviews.forges.github.queries import waits_to_push
 from reviews.models import Assignment, Round
 from reviews.queries.rounds.checkouts import this_host
 from reviews.queries.rounds.queues import can_run_here
@@ -97,7 +97,7 @@ def let_go(round: Round) -> None:
 
 def has_work(round: Round) -> bool:
     """All but a round that only waits for remote reviewers, or for the time to try a push again."""
-    if round.state != RoundState.RUNNING or waits_to_push(round):
+    if round.state != RoundState.RUNNING or ((push_at := forge().next_push(round)) and push_at > timezone.now()):
         return False
     accounts = {one.account for one in open_assignments(round.pk) if one.stage == round.stage}
     return not accounts or "" in accounts

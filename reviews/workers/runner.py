@@ -6,10 +6,10 @@ from collections.abc import Callable
 from functools import partial
 from queue import Empty, SimpleQueue
 
+from reviews.actions.forge import forge
 from reviews.actions.pipeline.advance import advance_round
 from reviews.actions.pipeline.replies import prepare_reply
 from reviews.config import load_config
-from reviews.forges.github.mirrors import fetch_for
 from reviews.models import Assignment, Round
 from reviews.outages import patiently
 from reviews.queries.rounds.checkouts import is_stale
@@ -35,7 +35,7 @@ def run_to_rest(round: Round, progress: Progress = lambda round: None) -> None:
     """In the foreground, until the round is finished, or waits for a person or for a host with its repository."""
     claim = None
     if round.state == RoundState.RUNNING:
-        fetch_for(round)
+        forge().fetch(round)
     try:
         while round.state == RoundState.RUNNING and can_run_here(round):
             progress(round)
@@ -70,7 +70,7 @@ def run_stage(round: Round, claim: str, progress: Progress = lambda round: None)
 
 
 def _run_together(round: Round, claim: str, assignments: list[Assignment], progress: Progress) -> None:
-    jobs = dict(zip(assignments, jobs_for(round, assignments), strict=True))
+    jobs = dict(zip(assignments, jobs_for(round, assignments, forge().reviewer(round)), strict=True))
     replies: SimpleQueue[tuple[Assignment, Reply]] = SimpleQueue()
     places = threading.Semaphore(load_config().limits.reviewers)
 

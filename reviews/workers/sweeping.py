@@ -12,13 +12,13 @@ from reviews.access import LEDGER
 from reviews.actions.journal import on_round
 from reviews.actions.pipeline.advance import advance_round
 from reviews.actions.pipeline.cancel import cancel
+from reviews.actions.pipeline.fetching import fetched_or_ended
 from reviews.config import load_config
-from reviews.forges.github.mirrors import fetched_or_ended
 from reviews.models import Round
-from reviews.queries.rounds.checkouts import is_stale
+from reviews.queries.rounds.checkouts import is_stale, origin_of
 from reviews.queries.rounds.queues import can_run_here, queue_of
 from reviews.queries.rounds.record import rounds
-from reviews.rules.vocabulary import ArtifactKind, AssignmentState, RoundState
+from reviews.rules.vocabulary import AssignmentState, RoundState
 from reviews.workers.claims import has_work, is_held, let_go
 
 _WAKE_AGAIN_AFTER = timedelta(seconds=10)
@@ -48,7 +48,7 @@ def _waits_for_worker(round: Round) -> bool:
     """Does whatever is due in a round that nobody holds. True if its task should be in the queue by now."""
     deadline = round.assignments.filter(state=AssignmentState.OPEN).aggregate(first=Min("deadline"))["first"]
     overdue = deadline is not None and deadline < timezone.now()
-    if round.artifact.kind == ArtifactKind.PULL_REQUEST and not can_run_here(round):
+    if origin_of(round.repository, round.artifact).is_copy and not can_run_here(round):
         # Any worker can fetch its commits.
         if overdue and fetched_or_ended(round):
             advance_round(round)

@@ -10,10 +10,10 @@ from django.db.models import QuerySet
 from django.utils import timezone
 
 from reviews.access import Actor, require_admin
+from reviews.actions.notices.outbox import LEASE, deliver
 from reviews.errors import NotFound, Refusal
 from reviews.models import Delivery, Repository, Webhook
 from reviews.rules.vocabulary import EventKind
-from reviews.workers.outbox import LEASE, deliver
 
 USUAL_KINDS = (EventKind.ASSIGNMENT_OPENED, EventKind.BATCH_WAITING, EventKind.VERDICT, EventKind.SECURITY_ALERT)
 

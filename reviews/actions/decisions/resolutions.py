@@ -3,13 +3,13 @@
 from django.db.models import Q
 
 from reviews.access import Access, Actor, require
+from reviews.actions.forge import forge
 from reviews.actions.journal import on_ticket, required_reason
 from reviews.actions.pipeline.alerts import update_alerts
 from reviews.actions.pipeline.closing import add_work_items
 from reviews.errors import Conflict, Refusal
-from reviews.forges.github.mirrors import fetch_newest
 from reviews.models import Artifact, DeferralDecision, Finding, Resolution, Revision, WorkItem, WorkItemMark
-from reviews.queries.rounds.checkouts import artifact_git
+from reviews.queries.rounds.checkouts import origin_of
 from reviews.queries.seats.history import finished_rounds, newest_round_id, standings
 from reviews.queries.seats.work import deferred
 from reviews.rules.deciding.intake import names_revision
@@ -39,7 +39,7 @@ def resolve_finding(
     if kind is ResolutionKind.WITHDRAWN:
         required_reason(reason, "Withdrawing a finding")
     if kind is ResolutionKind.ADDRESSED or revision:
-        revision = fetch_newest(_artifact_of(finding), revision.strip())
+        revision = forge().fetch_newest(_artifact_of(finding), revision.strip())
     with on_ticket(seat.ticket, actor, "resolve_finding") as journal:
         now = standings(finished_rounds(seat), Q(finding=finding)).get(finding.pk)
         if now is None:
@@ -101,7 +101,7 @@ def _existing_revision(artifact: Artifact, named: str, text: str | None) -> str:
     """Without a name, the head of the finding's branch."""
     if text is not None and artifact.kind in _UNSEEN_KINDS:
         return head_of_text(text)
-    git = artifact_git(artifact.seat.ticket.repository, artifact)
+    git = origin_of(artifact.seat.ticket.repository, artifact).git()
     if git and (
         commit := git.find_commit(named)
         if named

@@ -5,6 +5,7 @@ from django.utils import timezone
 
 from reviews.access import Access, Actor, require
 from reviews.actions.events import EventKind, announce
+from reviews.actions.forge import forge
 from reviews.actions.journal import Journal, on_round, on_ticket, required_reason
 from reviews.actions.pipeline.assignments import end_open
 from reviews.actions.pipeline.cancel import cancel
@@ -26,7 +27,7 @@ def retire_seat(actor: Actor, seat: Seat, cause: str) -> Generation:
         retired = active_generation(seat)
         for round in seat.rounds.filter(state__in=LIVE_STATES):
             cancel(journal, round, f"The seat {retired.key} was retired.")
-        journal.add(Retirement(generation=retired, actor=actor.name, reason=cause))
+        forge().publish_retirement(journal.add(Retirement(generation=retired, actor=actor.name, reason=cause)))
         return journal.add(Generation(seat=seat, number=retired.number + 1))
 
 

@@ -6,6 +6,7 @@ from django.utils import timezone
 
 from reviews.access import Access, Actor, require
 from reviews.actions.decisions.verdicts import refuse_overtaken
+from reviews.actions.forge import forge
 from reviews.actions.journal import on_round
 from reviews.actions.pipeline.advance import advance
 from reviews.actions.pipeline.assignments import assign
@@ -13,8 +14,6 @@ from reviews.actions.pipeline.replies import prepare_reply, store_reply
 from reviews.actions.pipeline.waking import wake
 from reviews.config import load_config
 from reviews.errors import Conflict, Forbidden, MalformedReport, NotFound, Refusal
-from reviews.forges.github.mirrors import fetch_for, fetch_newest
-from reviews.forges.github.outgoing.outbox import publish
 from reviews.models import Assignment, Round
 from reviews.queries.lookup import active_generation
 from reviews.queries.rounds.blobs import stored_packet
@@ -81,7 +80,7 @@ def add_addendum(actor: Actor, round: Round, reviewer_name: str, raw: str) -> No
         )
         store_reply(journal, round, assignment, reply)
         journal.change(round, state=RoundState.RUNNING, outcome="", closed_at=None)
-        publish(round)
+        forge().publish(round)
         advance(journal, round)
 
 
@@ -94,7 +93,7 @@ def _usable(round: Round, reviewer: Reviewer, stage: Stage, packet: Packet, raw:
                 "wrong_revision", f"The report is for revision {named[:40]}, and the round is for {packet.head}."
             )
         reply = replace(reply, new_head=_pushed_by_fixer(round, named))
-    fetch_for(round)
+    forge().fetch(round)
     reply = prepare_reply(round, reviewer, stage, packet, reply)
     if reply.state is AssignmentState.MALFORMED:
         raise MalformedReport(reply.cause)
@@ -102,7 +101,7 @@ def _usable(round: Round, reviewer: Reviewer, stage: Stage, packet: Packet, raw:
 
 
 def _pushed_by_fixer(round: Round, named: str) -> str:
-    fetch_newest(round.artifact)
+    forge().fetch_newest(round.artifact)
     git = round_git(round)
     head = git and git.find_commit(named)
     if not (git and head and git.is_ancestor(round.revision.head, head)):

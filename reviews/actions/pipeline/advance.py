@@ -2,6 +2,7 @@
 
 from reviews.access import LEDGER
 from reviews.actions.events import EventKind, announce
+from reviews.actions.forge import forge
 from reviews.actions.journal import Journal, on_round
 from reviews.actions.pipeline.artifacts import move_head
 from reviews.actions.pipeline.assignments import assign, end_overdue, start
@@ -11,7 +12,6 @@ from reviews.actions.pipeline.fixes import take_fix
 from reviews.actions.pipeline.joining import join_reports
 from reviews.actions.pipeline.stage_packets import stage_packets
 from reviews.actions.pipeline.waking import wake
-from reviews.forges.github.outgoing.pushing import push_due
 from reviews.models import Disposition, Round
 from reviews.queries.rounds.checkouts import moved_by_fixer, present_head
 from reviews.queries.rounds.record import build_record, open_assignments
@@ -28,7 +28,7 @@ def advance_round(round: Round) -> None:
         if round.state == RoundState.RUNNING:
             end_overdue(journal, round)
             advance(journal, round)
-    if push_due(round):
+    if forge().push(round):
         advance_round(round)
 
 

@@ -2,10 +2,10 @@
 
 from dataclasses import dataclass
 
+from reviews.actions.forge import forge
 from reviews.actions.journal import Journal
 from reviews.actions.pipeline.revisions import store_revision
 from reviews.config import load_config
-from reviews.forges.github.outgoing.pushing import push_objection
 from reviews.models import Fix, Round
 from reviews.queries.rounds.checkouts import round_git
 from reviews.queries.rounds.jobs import fix_ref
@@ -69,7 +69,7 @@ def _deliver(round: Round, git: Git, old: str, new: str) -> _Delivered | None:
     if manuscripts := [path for path in touched if matches(path, [*round.policy.tiers.manuscript_paths, "*.tex"])]:
         return _Delivered(objection=f"they edit a manuscript ({listed(manuscripts)}).")
     if round.artifact.kind == ArtifactKind.PULL_REQUEST:
-        objection = push_objection(round, git, new)
+        objection = forge().offer_fix(round, git, new)
         return None if objection is None else _Delivered(on_branch=not objection, objection=objection)
     branch = round.artifact.name
     if round.artifact.kind != ArtifactKind.BRANCH:

@@ -1,21 +1,12 @@
 """Keeping this host's mirror able to serve a round. This uses the network: call it outside transactions."""
 
-from datetime import timedelta
-
-from django.db.models import Max
-from django.utils import timezone
-
-from reviews.access import LEDGER
-from reviews.actions.journal import on_round
-from reviews.actions.pipeline.cancel import cancel
-from reviews.config import load_config
 from reviews.errors import Refusal
-from reviews.forges.github.queries import client, link_of, pending_pushes, pull_number
+from reviews.forges.github.queries import client, link_of, pull_number
 from reviews.forges.github.remote.client import GitHub
 from reviews.forges.github.remote.mirror import Mirror
 from reviews.models import Artifact, GitHubLink, Round
 from reviews.queries.rounds.checkouts import mirror_path
-from reviews.rules.vocabulary import RoundState, Stage
+from reviews.rules.vocabulary import Stage
 
 
 def mirror_of(link: GitHubLink, github: GitHub | None = None) -> Mirror:
@@ -51,18 +42,3 @@ def fetch_for(round: Round) -> str:
         GitHubLink.objects.filter(pk=link.pk).update(fault=f"Round {round.pk} cannot go on. {refusal.message}")
         return refusal.message
     return ""
-
-
-def fetched_or_ended(round: Round) -> bool:
-    """Whether this host has the round's commits. A round that for long no worker could fetch is cancelled."""
-    cause = fetch_for(round) if round.state == RoundState.RUNNING else ""
-    if cause:
-        minutes = load_config().stranded_minutes
-        with on_round(round, LEDGER, "cancel_round") as journal:
-            signs = round.assignments.aggregate(ended=Max("ended_at"), due=Max("deadline"))
-            signs |= round.triages.aggregate(triaged=Max("created_at"))
-            signs |= pending_pushes(round).aggregate(push=Max("due_at"))
-            idle_since = max(filter(None, [round.created_at, round.lease_until, *signs.values()]))
-            if round.state == RoundState.RUNNING and idle_since < timezone.now() - timedelta(minutes=minutes):
-                cancel(journal, round, f"For {minutes:g} minutes no worker could fetch its commits. {cause}")
-    return not cause

@@ -1,6 +1,4 @@
-"""GitHub on the pages: a round's deliveries, merging and filing, and a repository's connection."""
-
-from typing import Any
+"""The pages for merging, filing and a repository's connection."""
 
 from django import forms
 from django.contrib import messages
@@ -15,56 +13,12 @@ from reviews.forges.github.links import configure_link, connect
 from reviews.forges.github.outgoing.delivery import retry_delivery
 from reviews.forges.github.outgoing.filing import file_ticket
 from reviews.forges.github.outgoing.merging import order_merge
-from reviews.forges.github.outgoing.outbox import Kind, State
-from reviews.forges.github.queries import failures, find_delivery, link_of, pull_number, required_link
+from reviews.forges.github.queries import find_delivery, required_link
 from reviews.forges.github.remote.addresses import repository_slug
-from reviews.models import Appearance, Artifact, GitHubLink, Repository, Round
+from reviews.models import GitHubLink
 from reviews.queries.lookup import find_repository, find_round
-from reviews.rules.record.record import RoundRecord
-from reviews.rules.vocabulary import IMPORTED, RoundState, Route, Surface
 from reviews.web.actors import actor_of
 from reviews.web.asking import ask, choice_field, reason_field
-
-_SHOWN = 20
-
-
-def round_panel(round: Round, record: RoundRecord, *, is_current: bool) -> dict[str, Any] | None:
-    link = link_of(round.repository_id) if round.policy_name != IMPORTED else None
-    if link is None:
-        return None
-    sent = list(round.github_deliveries.exclude(state=State.SUPERSEDED).exclude(kind=Kind.ISSUE).order_by("id"))
-    newest = {delivery.kind: delivery for delivery in sent}
-    recommended = Appearance.objects.current().filter(round=round, disposition__route=Route.TICKET)
-    tickets = (
-        list(recommended.select_related("finding").order_by("id")[:_SHOWN]) if round.state == RoundState.CLOSED else []
-    )
-    filings = link.deliveries.filter(kind=Kind.ISSUE, subject__in=[str(one.finding_id) for one in tickets])
-    filed = {one.subject: one for one in filings.exclude(state=State.SUPERSEDED).order_by("id")}
-    number, merge = pull_number(round.artifact), newest.get(Kind.MERGE)
-    if not (number or (tickets and link.is_live)):
-        return None
-    mergeable = (
-        link.is_live and number and round.artifact.state == Artifact.State.OPEN and record.surface is Surface.REVIEW
-    )
-    return {
-        "link": link,
-        "number": number,
-        "deliveries": list(newest.values()),
-        "tickets": [(one, filed.get(str(one.finding_id))) for one in tickets],
-        "may_merge": mergeable and is_current and record.passes and (not merge or merge.state == State.FAILED),
-    }
-
-
-def repository_panel(repository: Repository) -> dict[str, Any] | None:
-    if (link := link_of(repository)) is None:
-        return None
-    return {
-        "link": link,
-        "url": f"{load_config().github.url}/{link.slug}",
-        "failed": failures(link).order_by("-id")[:_SHOWN],
-        "waiting": link.deliveries.filter(state=State.PENDING).count(),
-        "refused": link.pulls.exclude(refusal="").order_by("-number")[:_SHOWN],
-    }
 
 
 def merge(request: HttpRequest, id: int) -> HttpResponse:

@@ -1,12 +1,10 @@
 """What the ledger knows of a repository's or a round's place on GitHub."""
 
 from django.db.models import F, Q, QuerySet
-from django.utils import timezone
 
 from reviews.access import Actor, visible_repositories
 from reviews.config import load_config
 from reviews.errors import Conflict, NotFound
-from reviews.forges.github.remote.addresses import PullAddress
 from reviews.forges.github.remote.client import GitHub
 from reviews.models import Artifact, GitHubDelivery, GitHubLink, Repository, Round
 from reviews.queries.rounds.record import rounds
@@ -48,11 +46,6 @@ def pull_number(artifact: Artifact) -> int | None:
     return int(artifact.name.removeprefix("#")) if artifact.kind == ArtifactKind.PULL_REQUEST else None
 
 
-def pull_address_of(round: Round) -> PullAddress | None:
-    number = pull_number(round.artifact)
-    return PullAddress(link.slug, number) if number and (link := link_of(round.repository_id)) else None
-
-
 def pull_artifacts(link: GitHubLink, number: int) -> QuerySet[Artifact]:
     mine = Artifact.objects.filter(seat__ticket__repository=link.repository_id, kind=ArtifactKind.PULL_REQUEST)
     return mine.filter(name=pull_name(number)).select_related("seat__ticket__repository").order_by("id")
@@ -67,11 +60,6 @@ def pull_rounds(link: GitHubLink, number: int | None = None) -> QuerySet[Round]:
 
 def pending_pushes(round: Round) -> QuerySet[GitHubDelivery]:
     return round.github_deliveries.filter(kind=GitHubDelivery.Kind.PUSH, state=GitHubDelivery.State.PENDING)
-
-
-def waits_to_push(round: Round) -> bool:
-    """Whether the round has nothing to do until its fixer's commits are due for another try."""
-    return bool(pull_number(round.artifact)) and pending_pushes(round).filter(due_at__gt=timezone.now()).exists()
 
 
 def deliveries(actor: Actor) -> QuerySet[GitHubDelivery]:

@@ -4,14 +4,18 @@ import json
 import re
 import threading
 import time
+from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 
-from reviews.errors import Refusal
 from reviews.forges.comments import notice, observed, says_clean
+from reviews.forges.github.queries import link_of, pull_number
+from reviews.forges.github.remote.addresses import PullAddress
 from reviews.forges.github.remote.client import GitHub
 from reviews.forges.github.remote.conversation import Conversation, is_ours
 from reviews.forges.github.remote.errors import Unavailable
 from reviews.forges.github.remote.shapes import InlineComment, Remark, Review
+from reviews.models import Round
 from reviews.reviewers.job import Job, Reply
 from reviews.rules.record.packet import FindingBrief
 from reviews.rules.record.report import AuditAnswer, Observation, Report
@@ -38,13 +42,17 @@ class Said:
     remarks: list[Remark]
 
 
-def run_forge(job: Job) -> Reply:
-    if job.pull_request is None:
-        raise Refusal("needs_pull_request", "It comments on pull requests, and this change is not one.")
+def reviewer_on(round: Round) -> Callable[[Job], Reply] | None:
+    number = pull_number(round.artifact)
+    link = link_of(round.repository_id) if number else None
+    return partial(_wait_for_reviewer, PullAddress(link.slug, number)) if link and number else None
+
+
+def _wait_for_reviewer(pull: PullAddress, job: Job) -> Reply:
     login, wait, cause = job.reviewer.forge or "", _FIRST_WAIT, ""
     while True:
         try:
-            if reply := _look(job, login):
+            if reply := _look(pull, job, login):
                 return reply
             cause, pause = f"{login} had not reviewed {job.packet.head[:10]} on GitHub by its deadline.", wait
         except Unavailable as outage:
@@ -103,14 +111,13 @@ def placed(comment: InlineComment) -> Observation | None:
     return seen and seen.model_copy(update=place)
 
 
-def _look(job: Job, login: str) -> Reply | None:
-    assert job.pull_request
-    key = (job.config.github.api, *job.pull_request, job.packet.head)
+def _look(pull: PullAddress, job: Job, login: str) -> Reply | None:
+    key = (job.config.github.api, *pull, job.packet.head)
     with _reading:
         for old in [old for old, (at, _) in _latest.items() if time.monotonic() - at > _FRESH]:
             del _latest[old]
-        github = GitHub(job.config.github, job.pull_request.slug)
-        conversation = _latest.setdefault(key, (time.monotonic(), Conversation(github, job.pull_request.number)))[1]
+        github = GitHub(job.config.github, pull.slug)
+        conversation = _latest.setdefault(key, (time.monotonic(), Conversation(github, pull.number)))[1]
         reply = reply_of(said_by(conversation, login, job.packet.head))
         if not (reply and reply.report):
             return reply

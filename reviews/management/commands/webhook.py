@@ -6,13 +6,13 @@ from django.db.models import Count, Q
 
 from reviews.actions.admin import webhooks
 from reviews.actions.admin.local_user import local_actor
+from reviews.actions.notices.outbox import deliver_due
 from reviews.errors import Refusal
 from reviews.management.base import LedgerCommand, add_repository_option, chosen_repository
 from reviews.models import Delivery, Webhook
 from reviews.rules.text import counted
 from reviews.rules.vocabulary import EventKind
 from reviews.terminal.screen import Screen
-from reviews.workers.outbox import deliver_due
 
 
 class Command(LedgerCommand):

@@ -7,19 +7,36 @@ from django.db.models import Q
 
 from reviews.config import home
 from reviews.errors import Conflict
-from reviews.models import Artifact, Repository, Round
+from reviews.models import Artifact, GitHubLink, Repository, Round
 from reviews.rules.vocabulary import ArtifactKind, AssignmentState, Stage
 from reviews.sources.checkout import branch_tip
 from reviews.sources.git import Git
+from reviews.sources.origins import Origin
 
 
 def this_host() -> str:
     return socket.gethostname()
 
 
+def origin_of(repository: Repository, artifact: Artifact) -> Origin:
+    """The one place that decides where an artifact's commits are."""
+    if artifact.kind == ArtifactKind.PULL_REQUEST:
+        return Origin(mirror_path(repository), is_copy=True)
+    return _checkout(repository)
+
+
 def repository_git(repository: Repository) -> Git | None:
     """None where it has no folder, or the folder is not on this host."""
-    return Git(Path(repository.git_dir)) if repository.git_dir and Path(repository.git_dir).is_dir() else None
+    return _checkout(repository).git()
+
+
+def _checkout(repository: Repository) -> Origin:
+    return Origin(Path(repository.git_dir) if repository.git_dir else None)
+
+
+def is_connected(repository: Repository) -> bool:
+    """Whether it has a counterpart on a forge."""
+    return GitHubLink.objects.filter(repository=repository).exists()
 
 
 def needs_git(round: Round) -> bool:
@@ -28,15 +45,7 @@ def needs_git(round: Round) -> bool:
 
 def round_git(round: Round) -> Git | None:
     """Never fetches: a worker does that before it claims the round."""
-    git = artifact_git(round.repository, round.artifact) if needs_git(round) else None
-    is_mirror = round.artifact.kind == ArtifactKind.PULL_REQUEST
-    return None if git and is_mirror and not git.find_commit(round.revision.head) else git
-
-
-def artifact_git(repository: Repository, artifact: Artifact) -> Git | None:
-    if artifact.kind != ArtifactKind.PULL_REQUEST:
-        return repository_git(repository)
-    return Git(mirror_path(repository)) if mirror_path(repository).is_dir() else None
+    return origin_of(round.repository, round.artifact).git(round.revision.head) if needs_git(round) else None
 
 
 def mirror_path(repository: Repository) -> Path:

@@ -1,27 +1,27 @@
 """What an assignment's reviewer is handed."""
 
 import time
+from collections.abc import Callable
 
 from django.utils import timezone
 
 from reviews.config import load_config
-from reviews.forges.github.queries import pull_address_of
 from reviews.models import Assignment, Round
 from reviews.queries.rounds.blobs import stored_files, stored_packet
 from reviews.queries.rounds.checkouts import round_git
-from reviews.reviewers.job import Job, Once
+from reviews.reviewers.job import Job, Once, Reply
 from reviews.rules.record.packet import Packet
 from reviews.rules.vocabulary import ArtifactKind, Role, Stage
 
 
-def jobs_for(round: Round, assignments: list[Assignment]) -> list[Job]:
+def jobs_for(round: Round, assignments: list[Assignment], on_forge: Callable[[Job], Reply] | None = None) -> list[Job]:
     packets: dict[int, Packet] = {}
     policy, git, config = round.policy, round_git(round), load_config()
     documents = {}
     if round.artifact.kind == ArtifactKind.DOCUMENT:
         paths = [file.path for file in round.opening.profile.files]
         documents = {path: text for (_, path), text in stored_files([round.revision_id], paths).items()}
-    jobs, pull_request, once = [], pull_address_of(round), Once()
+    jobs, once = [], Once()
     for assignment in assignments:
         if assignment.packet_blob_id not in packets:
             packets[assignment.packet_blob_id] = stored_packet(assignment.packet_blob_id)
@@ -39,7 +39,7 @@ def jobs_for(round: Round, assignments: list[Assignment]) -> list[Job]:
                 test_command=policy.check if round.opening.trusted else None,
                 trusted=round.opening.trusted,
                 fix_ref=fix_ref(round),
-                pull_request=pull_request,
+                on_forge=on_forge,
                 once=once,
             )
         )

@@ -1,14 +1,14 @@
 """Which workers can take a round. A repository on disk has its own queue, read only by the hosts that have it."""
 
 from reviews.models import Repository, Round
-from reviews.queries.rounds.checkouts import needs_git, repository_git, round_git
-from reviews.rules.vocabulary import ArtifactKind
+from reviews.queries.rounds.checkouts import needs_git, origin_of, repository_git, round_git
 
 _ANYWHERE = "review-ledger"
 
 
 def queue_of(round: Round) -> str:
-    on_disk = needs_git(round) and round.repository.git_dir and round.artifact.kind != ArtifactKind.PULL_REQUEST
+    origin = origin_of(round.repository, round.artifact)
+    on_disk = needs_git(round) and origin.folder and not origin.is_copy
     return _repository_queue(round.repository_id) if on_disk else _ANYWHERE
 
 

@@ -12,7 +12,6 @@ from reviews.access import Access, require, require_admin, visible_repositories
 from reviews.actions.admin.repositories import add_repository, configure_repository, register_checkout
 from reviews.config import load_config, typed_path
 from reviews.errors import Refusal
-from reviews.forges.github.pages import repository_panel
 from reviews.models import Round, TicketText
 from reviews.policies import policy_files
 from reviews.queries.lookup import find_repository
@@ -97,7 +96,6 @@ def repository_page(request: HttpRequest, name: str) -> HttpResponse:
         "form": form,
         "page": page,
         "tickets": [(ticket, rounds.get(ticket.last_round)) for ticket in page],
-        "github": repository_panel(repository),
         "folder_is_gone": repository.git_dir and not repository_git(repository),
     }
     return render(request, "repository.html", context, status=400 if form.errors else 200)

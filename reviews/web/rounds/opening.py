@@ -10,18 +10,16 @@ from django.shortcuts import redirect, render
 from django.utils import timezone
 
 from reviews.access import Access, Actor, require
+from reviews.actions.forge import forge
 from reviews.actions.opening.open_round import open_round
 from reviews.actions.opening.request import Request
 from reviews.config import load_config
 from reviews.errors import Refusal
-from reviews.forges.github.incoming.reading import open_pull_request
-from reviews.forges.github.queries import link_of, required_link
-from reviews.forges.github.remote.addresses import is_address, pull_address
 from reviews.models import Repository, Round
 from reviews.policies import named_policy, policy_files
 from reviews.queries.inbox import repositories_with
 from reviews.queries.lookup import find_repository
-from reviews.queries.rounds.checkouts import repository_git, required_git
+from reviews.queries.rounds.checkouts import is_connected, repository_git, required_git
 from reviews.rules.changes.criteria import read_criteria_file
 from reviews.rules.vocabulary import Surface
 from reviews.sources.change import Change, diff_change, document_change
@@ -98,13 +96,7 @@ class PullRequestForm(OpenForm):
     pull_request = forms.CharField(max_length=500, help_text="Its number, or its address on GitHub.")
 
     def open(self, actor: Actor) -> Round:
-        given, slug = self.cleaned_data["pull_request"].removeprefix("#"), required_link(self.repository).slug
-        if given.isascii() and given.isdigit():
-            return open_pull_request(actor, self.repository, int(given), self.request())
-        address = is_address(given) and pull_address(given, load_config().github)
-        if not address or address.slug.lower() != slug.lower():
-            raise Refusal("bad_pull_request", f"Give the number or the address of a pull request of {slug}.")
-        return open_pull_request(actor, self.repository, address.number, self.request())
+        return forge().prepare(actor, self.repository, self.cleaned_data["pull_request"], self.request())()
 
 
 class DiffForm(OpenForm):
@@ -155,7 +147,7 @@ def open_review(request: HttpRequest, name: str) -> HttpResponse:
     require(actor, repository, Access.REVIEWER)
     git = repository_git(repository)
     kind = request.GET.get("kind", "")
-    link = link_of(repository)
+    link = is_connected(repository)
     kind = kind if kind in FORMS else "pull_request" if link else "branch" if git else "diff"
     names = branches(git)[:_SUGGESTED_BRANCHES] if git and kind == "branch" else []
     if request.method == "POST":

@@ -12,7 +12,6 @@ from django.utils.http import urlencode
 
 from reviews.access import visible_repositories
 from reviews.errors import NotFound
-from reviews.forges.github.pages import round_panel
 from reviews.models import Appearance, Round
 from reviews.queries.findings import BATCH_ORDER
 from reviews.queries.inbox import visible_alerts
@@ -82,7 +81,6 @@ def round_page(request: HttpRequest, id: int) -> HttpResponse:
         "reading": phrases.reading(record),
         "is_current": current,
         "may_add": context["may"]["lead"] or any(r.remote == actor_of(request).name for r in record.policy.reviewers),
-        "github": round_panel(round, record, is_current=current),
         "at_cap": round.state == RoundState.CLOSED
         and not round.followed
         and rounds_left(round.artifact, record.policy.max_rounds) <= 0,

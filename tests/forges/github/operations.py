@@ -43,6 +43,11 @@ class Operations(Server):
         pull = _found(self.pulls.get(number))
         return {"mergeable_state": "blocked" if self.is_blocked(number) else "clean"} | pull | counts
 
+    @route("PATCH", "pulls/{pull_number}", "pulls")
+    def _edit_pull(self, call, number):
+        self.edit(number, **call.body, closed_at=answers.now())
+        return self._pull(call, number)
+
     @route("GET", "pulls/{pull_number}/reviews", "pulls")
     def _reviews(self, call, number):
         return self.reviews[number]

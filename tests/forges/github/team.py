@@ -13,7 +13,7 @@ from reviews.actions.admin.repositories import configure_repository
 from reviews.actions.opening.request import Request
 from reviews.actions.pipeline.waking import foreground
 from reviews.forges.github.incoming.following import follow
-from reviews.forges.github.incoming.reading import open_pull_request
+from reviews.forges.github.incoming.reading import prepare_pull
 from reviews.forges.github.links import configure_link, connect
 from reviews.forges.github.outgoing.delivery import deliver
 from reviews.models import GitHubDelivery, GitHubLink, PullRequest
@@ -75,7 +75,7 @@ class Team:
         if not hasattr(self, "number"):
             self.pull()
         with foreground():
-            return open_pull_request(self.desk.teammate, self.repository, self.number, Request(**request))
+            return prepare_pull(self.desk.teammate, self.repository, self.number, Request(**request))()
 
     def review(self, **request):
         """One round to its record, with all of it delivered."""

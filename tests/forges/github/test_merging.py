@@ -9,14 +9,16 @@ from django_q.models import OrmQ
 from reviews.actions.admin.repositories import configure_repository
 from reviews.actions.decisions.seats import void_round
 from reviews.actions.decisions.submissions import submit_report
+from reviews.actions.forge import forge
+from reviews.actions.pipeline.fetching import fetched_or_ended
 from reviews.actions.pipeline.waking import foreground
 from reviews.errors import Conflict, Forbidden
 from reviews.forges.github.incoming.following import follow
 from reviews.forges.github.links import configure_link
-from reviews.forges.github.mirrors import fetched_or_ended, mirror_of
+from reviews.forges.github.mirrors import mirror_of
 from reviews.forges.github.outgoing.delivery import deliver
 from reviews.forges.github.outgoing.merging import order_merge
-from reviews.forges.github.queries import pending_pushes, waits_to_push
+from reviews.forges.github.queries import pending_pushes
 from reviews.models import GitHubLink, Merge, Round
 from reviews.workers.sweeping import sweep
 from reviews.workers.tasks import work_on_round
@@ -120,7 +122,7 @@ def work_until_push_waits(round):
     with foreground():
         for _ in range(10):
             work_on_round(round.pk)
-            if waits_to_push(round):
+            if (push_at := forge().next_push(round)) and push_at > timezone.now():
                 return
     pytest.fail("The push was not rescheduled.")
 

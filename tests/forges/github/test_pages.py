@@ -21,7 +21,7 @@ def visit(db):
 
 def test_starting_filing_retrying_and_merging(team, desk, hub, visit):
     desk.say("a", report(seen("The old query is slow", 20)))
-    start = "/repositories/shop/start/?kind=pull_request"
+    start = "/repositories/shop/open/?kind=pull_request"
     assert "has no pull request 9" in visit(desk.teammate, start, {"pull_request": "#9"}).text
     assert "a pull request of acme/shop" in visit(desk.teammate, start, {"pull_request": f"{hub.url}/a/b/pull/1"}).text
     visit(desk.teammate, start, {"pull_request": hub.pulls[team.pull()]["html_url"]})

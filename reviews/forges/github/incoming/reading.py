@@ -1,6 +1,9 @@
 """From a pull request's number to a change, and to a round on it."""
 
+import re
+from collections.abc import Callable
 from dataclasses import dataclass, replace
+from functools import partial
 
 from reviews.access import Access, Actor, require
 from reviews.actions.opening.open_round import open_round
@@ -12,6 +15,7 @@ from reviews.forges.github.incoming.dossiers import Rebuilt, is_unknown, rebuild
 from reviews.forges.github.mirrors import mirror_of
 from reviews.forges.github.outgoing.outbox import queue_status
 from reviews.forges.github.queries import client, pull_artifacts, pull_name, required_link
+from reviews.forges.github.remote.addresses import is_address, pull_address
 from reviews.forges.github.remote.client import GitHub
 from reviews.forges.github.remote.conversation import Conversation, human_comments
 from reviews.forges.github.remote.pulls import ci_state, get_pull
@@ -44,10 +48,22 @@ class Prepared:
     request: Request
 
 
-def open_pull_request(actor: Actor, repository: Repository, number: int, request: Request) -> Round:
-    """`open_round` for a pull request of the repository's own counterpart. It uses the network."""
+def prepare_pull(
+    actor: Actor, repository: Repository, pull: int | str, request: Request, author_family: str = ""
+) -> Callable[[], Round]:
     require(actor, repository, Access.REVIEWER)
-    return open_prepared(actor, prepare(actor, read_pull_request(repository, number), request))
+    read = read_pull_request(repository, pull if isinstance(pull, int) else _number(required_link(repository), pull))
+    change = replace(read.change, author_family=author_family or read.change.author_family)
+    return partial(open_prepared, actor, prepare(actor, replace(read, change=change), request))
+
+
+def _number(link: GitHubLink, typed: str) -> int:
+    if digits := re.fullmatch(r"#?([0-9]+)", typed):
+        return int(digits[1])
+    address = is_address(typed) and pull_address(typed, load_config().github)
+    if not address or address.slug.lower() != link.slug.lower():
+        raise Refusal("bad_pull_request", f"Give the number or the address of a pull request of {link.slug}.")
+    return address.number
 
 
 def read_pull_request(repository: Repository, number: int) -> ReadPull:

@@ -11,10 +11,12 @@ from django.utils import timezone
 
 from reviews.access import Access, Actor, require
 from reviews.errors import Conflict, Refusal
+from reviews.forges.github.outgoing.closing import send_closing
 from reviews.forges.github.outgoing.filing import send_issue
 from reviews.forges.github.outgoing.merging import send_merge
 from reviews.forges.github.outgoing.outbox import Kind, State, queue, reschedule, touched_links
 from reviews.forges.github.outgoing.posting import send_dismissal, send_verdict
+from reviews.forges.github.outgoing.retiring import send_retirement
 from reviews.forges.github.outgoing.sending import Overtaken, Sent
 from reviews.forges.github.outgoing.statuses import send_status
 from reviews.forges.github.queries import NEVER_RETRIED, client, live_link
@@ -33,6 +35,8 @@ _SENDERS: dict[str, Callable[[GitHub, GitHubDelivery], Sent]] = {
     Kind.DISMISSAL: send_dismissal,
     Kind.ISSUE: send_issue,
     Kind.MERGE: send_merge,
+    Kind.CLOSING: send_closing,
+    Kind.RETIREMENT: send_retirement,
 }
 
 

@@ -1,7 +1,8 @@
 """Pushing a fixer's commits. The round queues the push under its lock, and makes it once the lock is let go."""
 
-from datetime import timedelta
+from datetime import datetime, timedelta
 
+from django.db.models import Max
 from django.utils import timezone
 
 from reviews.errors import Conflict, Refusal
@@ -19,18 +20,22 @@ from reviews.sources.git import Git
 _PATIENCE = timedelta(minutes=20)
 
 
-def push_objection(round: Round, git: Git, new: str) -> str | None:
+def push_objection(round: Round, git: Git, head: str) -> str | None:
     """Empty once the commits are on the branch, None while the push is still to be made."""
     number = pull_number(round.artifact)
-    if git.find_commit(f"refs/pull/{number}/head") == new:
+    if git.find_commit(f"refs/pull/{number}/head") == head:
         return ""  # a bot pushed them itself
     try:
         link = live_link(round.repository)
     except Conflict:
         return "the repository is in shadow mode, which pushes nothing."
-    push = round.github_deliveries.filter(kind=Kind.PUSH, subject=new).first()
-    push = push or queue(link, Kind.PUSH, new, round, number)
+    push = round.github_deliveries.filter(kind=Kind.PUSH, subject=head).first()
+    push = push or queue(link, Kind.PUSH, head, round, number)
     return None if push.state == State.PENDING else "" if push.state == State.SENT else push.note
+
+
+def next_push(round: Round) -> datetime | None:
+    return pending_pushes(round).aggregate(due=Max("due_at"))["due"] if pull_number(round.artifact) else None
 
 
 def push_due(round: Round) -> bool:

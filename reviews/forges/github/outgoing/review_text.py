@@ -18,9 +18,9 @@ _MARKER = re.compile(r"<!-- review-ledger (\w+) ([0-9a-f]+):(\d+) head=(\w*) fin
 class Marker(NamedTuple):
     """The hidden last line of all that the ledger writes. Other people's text can never be that line."""
 
-    kind: str  # verdict, update, finding or issue
+    kind: str  # verdict, update, finding, issue or retirement
     ledger: str
-    round: int  # a round and its retries share it
+    round: int  # a round and its retries share it; of a retirement, its own id
     head: str = ""
     findings: tuple[str, ...] = ()  # those that it comments on inline, or files
 

@@ -18,9 +18,9 @@ from django.utils import timezone
 from reviews.actions.admin.repositories import add_repository
 from reviews.actions.admin.webhooks import add_webhook, remove_webhook, send_again, send_test
 from reviews.actions.decisions.submissions import submit_report
+from reviews.actions.notices import outbox, sending
 from reviews.errors import Refusal
 from reviews.models import Delivery
-from reviews.workers import outbox, sending
 from tests.access.world import diff
 from tests.desk import ADMIN, report, seen
 

@@ -6,10 +6,10 @@ from django.db.models import Exists, OuterRef
 from django.utils import timezone
 
 from reviews.access import Access, Actor, access_to
+from reviews.actions.notices.sending import NotDelivered, Unreachable, post_webhook, send_email
 from reviews.config import load_config
 from reviews.models import Delivery, Event
 from reviews.queries.events import Notice, notices, still_to_report
-from reviews.workers.sending import NotDelivered, Unreachable, post_webhook, send_email
 
 # Between tries, in seconds: nearly a day in all.
 PAUSES = (10, 60, 300, 1_800, 7_200, 21_600, 43_200)
