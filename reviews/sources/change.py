@@ -27,6 +27,9 @@ class Change:
     authors: list[str] = field(default_factory=list)  # the one to show comes first
     author_family: str = ""
     tickets: list[int] = field(default_factory=list)  # those that a forge has found its description to claim
+    unread_tickets: list[str] = field(default_factory=list)  # for each claimed one that could not be read, why
+    review_bots: list[str] = field(default_factory=list)  # the logins of those that the forge started on this head
+    warnings: list[str] = field(default_factory=list)  # for the verdict, such as files that were left out
     labels: list[str] = field(default_factory=list)
     comments: list[Comment] = field(default_factory=list)
     ci: CiState = CiState.NONE
