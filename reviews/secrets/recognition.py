@@ -42,6 +42,7 @@ _NOT_A_VALUE = re.compile(
 )
 _WORD = r"(?:[A-Z]?[a-z]{2,15}+|[A-Z]{2,15}+(?![a-z]))"
 _WORDS = re.compile(rf"_*{_WORD}(?:[_./:-]*+(?:{_WORD}|[vV]?\d{{1,4}}+|[ks][38]s?)){{0,9}}")
+_RESOURCE = re.compile(r"[a-z]{2,15}(-[a-z]{2,15})+-[a-z0-9]{1,10}")  # Kubernetes ends a name with a hash
 _CODE = re.compile(r"[\w.]+[(\[].*|.*[,;)]")
 
 
@@ -109,5 +110,6 @@ def _is_real(value: str, is_password: bool = False) -> bool:
         is_variable = re.fullmatch(r"[a-z_]*_[a-z_]*\d?|password[12]", value, re.IGNORECASE)
         is_random = is_mixed and (re.search("[!#@%^&]", value) or (len(value) >= 16 and not _WORDS.fullmatch(value)))
         return bool(re.search(r"\d", value) or is_random) and not is_variable
+    is_name = _WORDS.fullmatch(value) or _RESOURCE.fullmatch(value)
     is_random = re.search(r"\d", value) or (is_mixed and len(value) >= 20 and value.isalpha())
-    return bool(is_random) and len(value) >= 12 and entropy(value) > 3 and not _WORDS.fullmatch(value)
+    return bool(is_random) and len(value) >= 12 and entropy(value) > 3 and not is_name

@@ -11,6 +11,12 @@ from reviews.rules.text import counted, listed, shorten
 from reviews.rules.vocabulary import AssignmentState
 from reviews.secrets.masking import mask, secrets_in
 
+_MODULES = {
+    "security": "python.security",
+    "correctness": "python.correctness",
+    "clean_code": "python.clean_code",
+    "ghost_tests": "ghost_tests.lens",
+}
 _NATIVE_FIELDS = {"reviewer", "revision", "summary", "findings"}
 
 
@@ -18,8 +24,8 @@ def run_builtin(job: Job) -> Reply:
     try:
         change = Change(job)
         change.keep_going()
-        # Imported on use: parsers and the secret scanner are slow to load.
-        analysis: Analysis = import_module(f"{__name__}.{job.reviewer.builtin}").analyse(change)
+        # Imported on use: a process that only opens rounds needs none of them.
+        analysis: Analysis = import_module(f"{__name__}.{_MODULES[str(job.reviewer.builtin)]}").analyse(change)
         report = _report(change, analysis)
     except Interrupted as interruption:
         return Reply(interruption.state, cause=str(interruption), read=[])

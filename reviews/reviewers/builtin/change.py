@@ -5,10 +5,11 @@ from dataclasses import dataclass, field
 from functools import cached_property
 
 from reviews.reviewers.builtin import process
-from reviews.reviewers.builtin.source import PYTHON, Source, language_of
+from reviews.reviewers.builtin.source import Source, parsed_language
 from reviews.reviewers.job import Job
 from reviews.rules.changes.diff import FileDiff, parse_diff
 from reviews.rules.changes.files import ChangedFile, FileKind, describe
+from reviews.rules.changes.languages import PYTHON
 from reviews.rules.record.report import Observation
 from reviews.rules.text import decode, split_lines
 from reviews.sources.git import Git, GitError, git_environment
@@ -87,7 +88,7 @@ class Change:
 
     @cached_property
     def too_large(self) -> list[str]:
-        return [file.path for file in self._not_loaded if language_of(file.path) and file.path in self.paths]
+        return [file.path for file in self._not_loaded if parsed_language(file.path) and file.path in self.paths]
 
     @cached_property
     def gone(self) -> list[ChangedFile]:
@@ -100,7 +101,7 @@ class Change:
         ]
 
     def gone_python(self) -> set[str]:
-        return {file.path for file in self.gone if language_of(file.path) == PYTHON}
+        return {file.path for file in self.gone if parsed_language(file.path) == PYTHON}
 
     def texts(self) -> Iterator[tuple[ChangedFile, Lines, set[str]]]:
         """Each file's numbered lines, and its lines on the base, for scans that need no parser.

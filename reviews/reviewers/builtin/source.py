@@ -1,44 +1,24 @@
 """One version of one file."""
 
-import re
 from dataclasses import dataclass
 from functools import cached_property
-from pathlib import PurePosixPath
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-from reviews.rules.changes.files import ChangedFile, FileKind
-from reviews.rules.globs import matches
+from tree_sitter import Node
+
+from reviews.reviewers.builtin.syntax import parse
+from reviews.rules.changes.files import ChangedFile, FileKind, is_test_data
+from reviews.rules.changes.languages import PYTHON, Language, language_of
 from reviews.rules.record.report import Observation
 from reviews.rules.text import split_lines
 from reviews.rules.vocabulary import Severity
 
-if TYPE_CHECKING:
-    from tree_sitter import Node
-
-PYTHON = "python"
 LONGEST_QUOTE = 4_000  # cut to size only after masking, which has to see a secret whole
-_LANGUAGES = {
-    **dict.fromkeys((".py", ".pyi", ".pyw"), PYTHON),
-    **dict.fromkeys((".js", ".jsx", ".mjs", ".cjs"), "javascript"),
-    **dict.fromkeys((".ts", ".mts", ".cts"), "typescript"),
-    ".tsx": "tsx",
-}
-_PYTHON_SCRIPT = re.compile(r"#!.*\b(python[\d.]*|uv run)\b")
-_TEST_DATA = [
-    "fixtures/",
-    "data/",
-    "testdata/",
-    "test_data/",
-    "test-data/",
-    "cases/",
-    "samples/",
-    "resources/",
-]
 
 
-def language_of(path: str, text: str = "") -> str | None:
-    suffix = PurePosixPath(path).suffix.lower()
-    return PYTHON if not suffix and _PYTHON_SCRIPT.match(text) else _LANGUAGES.get(suffix)
+def parsed_language(path: str, text: str = "") -> Language | None:
+    language = language_of(path, text)
+    return language if language and language.parser else None
 
 
 @dataclass
@@ -59,23 +39,25 @@ class Source:
 
     @property
     def is_test_data(self) -> bool:
-        """Input for tests, which may be broken on purpose."""
-        is_input = matches(self.path, _TEST_DATA) and not matches(self.path, ["test_*.py", "conftest.py"])
-        return self.is_test and is_input
+        return self.is_test and is_test_data(self.path)
 
     @cached_property
-    def language(self) -> str | None:
-        return language_of(self.path, self.text)
+    def language(self) -> Language | None:
+        """None where there is no parser for it."""
+        return parsed_language(self.path, self.text)
 
     @cached_property
     def lines(self) -> list[str]:
         return split_lines(self.text)
 
     @cached_property
-    def tree(self) -> "Node":
-        from reviews.reviewers.builtin.syntax import parse
-
+    def tree(self) -> Node:
         return parse(self.text, self.language or PYTHON)
+
+    def node_at(self, line: int, column: int) -> Node:
+        """The smallest node at a place that is counted in characters, from 1."""
+        point = (line - 1, len(self.line(line)[: column - 1].encode()))
+        return self.tree.descendant_for_point_range(point, (point[0], point[1] + 1)) or self.tree
 
     def line(self, number: int | None) -> str:
         return self.lines[number - 1] if number and number <= len(self.lines) else ""

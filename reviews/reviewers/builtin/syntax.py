@@ -4,29 +4,24 @@ from collections.abc import Container, Iterator
 from functools import cache
 from importlib import import_module
 
-from tree_sitter import Language, Node, Parser
+from tree_sitter import Language as Grammar
+from tree_sitter import Node, Parser
 
-from reviews.reviewers.builtin.source import Source
+from reviews.rules.changes.languages import Language
 
-_GRAMMARS = {
-    "python": ("tree_sitter_python", "language"),
-    "javascript": ("tree_sitter_javascript", "language"),
-    "typescript": ("tree_sitter_typescript", "language_typescript"),
-    "tsx": ("tree_sitter_typescript", "language_tsx"),
-}
 _WRAPPERS = {"parenthesized_expression", "await", "await_expression", "as_expression", "non_null_expression"}
 _STEPS = {"attribute": "object", "member_expression": "object", "subscript": "value", "subscript_expression": "object"}
 CALLS = {"call", "call_expression"}
 
 
 @cache
-def _language(name: str) -> Language:
-    module, function = _GRAMMARS[name]
-    return Language(getattr(import_module(module), function)())
+def _grammar(parser: str) -> Grammar:
+    module, function = parser.split(".")
+    return Grammar(getattr(import_module(module), function)())
 
 
-def parse(code: str, language: str) -> Node:
-    return Parser(_language(language)).parse(code.encode()).root_node
+def parse(code: str, language: Language) -> Node:
+    return Parser(_grammar(language.parser)).parse(code.encode()).root_node
 
 
 def text(node: Node | None) -> str:
@@ -118,12 +113,6 @@ def decorators(definition: Node) -> list[Node]:
     if not parent or parent.type != "decorated_definition":
         return []
     return [parts(part)[0] for part in parts(parent) if part.type == "decorator" and parts(part)]
-
-
-def node_at(source: Source, line: int, column: int) -> Node:
-    """The smallest node at a place that is counted in characters, from 1."""
-    point = (line - 1, len(source.line(line)[: column - 1].encode()))
-    return source.tree.descendant_for_point_range(point, (point[0], point[1] + 1)) or source.tree
 
 
 def parameters(function: Node) -> set[str]:

@@ -1,10 +1,21 @@
 """What kind of file a changed file is, and so whether somebody has to read it."""
 
+import re
+from collections.abc import Collection
+from dataclasses import replace
 from enum import StrEnum
 
+from pydantic import Field
+
 from reviews.rules.changes.diff import SUBMODULE_MODE, SYMLINK_MODE, FileDiff
+from reviews.rules.changes.languages import LANGUAGES
 from reviews.rules.globs import Globs, matches
 from reviews.rules.values import Setting, Value
+
+_LFS_POINTER = re.compile(r"version https://git-lfs\.github\.com/spec/v1\n(ext-.*\n)*oid sha256:[0-9a-f]{64}\nsize \d+")
+_TEST_DATA = ["fixture/", "fixtures/", "__fixtures__/", "testdata/", "test_data/", "test-data/"]
+_DATA_BESIDE_TESTS = ["data/", "cases/", "samples/", "resources/"]
+_TEST_FOLDERS = ["test/", "tests/", "__tests__/", "spec/"]
 
 
 class FileKind(StrEnum):
@@ -26,13 +37,12 @@ def _globs(words: str) -> list[str]:
 class FileTable(Setting):
     """Globs for each kind. A file that matches none is source."""
 
-    code: Globs = _globs(
-        "*.py *.pyi *.js *.jsx *.mjs *.cjs *.ts *.tsx *.go *.rs *.java *.kt *.c *.h *.cc *.cpp *.hpp *.cs *.rb *.php "
-        "*.swift *.scala *.sh *.bash *.ps1 *.bat *.sql *.vb *.lua *.pl"
-    )
-    test: Globs = _globs(
-        "test/ tests/ __tests__/ spec/ test_* *_test.* *_tests.* *.test.* *.spec.* *_spec.* tests.py conftest.py"
-    )
+    code: Globs = [glob for language in LANGUAGES for glob in language.globs]
+    test: Globs = [
+        *_TEST_FOLDERS,
+        *_globs("test_* *_test.* *_tests.* *.test.* *.spec.* *_spec.*"),
+        *(glob for language in LANGUAGES for glob in _globs(language.tests)),
+    ]
     lock: Globs = _globs("*.lock *.lockb *-lock.json *-lock.yaml go.sum npm-shrinkwrap.json")
     generated: Globs = _globs("*.min.js *.min.css *.map *_pb2.py *_pb2_grpc.py *.pb.go *.generated.* *.snap *.svg")
     configuration: Globs = _globs(
@@ -46,7 +56,8 @@ class FileTable(Setting):
         "AUTHORS* CHANGELOG* CHANGES* HISTORY* **/changelog.d/* **/newsfragments/* **/whatsnew/fragments/*"
     )
 
-    def kind_of(self, file: FileDiff) -> FileKind:
+    def kind_of(self, file: FileDiff, attributes: Collection[str] = ()) -> FileKind:
+        """`attributes` are those that the base's .gitattributes sets for it."""
         if file.mode in (SYMLINK_MODE, SUBMODULE_MODE):
             return FileKind.LINK
         # Only the name counts: `license/check.py` is not a licence.
@@ -54,14 +65,18 @@ class FileTable(Setting):
         for kind in (FileKind.LOCK, FileKind.GENERATED):
             if matches(file.path, getattr(self, kind)):
                 return kind
+        if "linguist-generated" in attributes:
+            return FileKind.GENERATED
         # Code stays code when git takes it for binary, or one NUL byte would hide it from review.
         if not matches(name, self.code):
-            if file.binary:
+            if file.binary or is_lfs_pointer(file):
                 return FileKind.BINARY
             for kind in (FileKind.CONFIGURATION, FileKind.TEMPLATE, FileKind.DOCUMENTATION):
                 globs = getattr(self, kind)
                 if matches(name, globs) or matches(file.path, [glob for glob in globs if "/" in glob]):
                     return kind
+            if "binary" in attributes or "linguist-documentation" in attributes:
+                return FileKind.BINARY if "binary" in attributes else FileKind.DOCUMENTATION
         return FileKind.TEST if matches(file.path, self.test) else FileKind.SOURCE
 
 
@@ -75,6 +90,8 @@ class ChangedFile(Value):
     deleted: int = 0
     ranges: list[tuple[int, int]] = []  # added or rewritten lines, ends included
     deletions: list[int] = []  # the line after each run that was deleted and not replaced
+    # Left out when false, so that a record sealed without it keeps its digest.
+    moves_code: bool = Field(False, description="Code was renamed or deleted.", exclude_if=lambda moves: not moves)
 
     @property
     def content_changed(self) -> bool:
@@ -84,6 +101,11 @@ class ChangedFile(Value):
     def is_code(self) -> bool:
         return self.kind in (FileKind.SOURCE, FileKind.TEST) and self.content_changed
 
+    @property
+    def changes_code(self) -> bool:
+        """Renaming or deleting code breaks what uses it, though no line of it changes."""
+        return self.is_code or self.moves_code
+
     def touches(self, first: int, last: int) -> bool:
         """Whether any of these lines changed, or stands next to a deletion."""
         return any(start <= last and first <= end for start, end in self.ranges) or any(
@@ -91,18 +113,37 @@ class ChangedFile(Value):
         )
 
 
-def describe(file: FileDiff, table: FileTable) -> ChangedFile:
+def describe(file: FileDiff, table: FileTable, attributes: Collection[str] = ()) -> ChangedFile:
+    kind = table.kind_of(file, attributes)
+    # Either name may be the one that says code: `util.js` to `util.txt`, or the reverse.
+    old_kind = table.kind_of(replace(file, path=file.old_path), attributes) if file.status == "renamed" else kind
+    shown = replace(file, binary=True, hunks=[]) if is_lfs_pointer(file) else file
     return ChangedFile(
         path=file.path,
         old_path=file.old_path,
         status=file.status,
-        kind=table.kind_of(file),
-        binary=file.binary,
-        added=file.count("+"),
-        deleted=file.count("-"),
-        ranges=as_ranges(file.added_lines()),
-        deletions=file.deletions(),
+        kind=kind,
+        binary=shown.binary,
+        added=shown.count("+"),
+        deleted=shown.count("-"),
+        ranges=as_ranges(shown.added_lines()),
+        deletions=shown.deletions(),
+        moves_code=file.status in ("renamed", "deleted") and bool({kind, old_kind} & {FileKind.SOURCE, FileKind.TEST}),
     )
+
+
+def is_lfs_pointer(file: FileDiff) -> bool:
+    """The diff shows the few lines that stand for a file which Git LFS keeps elsewhere, and nothing more."""
+    if len(file.hunks) != 1 or len(lines := file.hunks[0].lines) > 12:
+        return False
+    other_side = "+" if file.status == "deleted" else "-"
+    return bool(_LFS_POINTER.fullmatch("\n".join(line.text for line in lines if line.sign != other_side)))
+
+
+def is_test_data(path: str) -> bool:
+    """Input for tests, which may be broken on purpose."""
+    is_input = matches(path, _TEST_DATA) or (matches(path, _TEST_FOLDERS) and matches(path, _DATA_BESIDE_TESTS))
+    return is_input and not matches(path.rpartition("/")[2], ["test_*.py", "conftest.py"])
 
 
 def as_ranges(numbers: list[int]) -> list[tuple[int, int]]:

@@ -9,7 +9,8 @@ from dataclasses import replace
 import pytest
 
 from reviews.config import Config
-from reviews.reviewers.builtin import ruff, run_builtin
+from reviews.reviewers.builtin import run_builtin
+from reviews.reviewers.builtin.python import ruff
 from reviews.rules.limits import Limits
 from reviews.rules.policy.reviewer import Reviewer
 from reviews.rules.record.packet import FindingBrief, Packet

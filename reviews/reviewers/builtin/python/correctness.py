@@ -4,12 +4,13 @@ import re
 
 from tree_sitter import Node
 
-from reviews.reviewers.builtin import conflicts, imports, ruff
+from reviews.reviewers.builtin import conflicts
 from reviews.reviewers.builtin.change import Analysis, Change
-from reviews.reviewers.builtin.modules import top_level_names
-from reviews.reviewers.builtin.ruff_rules import CORRECTNESS_RULES, Rule, observe
+from reviews.reviewers.builtin.python import imports, ruff
+from reviews.reviewers.builtin.python.modules import top_level_names
+from reviews.reviewers.builtin.python.ruff_rules import CORRECTNESS_RULES, Rule, observe
 from reviews.reviewers.builtin.source import Source
-from reviews.reviewers.builtin.syntax import ancestors, enclosing, field, node_at, parts, text
+from reviews.reviewers.builtin.syntax import ancestors, enclosing, field, parts, text
 from reviews.rules.record.report import Observation
 from reviews.rules.vocabulary import Severity
 
@@ -56,7 +57,7 @@ def _judge(source: Source, diagnostic: ruff.Diagnostic) -> Observation | None:
     elif source.is_test and diagnostic.code in _GHOST_TEST_RULES:
         return None
     else:
-        node = node_at(source, diagnostic.line, diagnostic.column)
+        node = source.node_at(diagnostic.line, diagnostic.column)
         rule = _weigh(source, diagnostic, CORRECTNESS_RULES[diagnostic.code], node)
     if rule and rule.severity.serious and (source.is_test_data or "{{" in source.path):
         rule = rule._replace(severity=Severity.MINOR)

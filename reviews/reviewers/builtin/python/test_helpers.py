@@ -8,7 +8,7 @@ from tree_sitter import Node
 
 from reviews.reviewers.builtin.change import Change
 from reviews.reviewers.builtin.ghost_tests.cases import CHECKING_NAME
-from reviews.reviewers.builtin.modules import imports_of, locate
+from reviews.reviewers.builtin.python.modules import imports_of, locate
 from reviews.reviewers.builtin.source import Source
 from reviews.reviewers.builtin.syntax import chain, field, find, parameters, text, walk
 

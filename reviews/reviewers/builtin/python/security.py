@@ -4,11 +4,12 @@ import re
 
 from tree_sitter import Node
 
-from reviews.reviewers.builtin import ruff, secret_scan
+from reviews.reviewers.builtin import secret_scan
 from reviews.reviewers.builtin.change import Analysis, Change
-from reviews.reviewers.builtin.ruff_rules import SECURITY_RULES, Rule, observe
+from reviews.reviewers.builtin.python import ruff
+from reviews.reviewers.builtin.python.ruff_rules import SECURITY_RULES, Rule, observe
 from reviews.reviewers.builtin.source import Source
-from reviews.reviewers.builtin.syntax import arguments, chain, enclosing, field, find, node_at, parameters, parts, text
+from reviews.reviewers.builtin.syntax import arguments, chain, enclosing, field, find, parameters, parts, text
 from reviews.rules.record.report import Observation
 from reviews.rules.vocabulary import SECURITY, Severity
 
@@ -35,7 +36,7 @@ def _judge(source: Source, diagnostic: ruff.Diagnostic) -> Observation | None:
     rule = SECURITY_RULES.get(diagnostic.code)
     # After a lone carriage return, ruff's column no longer points into git's line.
     if rule and "\r" not in source.line(diagnostic.line):
-        rule = _weigh(rule, diagnostic.code, node_at(source, diagnostic.line, diagnostic.column))
+        rule = _weigh(rule, diagnostic.code, source.node_at(diagnostic.line, diagnostic.column))
     if rule and source.is_test and diagnostic.code != "PLE2502":
         # Tests do unsafe things on purpose, to input of their own.
         rule = rule._replace(severity=Severity.NIT) if rule.severity.serious else None

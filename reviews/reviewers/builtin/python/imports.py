@@ -9,8 +9,8 @@ from functools import cached_property
 from tree_sitter import Node
 
 from reviews.reviewers.builtin.change import Change
-from reviews.reviewers.builtin.modules import Import, imports_of, is_open_ended, locate, stem, top_level_names
-from reviews.reviewers.builtin.signatures import Altered, altered_signatures
+from reviews.reviewers.builtin.python.modules import Import, imports_of, is_open_ended, locate, stem, top_level_names
+from reviews.reviewers.builtin.python.signatures import Altered, altered_signatures
 from reviews.reviewers.builtin.source import Source
 from reviews.reviewers.builtin.syntax import (
     ancestors,

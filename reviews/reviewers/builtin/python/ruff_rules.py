@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from reviews.reviewers.builtin.ruff import ANY_SUPPRESSION, Diagnostic
+from reviews.reviewers.builtin.python.ruff import ANY_SUPPRESSION, Diagnostic
 from reviews.reviewers.builtin.source import Source
 from reviews.rules.record.report import Observation
 from reviews.rules.vocabulary import Severity

@@ -4,10 +4,10 @@ import posixpath
 import re
 from functools import partial
 
-from reviews.reviewers.builtin import dead_code, duplicates, ruff
 from reviews.reviewers.builtin.change import Analysis, Change
-from reviews.reviewers.builtin.lint_settings import CLASSIC_RULES, Found, LintSettings, Settings
-from reviews.reviewers.builtin.ruff_rules import CORRECTNESS_RULES, SECURITY_RULES
+from reviews.reviewers.builtin.python import dead_code, duplicates, ruff
+from reviews.reviewers.builtin.python.lint_settings import CLASSIC_RULES, Found, LintSettings, Settings
+from reviews.reviewers.builtin.python.ruff_rules import CORRECTNESS_RULES, SECURITY_RULES
 from reviews.reviewers.builtin.source import Source
 from reviews.rules.changes.files import FileKind
 from reviews.rules.record.report import Observation

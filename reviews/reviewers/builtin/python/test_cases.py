@@ -7,8 +7,8 @@ from tree_sitter import Node
 
 from reviews.reviewers.builtin.change import Change
 from reviews.reviewers.builtin.ghost_tests.cases import Case, Check, Skip, is_constant, same_value
-from reviews.reviewers.builtin.ghost_tests.helpers import Helpers
 from reviews.reviewers.builtin.ghost_tests.mocks import only_mocks
+from reviews.reviewers.builtin.python.test_helpers import Helpers
 from reviews.reviewers.builtin.source import Source
 from reviews.reviewers.builtin.syntax import (
     ancestors,

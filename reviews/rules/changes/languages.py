@@ -1,0 +1,63 @@
+"""The one registry of programming languages."""
+
+import posixpath
+import re
+from typing import NamedTuple
+
+
+class Language(NamedTuple):
+    name: str
+    suffixes: str
+    comment: str = "//"  # starts a comment that runs to the end of its line
+    tests: str = ""  # names of test files, beyond those that all languages share
+    parser: str = ""  # a tree-sitter grammar, as `module.function`
+
+    @property
+    def globs(self) -> list[str]:
+        return [f"*{suffix}" for suffix in self.suffixes.split()]
+
+
+PYTHON = Language("Python", ".py .pyi .pyw .ipynb", "#", "tests.py conftest.py", "tree_sitter_python.language")
+JAVASCRIPT = Language("JavaScript", ".js .jsx .mjs .cjs", parser="tree_sitter_javascript.language")
+TYPESCRIPT = Language("TypeScript", ".ts .mts .cts", parser="tree_sitter_typescript.language_typescript")
+TSX = Language("TSX", ".tsx", parser="tree_sitter_typescript.language_tsx")
+COMPONENT = Language("Vue, Svelte or Astro", ".vue .svelte .astro")
+SHELL = Language("Shell", ".sh .bash .zsh", "#")
+SCRIPTS = (JAVASCRIPT, TYPESCRIPT, TSX, COMPONENT)
+
+LANGUAGES = (
+    PYTHON,
+    *SCRIPTS,
+    SHELL,
+    Language("Batch", ".bat .cmd", "REM"),
+    Language("C", ".c .h"),
+    Language("C#", ".cs"),
+    Language("C++", ".cc .cpp .cxx .hh .hpp"),
+    Language("Dart", ".dart"),
+    Language("Elixir", ".ex .exs", "#"),
+    Language("Go", ".go"),
+    Language("Groovy", ".groovy .gradle"),
+    Language("Java", ".java"),
+    Language("Kotlin", ".kt .kts"),
+    Language("Lua", ".lua", "--"),
+    Language("Perl", ".pl .pm", "#"),
+    Language("PHP", ".php"),
+    Language("PowerShell", ".ps1 .psm1", "#"),
+    Language("Ruby", ".rb", "#"),
+    Language("Rust", ".rs"),
+    Language("Scala", ".scala"),
+    Language("SQL", ".sql", "--"),
+    Language("Swift", ".swift"),
+    Language("Terraform", ".tf", "#"),
+    Language("Visual Basic", ".vb", "'"),
+)
+
+_BY_SUFFIX = {suffix: language for language in LANGUAGES for suffix in language.suffixes.split()}
+_BY_FIRST_LINE = {PYTHON: re.compile(r"#!.*\b(python[\d.]*|uv run)\b"), SHELL: re.compile(r"#!.*\b(ba|z|da)?sh\b")}
+
+
+def language_of(path: str, text: str = "") -> Language | None:
+    """By its suffix. A script that has none is known by its first line."""
+    if suffix := posixpath.splitext(path)[1].lower():
+        return _BY_SUFFIX.get(suffix)
+    return next((language for language, first_line in _BY_FIRST_LINE.items() if first_line.match(text)), None)
