@@ -42,6 +42,21 @@ class RepositorySettings(Setting):
     rule_files: list[str] | None = None
 
 
+class CommandSettings(Setting):
+    """The `[commands]` table: how checks, linters and fixers are confined."""
+
+    confine: bool = Field(True, description="Unconfined, they run only on a local checkout.")
+    writable: list[str] = Field([], description="Further folders that they may write to, such as a tool's cache.")
+    hidden: list[str] = Field([], description="Further files and folders that they may not read.")
+
+    @field_validator("writable", "hidden")
+    @classmethod
+    def _are_whole_paths(cls, paths: list[str]) -> list[str]:
+        if relative := [path for path in paths if not path.startswith(("/", "~"))]:
+            raise ValueError(f"'{relative[0]}' must start with / or ~")
+        return paths
+
+
 class GitHubSettings(Setting):
     """The `[github]` table. The credentials go to `url` and `api_url`, and nowhere else."""
 
@@ -102,6 +117,7 @@ class Config(Setting):
     stranded_minutes: PositiveFloat = Field(10, description="How long a round waits for a host with its repository.")
     limits: Limits = Field(default_factory=Limits)
     files: FileTable = Field(default_factory=FileTable)
+    commands: CommandSettings = Field(default_factory=CommandSettings)
     github: GitHubSettings = Field(default_factory=GitHubSettings)
     mail: MailSettings | None = None
     models: dict[str, ModelSettings] = {}

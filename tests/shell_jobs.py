@@ -3,11 +3,14 @@
 import os
 import time
 
+from reviews.config import Config
+from reviews.reviewers.commands.confinement import why_unconfined
 from reviews.reviewers.job import Job
 from reviews.rules.policy.reviewer import Reviewer
 from tests.repos import packet_for
 
 CLEAN = """echo '{"findings": []}'"""
+CONFINED = not why_unconfined(Config())
 
 
 def shell_job(repo, script, seconds=30, job=None, **reviewer):

@@ -9,7 +9,7 @@ from reviews.policies import named_policy, policy_files
 from reviews.reviewers.model import preload
 from reviews.rules.values import Value
 
-_ALWAYS = ["reviews.workers.tasks", "reviews.reviewers.commands.check", "reviews.reviewers.builtin", "django_q.tasks"]
+_ALWAYS = ["reviews.workers.tasks", "reviews.reviewers.builtin", "django_q.tasks"]
 
 
 def preload_reviewers() -> None:

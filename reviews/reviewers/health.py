@@ -7,11 +7,14 @@ import threading
 import time
 from dataclasses import dataclass, replace
 from pathlib import Path
+from urllib.parse import urlsplit
 
 from reviews.config import Config
 from reviews.errors import Refusal
 from reviews.reviewers.builtin import run_builtin
-from reviews.reviewers.commands.scratch import PLAIN_GIT, search_path
+from reviews.reviewers.commands.confinement import why_unconfined
+from reviews.reviewers.commands.folders import search_path
+from reviews.reviewers.commands.scratch import PLAIN_GIT
 from reviews.reviewers.job import Job
 from reviews.reviewers.model.connection import Connection
 from reviews.reviewers.model.conversation import Conversation, NoReport, Tool
@@ -48,6 +51,16 @@ def check_reviewer(reviewer: Reviewer, config: Config) -> Health:
     return Health(True, f"Not checked: the ledger does not run a {reviewer.kind} reviewer itself.")
 
 
+def check_confinement(config: Config) -> Health:
+    if reason := why_unconfined(config):
+        message = f"They are not confined, because {reason}. They can read the ledger, and run on no pull request."
+        return Health(True, message, "On Linux, install bubblewrap and allow it user namespaces.")
+    database = urlsplit(os.environ.get("DATABASE_URL", ""))
+    over_network = database.scheme != "sqlite" and database.hostname and not database.hostname.startswith("%")
+    advice = "DATABASE_URL has no password. Commands have the network, so see that PostgreSQL asks for one."
+    return Health(True, "They are confined by bubblewrap.", advice if over_network and not database.password else "")
+
+
 def _check_model(reviewer: Reviewer, config: Config) -> Health:
     """One real request of a few tokens, which proves the address, the key and the model's name together."""
     started = time.monotonic()
@@ -78,8 +91,7 @@ def _check_model(reviewer: Reviewer, config: Config) -> Health:
 def _check_command(program: str, variables: list[str]) -> Health:
     """It is looked for and not run: without a change to review, it might do anything."""
     if os.sep in program and not os.path.isabs(program):
-        advice = "A change can rewrite that file. Give an absolute path to run your own copy."
-        return Health(True, f"Not checked: {program!r} is looked for in the change under review.", advice)
+        return Health(True, f"Not checked: {program!r} is looked for in the repository under review.")
     if not (found := shutil.which(program, path=search_path())):
         if os.path.isabs(program) and os.path.isfile(program):
             return Health(False, f"{program} is not executable.", "Give it the permission with chmod +x.")

@@ -4,8 +4,8 @@ from importlib import import_module
 
 from reviews.errors import Refusal, TooLarge
 from reviews.reviewers.builtin.change import Analysis, Change
-from reviews.reviewers.builtin.process import Interrupted
 from reviews.reviewers.job import Job, Reply
+from reviews.reviewers.own_tools import Interrupted
 from reviews.rules.record.report import Observation, Report
 from reviews.rules.text import counted, listed, shorten
 from reviews.rules.vocabulary import AssignmentState

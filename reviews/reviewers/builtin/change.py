@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
 
-from reviews.reviewers.builtin import process
+from reviews.reviewers import own_tools
 from reviews.reviewers.builtin.source import Source, parsed_language
 from reviews.reviewers.job import Job
 from reviews.rules.changes.diff import FileDiff, parse_diff
@@ -40,7 +40,7 @@ class Change:
         return self.job.git
 
     def keep_going(self) -> None:
-        process.keep_going(self.job)
+        own_tools.keep_going(self.job)
 
     @cached_property
     def files(self) -> list[ChangedFile]:
@@ -135,7 +135,7 @@ class Change:
             patterns = [f"-e{word}" for word in asked[start : start + _WORDS_PER_SEARCH]]
             search = ["grep", "-lzIwF", "--no-color", "--full-name", "--no-recurse-submodules", *patterns, self.head]
             command = ["git", *search, "--", *(f":(top){glob}" for glob in globs or [""])]
-            done = process.run(self.job, command, self.git.path, git_environment())
+            done = own_tools.run(self.job, command, self.git.path, git_environment())
             if done.returncode not in (0, 1):
                 raise GitError(f"git could not search {self.head[:10]}: {done.stderr.decode(errors='replace').strip()}")
             paths |= {name.partition(":")[2] for name in done.stdout.decode(errors="replace").split("\0")[:-1]}

@@ -3,8 +3,8 @@
 import re
 from dataclasses import replace
 
-from reviews.reviewers.commands.command import describe_exit, in_scratch_copy, unfinished
 from reviews.reviewers.commands.process import Ending, Runner
+from reviews.reviewers.commands.replies import describe_exit, in_scratch_copy, masked, unfinished
 from reviews.reviewers.job import Job, Reply
 from reviews.rules.record.report import Report
 from reviews.rules.text import without_colour
@@ -47,7 +47,7 @@ def run_check(job: Job) -> Reply:
     def work(runner: Runner) -> Reply:
         finished = runner.run(job.reviewer.command or [], _SEARCHED_BYTES, as_log=True)
         log = without_colour(finished.output).replace("\r\n", "\n")
-        tail = log[-_KEPT_CHARACTERS:]
+        tail = masked(job, log[-2 * _KEPT_CHARACTERS :])[-_KEPT_CHARACTERS:]
         if finished.ending is not Ending.EXITED:
             return replace(unfinished(job, finished), raw=tail)
         if finished.code:

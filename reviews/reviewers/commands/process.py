@@ -1,24 +1,23 @@
 """Running a program with a deadline and an output cap, and leaving no process behind."""
 
 import contextlib
-import marshal
 import os
 import selectors
 import signal
 import socket
 import subprocess
+import sys
 import tempfile
 import threading
 import time
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from enum import Enum, auto
 from pathlib import Path
-from typing import Any, BinaryIO
 
-from reviews.reviewers.commands.launcher import watchdogs
 from reviews.rules.text import decode
 
-_ERROR_BYTES = 64_000
+_WATCHDOG = (sys.executable, "-I", "-S", str(Path(__file__).with_name("watchdog.py")))
+_ERROR_BYTES = 32_000  # kept of the start of standard error, and as many of its end
 _POLL_SECONDS = 0.25
 _PATIENCE_SECONDS = 10
 
@@ -36,7 +35,29 @@ class Finished:
     ending: Ending
     code: int = -1  # negative for a signal
     output: str = ""
-    errors: str = ""  # the end of standard error, or why it did not start
+    errors: str = ""  # standard error, or why it did not start
+
+
+class _Kept:
+    """The first and the last bytes of a stream."""
+
+    def __init__(self, first: int, last: int) -> None:
+        self._first, self._last = first, last
+        self._data, self.overflowed = bytearray(), False
+
+    def add(self, data: bytes) -> None:
+        self._data += data
+        if (excess := len(self._data) - self._first - self._last) > 0:
+            del self._data[self._first : self._first + excess]
+            self.overflowed = True
+
+    def text(self) -> str:
+        data = bytes(self._data)
+        if not (self.overflowed and self._first and self._last):
+            return decode(data)
+        # The words at the cut go too: half a character cannot be read, and half a key cannot be masked.
+        start, end = data[: self._first].rsplit(maxsplit=1), data[self._first :].split(maxsplit=1)
+        return decode(b"\n[...]\n".join([*start[:1], *end[-1:]]))
 
 
 @dataclass(frozen=True)
@@ -48,89 +69,64 @@ class Runner:
     deadline: float  # on the clock of `time.monotonic`
     stop: threading.Event = field(default_factory=threading.Event)
     held_pipes: tuple[int, ...] = ()  # kept open until the last process has ended
+    confinement: tuple[str, ...] = ()  # bubblewrap and its options
 
     def run(self, command: list[str], cap: int, stdin: str = "", as_log: bool = False) -> Finished:
         """Output beyond `cap` bytes ends the program. A log mixes both streams, and keeps its last `cap` instead."""
         if ending := self._interruption():
             return Finished(ending)
-        output, errors, told = bytearray(), bytearray(), bytearray()
-        with contextlib.ExitStack() as stack:
+        output, errors = _Kept(0, cap) if as_log else _Kept(cap, 0), _Kept(_ERROR_BYTES, _ERROR_BYTES)
+        told = _Kept(1000, 0)
+        line, theirs = socket.socketpair()
+        with line:
             try:
-                watchdog, lifeline, status, stdout, stderr = self._start(stack, command, stdin, as_log)
-            except OSError as error:
-                return Finished(Ending.NOT_STARTED, errors=error.strerror or str(error))
-            streams = {stdout: (output, cap if as_log else 0), stderr: (errors, _ERROR_BYTES), status: (told, 0)}
-            try:
-                ending = self._collect(streams, status, output, cap)
-            finally:
-                said = _dismiss(lifeline, status, told)
-            if "idle" in said:
-                watchdogs.rest(watchdog)
+                with theirs:
+                    watchdog = self._start(command, theirs.fileno(), stdin, as_log)
+            except (OSError, ValueError) as error:
+                return Finished(Ending.NOT_STARTED, errors=str(getattr(error, "strerror", error)))
+            with watchdog:
+                pipes = ((watchdog.stdout, output), (watchdog.stderr, errors), (line, told))
+                try:
+                    streams = {pipe.fileno(): kept for pipe, kept in pipes if pipe}
+                    ending = self._collect(streams, line.fileno(), None if as_log else output)
+                finally:
+                    said = _dismiss(watchdog, line, told)
         if "error" in said:
             return Finished(Ending.NOT_STARTED, errors=said["error"])
-        return Finished(
-            ending, int(said.get("exit", -signal.SIGKILL)), decode(bytes(output[:cap])), decode(bytes(errors))
-        )
+        finished = Finished(ending, int(said.get("exit", -signal.SIGKILL)), output.text(), errors.text())
+        return _as_if_unconfined(finished) if self.confinement else finished
 
-    def run_own(self, command: list[str]) -> Finished:
-        """A tool of ours that ends by itself, prints little and starts nothing, and so needs no watchdog."""
-        pipe = subprocess.PIPE
-        where: dict[str, Any] = {"cwd": self.folder, "env": self.environment, "pass_fds": self.held_pipes}
-        with subprocess.Popen(command, stdin=subprocess.DEVNULL, stdout=pipe, stderr=pipe, **where) as process:
-            try:
-                while not (ending := self._interruption()):
-                    with contextlib.suppress(subprocess.TimeoutExpired):
-                        output, errors = process.communicate(timeout=_POLL_SECONDS)
-                        return Finished(Ending.EXITED, process.returncode, decode(output), decode(errors))
-                return Finished(ending)
-            finally:
-                process.kill()
+    def _start(self, command: list[str], line: int, stdin: str, as_log: bool) -> subprocess.Popen[bytes]:
+        # A file and not a pipe, so that a program that never reads its input cannot block us.
+        with tempfile.TemporaryFile() as given:
+            given.write(stdin.encode(errors="replace"))
+            given.seek(0)
+            return subprocess.Popen(
+                [*_WATCHDOG, str(line), *self.confinement, *command],
+                cwd=self.folder,
+                env=self.environment,
+                stdin=given,
+                stdout=subprocess.PIPE,
+                stderr=subprocess.STDOUT if as_log else subprocess.PIPE,
+                pass_fds=(line, *self.held_pipes),
+                start_new_session=True,
+            )
 
-    def _start(
-        self, stack: contextlib.ExitStack, command: list[str], stdin: str, as_log: bool
-    ) -> tuple[socket.socket, int, int, int, int]:
-        """Our ends of the watchdog's socket, the lifeline, the status pipe and both outputs. `stack` closes them."""
-        with contextlib.ExitStack() as handed_over:
-
-            def pipe(*, we_read: bool = True) -> tuple[int, int]:
-                ours, theirs = os.pipe()[:: 1 if we_read else -1]
-                stack.callback(os.close, ours)
-                handed_over.callback(os.close, theirs)
-                return ours, theirs
-
-            def file(content: bytes) -> int:
-                # Not a pipe, so that a program that never reads its input cannot block us.
-                stored = handed_over.enter_context(_nameless_file())
-                stored.write(content)
-                stored.seek(0)
-                return stored.fileno()
-
-            order = file(marshal.dumps((list(command), str(self.folder), self.environment)))
-            (lifeline, their_lifeline), (status, their_status) = pipe(we_read=False), pipe()
-            (stdout, their_stdout), (stderr, their_stderr) = pipe(), pipe()
-            streams = [file(stdin.encode(errors="replace")), their_stdout, their_stdout if as_log else their_stderr]
-            theirs = [order, their_lifeline, their_status, *streams, *self.held_pipes]
-            watchdog = stack.enter_context(watchdogs.launch(theirs))
-        return watchdog, lifeline, status, stdout, stderr
-
-    def _collect(self, streams: dict[int, tuple[bytearray, int]], status: int, output: bytearray, cap: int) -> Ending:
-        """Fill each pipe's buffer. One with a size keeps only that many of its last bytes."""
+    def _collect(self, streams: dict[int, _Kept], line: int, capped: _Kept | None) -> Ending:
+        """Reads until the watchdog has ended and the pipes are empty."""
         with selectors.PollSelector() as selector:
             for pipe in streams:
                 selector.register(pipe, selectors.EVENT_READ)
             while True:
-                running = status in selector.get_map()
+                running = line in selector.get_map()
                 ready = selector.select(min(_POLL_SECONDS, self.deadline - time.monotonic()) if running else 0)
                 if not running and not ready:
                     return Ending.EXITED
                 for key, _ in ready:
-                    buffer, size = streams[key.fd]
                     if not (data := os.read(key.fd, 1 << 16)):
                         selector.unregister(key.fd)
-                    buffer += data
-                    if size:
-                        del buffer[:-size]
-                if len(output) > cap:
+                    streams[key.fd].add(data)
+                if capped and capped.overflowed:
                     return Ending.FLOODED
                 if ending := self._interruption():
                     return ending
@@ -141,25 +137,26 @@ class Runner:
         return Ending.TIMED_OUT if time.monotonic() >= self.deadline else None
 
 
-def _nameless_file() -> BinaryIO:
-    with contextlib.suppress(AttributeError, OSError):
-        return open(os.memfd_create("review-ledger"), "w+b")
-    return tempfile.TemporaryFile()
-
-
-def _dismiss(lifeline: int, status: int, told: bytearray) -> dict[str, str]:
-    """End the program and wait until it is gone. Gives all that its watchdog said."""
-    # A byte as well as the pipe's end, since a fork of this process may hold the pipe open.
-    with contextlib.suppress(BrokenPipeError):
-        os.write(lifeline, b"\n")
-    with selectors.PollSelector() as selector:
-        selector.register(status, selectors.EVENT_READ)
-        while (answers := selector.select(_PATIENCE_SECONDS)) and (data := os.read(status, 1024)):
-            told += data
-    said = dict(line.split(" ", 1) for line in told.decode(errors="replace").splitlines())
+def _dismiss(watchdog: subprocess.Popen[bytes], line: socket.socket, told: _Kept) -> dict[str, str]:
+    """Ends the program and waits until it is gone. Gives all that its watchdog said."""
+    line.settimeout(_PATIENCE_SECONDS)
+    with contextlib.suppress(OSError):
+        line.shutdown(socket.SHUT_WR)
+    with contextlib.suppress(OSError):
+        while data := line.recv(1024):
+            told.add(data)
+    watchdog.kill()
+    said = dict(words.split(" ", 1) for words in told.text().splitlines())
     if "pid" in said and "exit" not in said:
-        # The watchdog was killed, or hangs.
-        for group in [said["pid"]] if answers else [said["pid"], said["watchdog"]]:
-            with contextlib.suppress(OSError):
-                os.killpg(int(group), signal.SIGKILL)
+        # The watchdog was killed, or hung.
+        with contextlib.suppress(OSError):
+            os.killpg(int(said["pid"]), signal.SIGKILL)
     return said
+
+
+def _as_if_unconfined(finished: Finished) -> Finished:
+    """Bubblewrap exits 1 where it cannot start the program, and 128 + N where signal N ended it."""
+    said = (finished.errors or finished.output).strip()
+    if finished.code == 1 and said.startswith("bwrap: ") and "\n" not in said:
+        return Finished(Ending.NOT_STARTED, errors=said.rpartition(": ")[2] if "execvp" in said else said)
+    return replace(finished, code=128 - finished.code) if 128 < finished.code < 128 + 32 else finished

@@ -2,17 +2,20 @@
 
 import contextlib
 import os
-import sys
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 
 from reviews.errors import Refusal
-from reviews.reviewers.commands.cleaner import private_folder
-from reviews.reviewers.commands.process import Ending, Finished, Runner
+from reviews.keys import OPEN_THE_LEDGER
+from reviews.reviewers import own_tools
+from reviews.reviewers.commands.confinement import confinement
+from reviews.reviewers.commands.folders import private_folder, search_path
+from reviews.reviewers.commands.process import Runner
 from reviews.reviewers.job import Job
 from reviews.rules.changes.diff import SYMLINK_MODE
-from reviews.sources.git import Git
+from reviews.rules.text import decode
+from reviews.sources.git import Git, GitError
 
 _KEPT_VARIABLES = ("HOME", "USER", "LOGNAME", "SHELL", "LANG", "LANGUAGE", "TZ", "SSL_CERT_FILE", "SSL_CERT_DIR")
 # Without the user's settings no filter is defined, whatever the change's .gitattributes asks for.
@@ -40,48 +43,28 @@ _SHA256 = "[core]\nrepositoryFormatVersion = 1\n[extensions]\nobjectFormat = sha
 _LINK_IN_INDEX = int(SYMLINK_MODE, 8).to_bytes(4)  # how git's index stores that mode
 
 
-class Interrupted(Exception):
-    """A step of our own, in the scratch copy, did not finish."""
-
-    def __init__(self, finished: Finished) -> None:
-        super().__init__(finished.errors)
-        self.finished = finished
-
-
 @contextlib.contextmanager
 def scratch_copy(job: Job) -> Iterator[Runner]:
     """A runner whose folder holds the head. Raises `Interrupted`, `Refusal` or `OSError` if it cannot be made."""
-    with private_folder(search_path()) as (root, cleaner_pipe):
-        folder = root / "checkout"
+    source = job.git if job.reviewer.checkout else None
+    origin = source and job.once(_read_origin, source, job.packet.base, job.packet.head)
+    with private_folder() as (root, cleaner_pipe):
+        folder, environment = root / "checkout", _environment(job, root)
+        confined = confinement(job, root, origin.objects if origin else None)
         for new in (folder, root / "tmp"):
             new.mkdir(mode=0o700)
         (root / "packet.json").write_text(job.packet.model_dump_json(), encoding="utf-8")
-        runner = Runner(folder, _environment(job, root), job.deadline, job.stop, (cleaner_pipe,))
-        if job.git and job.reviewer.checkout:
-            origin = job.once(_read_origin, job.git, job.packet.base, job.packet.head)
-            _check_out(origin, runner)
+        if source and origin:
+            _check_out(job, origin, folder, environment)
             if _LINK_IN_INDEX in (folder / ".git/index").read_bytes():
-                _disarm_links(Git(folder), job.once(_read_links, job.git, origin.branches["review"]))
+                _disarm_links(Git(folder), job.once(_read_links, source, origin.branches["review"]))
         _write_documents(job.documents, folder)
-        yield runner
-
-
-def run_git(runner: Runner, *args: str, watched: bool = True) -> None:
-    """Git in the scratch copy, under the deadline, for steps that may take long."""
-    plain = replace(runner, environment=runner.environment | PLAIN_GIT)
-    command = ["git", "-c", f"core.hooksPath={os.devnull}", *args]
-    finished = plain.run(command, 64_000, as_log=True) if watched else plain.run_own(command)
-    if finished.ending is not Ending.EXITED or finished.code:
-        raise Interrupted(finished)
-
-
-def search_path() -> str:
-    # A relative entry would let the change supply the program. Our own scripts, such as ruff, come last.
-    folders = [*filter(os.path.isabs, os.get_exec_path()), os.path.dirname(sys.executable)]
-    return os.pathsep.join(dict.fromkeys(folders))
+        yield Runner(folder, environment, job.deadline, job.stop, (cleaner_pipe,), confined)
 
 
 def _environment(job: Job, root: Path) -> dict[str, str]:
+    if withheld := [name for name in job.reviewer.env if name in OPEN_THE_LEDGER and name in os.environ]:
+        raise Refusal("bad_policy", f"Its env names {withheld[0]}, which opens the ledger itself. Use another name.")
     wanted = {*_KEPT_VARIABLES, *job.reviewer.env}
     kept = {name: os.environ[name] for name in os.environ if name in wanted or name.startswith("LC_")}
     return {
@@ -121,9 +104,9 @@ def _read_links(source: Git, commit: str) -> list[bytes]:
     return [entry.partition(b"\t")[2] for entry in entries if entry.startswith(SYMLINK_MODE.encode())]
 
 
-def _check_out(origin: _Origin, runner: Runner) -> None:
+def _check_out(job: Job, origin: _Origin, copy: Path, environment: dict[str, str]) -> None:
     """A repository that borrows the source's objects, so that nothing is copied and the source knows nothing of it."""
-    folder = runner.folder / ".git"
+    folder = copy / ".git"
     for inner in ("objects/info", "refs/heads"):
         (folder / inner).mkdir(parents=True)
     (folder / "HEAD").write_text("ref: refs/heads/review\n")
@@ -135,7 +118,9 @@ def _check_out(origin: _Origin, runner: Runner) -> None:
     for name, sha in origin.branches.items():
         (folder / "refs/heads" / name).write_text(f"{sha}\n")
     # Nothing foreign has run here yet, so this git starts no other program.
-    run_git(runner, "read-tree", "--reset", "-u", "HEAD", watched=False)
+    done = own_tools.run(job, ["git", "read-tree", "--reset", "-u", "HEAD"], copy, environment | PLAIN_GIT)
+    if done.returncode:
+        raise GitError(f"git failed in its scratch copy: {decode(done.stderr).strip()}")
 
 
 def _disarm_links(copy: Git, names: list[bytes]) -> None:

@@ -11,7 +11,7 @@ import pytest
 from reviews.config import Config
 from reviews.reviewers.commands.command import run_command
 from reviews.rules.limits import Limits
-from tests.shell_jobs import CLEAN, eventually, is_running, shell_job
+from tests.shell_jobs import CLEAN, CONFINED, eventually, is_running, shell_job
 
 ONE = """echo '{"findings": [{"title": "Bug"}]}'"""
 LINE = """echo '{"message": "Bug", "location": {"path": "app.py"}}'"""
@@ -26,7 +26,8 @@ linux_only = pytest.mark.skipif(sys.platform != "linux", reason="Only Linux lets
         (f"{CLEAN}; exit 1", "failed", "status 1. Its report holds no observation"),
         ("echo 429 rate limited >&2; exit 3", "failed", "status 3. Standard error: 429 rate limited"),
         (f"{LINE}; kill -KILL $$", "failed", "signal 9"),
-        (f"{LINE}; exit 137", "failed", "status 137"),
+        (f"{LINE}; exit 137", "failed", "signal 9" if CONFINED else "status 137"),
+        (f"{LINE}; kill -SEGV $$", "failed", "signal 11"),
         ("echo Looks good to me", "malformed", "No report was found"),
         ("true", "malformed", "empty"),
         ("""printf '{"findings": [{"title": "a"}, {"ti'""", "malformed", "cut off"),
@@ -101,7 +102,8 @@ def test_what_it_left_running_is_ended_and_not_waited_for(two_commits, tmp_path,
 
 def test_a_command_is_ended_even_if_its_watchdog_is_killed(two_commits, tmp_path):
     pid = tmp_path / "pid"
-    reply = run_command(shell_job(two_commits, f"echo $$ > {pid}; sleep 0.5; kill -KILL $PPID; exec sleep 600"), "")
+    script = f"echo $$ > {pid}; sleep 0.5; kill -KILL $PPID; exec sleep 600"
+    reply = run_command(shell_job(two_commits, script, job={"config": Config(commands={"confine": False})}), "")
     assert reply.state == "failed"
     assert eventually(lambda: not is_running(pid.read_text()))
 

@@ -14,7 +14,7 @@ import tomli_w
 from ruff import find_ruff_bin
 
 from reviews.errors import Refusal
-from reviews.reviewers.builtin import process
+from reviews.reviewers import own_tools
 from reviews.reviewers.builtin.baseline import against_base
 from reviews.reviewers.builtin.change import Analysis, Change
 from reviews.reviewers.builtin.source import Source
@@ -149,7 +149,7 @@ def _run(change: Change, scratch: Path, folder: Path) -> list[dict[str, Any]]:
     options = ["--no-cache", "--no-fix", "--exit-zero", "--force-exclude", "--no-respect-gitignore"]
     command = [find_ruff_bin(), "check", *options, "--output-format=json", f"--config={scratch / 'ruff.toml'}"]
     env = {name: value for name, value in os.environ.items() if not name.startswith("RUFF_")}
-    done = process.run(change.job, [*command, f"@{scratch / 'files'}"], folder, env)
+    done = own_tools.run(change.job, [*command, f"@{scratch / 'files'}"], folder, env)
     errors = done.stderr.decode(errors="replace").replace(f"{scratch}{os.sep}", "")
     if done.returncode == 2 and "panic" not in errors:
         raise SettingsRejected(errors.removeprefix("ruff failed"))
