@@ -3,18 +3,30 @@
 import fcntl
 import os
 import pkgutil
+import secrets
+import sqlite3
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager, nullcontext
+from pathlib import Path
 from typing import Any
 
-from ledger.home import data_folder
+from ledger.home import DATABASE, close_to_others, data_folder, with_side_files
+from reviews.config import home
 from reviews.errors import Refusal
 
 _MIGRATION_LOCK = 0x4C6564676572  # any number will do, if every host uses the same
+_OWN_TABLES = {"reviews_chain", "reviews_entry", "reviews_round", "reviews_seat"}
+# The tables of extensions, such as PostGIS, are nobody's data.
+_POSTGRESQL_TABLES = """
+    SELECT CASE WHEN pg_table_is_visible(c.oid) THEN relname::text ELSE nspname || '.' || relname END
+    FROM pg_class c JOIN pg_namespace n ON n.oid = relnamespace
+    WHERE relkind IN ('r', 'p') AND nspname !~ '^(pg_|information_schema$)'
+    AND NOT EXISTS (SELECT FROM pg_depend WHERE objid = c.oid AND deptype = 'e')
+"""
 
 
 def database_settings(url: str) -> dict[str, Any]:
-    embedded: dict[str, Any] = {"ENGINE": "django.db.backends.sqlite3", "NAME": data_folder() / "ledger.sqlite3"}
+    embedded: dict[str, Any] = {"ENGINE": "django.db.backends.sqlite3", "NAME": home() / DATABASE}
     database: dict[str, Any] = (_parse(url) if url else embedded) | {"CONN_MAX_AGE": 60}
     if database["ENGINE"] == embedded["ENGINE"]:
         # Without IMMEDIATE, a transaction that reads and then writes fails at once when another has written.
@@ -37,9 +49,83 @@ def _parse(url: str) -> dict[str, Any]:
     return database
 
 
+def database_files() -> list[Path]:
+    """SQLite's file and its side files, whether they exist or not. PostgreSQL has none."""
+    database = database_settings(os.environ.get("DATABASE_URL", ""))
+    return with_side_files(Path(database["NAME"])) if database["ENGINE"] == "ledger.sqlite" else []
+
+
+@contextmanager
+def open_ledger(if_missing: str) -> Iterator[bool]:
+    """Sets Django up, and gives whether there is a ledger. A missing one is made only for "create"."""
+    import django
+    from django.db import InterfaceError, OperationalError, connections
+
+    from reviews.outages import explain_outage
+
+    exists = find_ledger(create=if_missing == "create")
+    if not exists and if_missing == "refuse":
+        named = os.environ.get("DATABASE_URL")
+        place, variable = ("the database that DATABASE_URL names", "it") if named else (home(), "REVIEW_LEDGER_HOME")
+        how = "`review-ledger review` or `repo add` starts a new one."
+        raise Refusal("no_ledger", f"There is no ledger in {place}. Check {variable}. {how}")
+    if not exists:
+        # With these, loading the settings writes nothing.
+        os.environ.update(DATABASE_URL="sqlite://:memory:", REVIEW_LEDGER_SECRET_KEY=secrets.token_hex())
+    django.setup()
+    try:
+        if exists:
+            prepare_database()
+        yield exists
+    except (OperationalError, InterfaceError) as error:
+        raise Refusal("database", explain_outage(error)) from None
+    finally:
+        # Until SQLite's last connection closes, the newest writes are beside the database file and not in it.
+        connections.close_all()
+
+
+def find_ledger(*, create: bool) -> bool:
+    """Refuses somebody else's database. It runs before Django's settings are loaded, which would write a secret."""
+    url, files = os.environ.get("DATABASE_URL", ""), database_files()
+    tables = _tables(database_settings(url), files)
+    if not (exists := tables >= _OWN_TABLES) and tables and url:
+        # A developer's shell often has DATABASE_URL set for the project under review.
+        raise Refusal(
+            "foreign_database",
+            f"DATABASE_URL names a database that holds other tables, such as '{min(tables)}', and no ledger."
+            " Unset it, or give Review Ledger a database of its own.",
+        )
+    if exists or create:
+        data_folder()
+        close_to_others(files)
+    return exists or create
+
+
+def _tables(database: dict[str, Any], files: list[Path]) -> set[str]:
+    from reviews.outages import explain_outage
+
+    faults: type[Exception] = sqlite3.Error
+    try:
+        if files and not os.path.exists(files[0]):
+            return set()
+        if files:
+            with closing(sqlite3.connect(files[0], timeout=60)) as file:
+                return {name for (name,) in file.execute("SELECT name FROM sqlite_master WHERE type = 'table'")}
+        import psycopg
+
+        faults = psycopg.Error
+        place = {key.lower(): database[key] for key in ("USER", "PASSWORD", "HOST", "PORT") if database.get(key)}
+        with psycopg.connect(dbname=database["NAME"], **place | database["OPTIONS"]) as server:
+            return {name for (name,) in server.execute(_POSTGRESQL_TABLES)}
+    except faults as error:
+        wrapped = RuntimeError(error)  # as Django hands a driver's error on
+        wrapped.__cause__ = error
+        raise Refusal("database", explain_outage(wrapped)) from None
+
+
 def prepare_database() -> None:
     from django.core.management import call_command
-    from django.db import ProgrammingError, connection
+    from django.db import ProgrammingError, connection, transaction
 
     from reviews.models.guards import install_guards, unguarded_tables
 
@@ -51,7 +137,11 @@ def prepare_database() -> None:
                 # It stays in the file. Of two processes that set it at once, one would fail without waiting.
                 connection.cursor().execute("PRAGMA journal_mode=WAL")
             if _unapplied_migrations():
-                call_command("migrate", verbosity=0, interactive=False, skip_checks=True)
+                # All or nothing: another process would take half of the tables for somebody else's. SQLite can
+                # rebuild a table inside a transaction only if its checks were switched off before it.
+                is_new = not connection.introspection.table_names()
+                with connection.constraint_checks_disabled(), transaction.atomic() if is_new else nullcontext():
+                    call_command("migrate", verbosity=0, interactive=False, skip_checks=True)
             elif unguarded_tables():
                 install_guards()
     except ProgrammingError as error:
@@ -83,17 +173,9 @@ def _unapplied_migrations() -> bool:
     from django.db.migrations.recorder import MigrationRecorder
 
     shipped, applied = shipped_migrations(), set(MigrationRecorder(connection).applied_migrations())
-    strangers = {app for app, _ in applied - shipped}
-    if "reviews" in strangers:
+    if "reviews" in {app for app, _ in applied - shipped}:
         raise Refusal(
             "newer_ledger", "This ledger was written by a newer release of Review Ledger. Upgrade to open it."
-        )
-    # A developer's shell often has DATABASE_URL set for the project under review.
-    if others := sorted(strangers - {app for app, _ in shipped}):
-        raise Refusal(
-            "foreign_database",
-            f"DATABASE_URL names the database of another Django project (with the app '{others[0]}')."
-            " Unset it, or give Review Ledger a database of its own.",
         )
     return bool(shipped - applied)
 

@@ -3,10 +3,13 @@
 import os
 import secrets
 import tempfile
+from contextlib import suppress
 from pathlib import Path
 
 from reviews.config import home, load_config
 from reviews.errors import Refusal
+
+DATABASE = "ledger.sqlite3"
 
 
 def data_folder() -> Path:
@@ -16,6 +19,30 @@ def data_folder() -> Path:
     except OSError as error:
         raise _unusable(folder, error) from None
     return folder
+
+
+def with_side_files(database: Path) -> list[Path]:
+    return [Path(f"{database.resolve()}{suffix}") for suffix in ("", "-wal", "-shm", "-journal", "-turn")]
+
+
+def exposed_files(*more: Path) -> list[Path]:
+    """Those that hold the ledger's data or its secret, and that other users can open."""
+    private = {*with_side_files(home() / DATABASE), home() / "secret", *home().glob("backups/*.zip"), *more}
+    exposed = []
+    for path in sorted(private):
+        with suppress(OSError):
+            exposed += [path] if path.stat().st_mode & 0o077 else []
+    return exposed
+
+
+def close_to_others(database_files: list[Path]) -> None:
+    """The folder may be open to all. SQLite would make its file so too, and gives side files the mode of that one."""
+    if database_files:
+        with suppress(OSError):  # it exists, or opening the database will name the cause
+            database_files[0].touch(0o600, exist_ok=False)
+    for path in exposed_files(*database_files):
+        with suppress(OSError):  # it is another user's, which `doctor` reports
+            path.chmod(0o600)
 
 
 def secret_key() -> str:

@@ -1,6 +1,7 @@
 import pytest
 from hypothesis import HealthCheck, settings
 
+from tests.cli import Cli
 from tests.repos import Repo
 
 settings.register_profile("seeded", derandomize=True, deadline=None, suppress_health_check=list(HealthCheck))
@@ -39,8 +40,6 @@ def desk(db, repo, home):
 @pytest.fixture
 def cli(home, tmp_path_factory):
     """The real command, in processes of its own, on a ledger of the test's own."""
-    from tests.cli import Cli
-
     return Cli(home, tmp_path_factory.getbasetemp())
 
 

@@ -1,13 +1,18 @@
 """A backup is a zip file that does not depend on the database: a manifest, a file of JSON lines for each table, and
 the operator's settings."""
 
+import zlib
+from zipfile import BadZipFile
+
 from django.apps.registry import Apps
+from django.core.exceptions import ValidationError
 from django.db.models import Model
 
 from ledger.database import shipped_migrations
 from reviews.rules.values import Value
 
 MANIFEST, SETTINGS = "manifest.json", "settings/"
+DAMAGE = (BadZipFile, zlib.error, EOFError, KeyError, ValueError, TypeError, ValidationError, NotImplementedError)
 
 
 class Table(Value):

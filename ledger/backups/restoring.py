@@ -1,28 +1,25 @@
 import json
-import zlib
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
-from zipfile import BadZipFile, ZipFile
+from zipfile import ZipFile
 
 from django.apps import apps
 from django.apps.registry import Apps
 from django.contrib.auth.models import User
 from django.contrib.sessions.models import Session
-from django.core.exceptions import ValidationError
 from django.core.management.color import no_style
 from django.db import DataError, IntegrityError, connections, transaction
 from django.db.migrations.executor import MigrationExecutor
 from django.db.migrations.recorder import MigrationRecorder
 from django.db.models import Model
 
-from ledger.backups import MANIFEST, SETTINGS, Manifest, Table, backed_up_models, member_of, own_migrations
+from ledger.backups import DAMAGE, MANIFEST, SETTINGS, Manifest, Table, backed_up_models, member_of, own_migrations
 from ledger.database import prepare_database
 from reviews.config import home
 from reviews.errors import Conflict, Refusal
 from reviews.models import Account, Repository
 
-_DAMAGE = (BadZipFile, zlib.error, EOFError, KeyError, ValueError, TypeError, ValidationError, NotImplementedError)
 _BATCH_BYTES = 2_000_000
 
 
@@ -46,7 +43,7 @@ def restore_backup(path: Path) -> tuple[Manifest, list[str]]:
                 connection.check_constraints()
     except OSError as error:
         raise Refusal("unreadable_file", f"{path} cannot be read: {error.strerror}.") from None
-    except (*_DAMAGE, IntegrityError) as error:
+    except (*DAMAGE, IntegrityError) as error:
         cause = str(error).strip().split("\n")[0]
         raise Refusal("bad_backup", f"{path} is not a backup, or is damaged: {cause}. Nothing was restored.") from None
     except DataError as error:
@@ -145,5 +142,6 @@ def _put_back(path: Path, content: bytes) -> bool:
     if path.exists():
         return path.read_bytes() == content
     path.parent.mkdir(parents=True, exist_ok=True)
+    path.touch(mode=0o600)
     path.write_bytes(content)
     return True

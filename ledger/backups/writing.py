@@ -13,7 +13,6 @@ from django.utils import timezone
 from ledger import __version__
 from ledger.backups import MANIFEST, SETTINGS, Manifest, Table, backed_up_models, member_of, own_migrations
 from reviews.config import home
-from reviews.errors import Refusal
 from reviews.queries.snapshot import snapshot
 
 _CHUNK = 200  # a row can be megabytes
@@ -21,20 +20,17 @@ _CHUNK = 200  # a row can be megabytes
 
 def write_backup(path: Path) -> Manifest:
     """The ledger as it is at one moment, while others go on writing. The file appears whole or not at all."""
+    # Only its owner can read it, which suits password hashes and source code.
+    handle, draft = tempfile.mkstemp(dir=path.parent, prefix=f".{path.name}.")
     try:
-        # Only its owner can read it, which suits password hashes and source code.
-        handle, draft = tempfile.mkstemp(dir=path.parent, prefix=f".{path.name}.")
-        try:
-            with open(handle, "wb") as file:
-                with ZipFile(file, "w", ZIP_DEFLATED, compresslevel=3, strict_timestamps=False) as archive:
-                    manifest = _fill(archive)
-                file.flush()
-                os.fsync(file.fileno())
-            os.replace(draft, path)
-        finally:
-            Path(draft).unlink(missing_ok=True)
-    except OSError as error:
-        raise Refusal("backup_failed", f"The backup {path} was not written: {error.strerror}.") from None
+        with open(handle, "wb") as file:
+            with ZipFile(file, "w", ZIP_DEFLATED, compresslevel=3, strict_timestamps=False) as archive:
+                manifest = _fill(archive)
+            file.flush()
+            os.fsync(file.fileno())
+        os.replace(draft, path)
+    finally:
+        Path(draft).unlink(missing_ok=True)
     return manifest
 
 

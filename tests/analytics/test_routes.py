@@ -8,7 +8,6 @@ import zipfile
 import pytest
 from django.contrib.auth.models import User
 from django.core.files.uploadedfile import SimpleUploadedFile
-from django.core.management import call_command
 from django.test import Client
 
 from reviews.analytics.catalogue import TOPICS
@@ -16,6 +15,7 @@ from reviews.errors import Refusal
 from reviews.formats.proof import Export
 from reviews.models import Account, Round
 from tests.api_client import Api
+from tests.cli import run_in_process
 
 MARCH = "since=2025-03-01&until=2025-03-31"
 
@@ -134,10 +134,7 @@ def test_the_api_exports_verifies_and_records_merges(history):
 
 def test_the_commands(history, capsys, tmp_path):
     def run(*args):
-        try:
-            call_command(*args)
-        except SystemExit as exit:
-            assert not exit.code
+        assert not run_in_process(*args)
         return capsys.readouterr().out
 
     dates = ("--since", "2025-03-01", "--until", "2025-03-31", "--time-zone", "UTC")

@@ -1,13 +1,14 @@
 import json
 import subprocess
 import sys
+from contextlib import redirect_stderr, redirect_stdout
 from io import StringIO
 from pathlib import Path
 
 import pytest
 
+from ledger import cli
 from reviews.errors import Refusal
-from reviews.management.commands.join import Command
 
 TIMEOUT = {"title": "call has no timeout", "path": "net.py", "line": 40}
 HANGS = {"title": "request can hang forever, no timeout is set", "path": "net.py", "line": 41, "severity": "major"}
@@ -28,8 +29,8 @@ def report(name, *findings, **fields):
 
 def run(*arguments):
     out, err = StringIO(), StringIO()
-    command = Command(out, err)
-    command.handle(**vars(command.create_parser("review-ledger", "join").parse_args(arguments)))
+    with redirect_stdout(out), redirect_stderr(err):
+        cli.run(["join", *arguments])
     return out.getvalue(), err.getvalue()
 
 

@@ -1,7 +1,8 @@
 """The command that is offered for the next round asks the same reviewers about the same thing."""
 
+from ledger.cli.terminal.next_steps import next_round_command
+from reviews.backend.rounds import outlook
 from reviews.config import load_config
-from reviews.management.next_round import next_round_command
 from reviews.rules.vocabulary import Surface
 from reviews.sources.change import diff_change, document_change
 from tests.desk import CLEAN
@@ -9,7 +10,7 @@ from tests.desk import CLEAN
 
 def offered(desk, change=None, **request):
     round = desk.open(change, **request)
-    return next_round_command(round, desk.record(round))
+    return next_round_command(desk.record(round), outlook(round.pk, 3))
 
 
 def test_a_branch_under_the_default_policy_needs_no_options(desk):

@@ -104,6 +104,7 @@ def test_a_worktree_is_the_same_repository_and_repo_takes_a_name_or_a_path(cli, 
     shop.run("worktree", "add", "-b", "elsewhere", str(tmp_path / "tree"))
     assert cli.json("review", "--ticket", 5, "--accept", cwd=tmp_path / "tree", status=1)["repository"] == "shop"
     for key, repository in (("i1-F1", "shop"), ("i1-F2", shop.path)):
-        cli("resolve", "review/5", key, "withdrawn", "--reason", "Not so", "--repo", repository, cwd=tmp_path)
+        withdrawal = ("resolve", "review/5", key, "withdrawn", "--reason", "Not so", "--repo", repository)
+        assert "It is settled" in cli(*withdrawal, cwd=tmp_path, person=True).stdout
     assert [one["status"] for one in cli.json("seat", "show", "review/5")["findings"]] == ["settled", "settled"]
     assert "0 deferred" in cli("deferred", "list").stdout

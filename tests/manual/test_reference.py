@@ -2,22 +2,19 @@
 
 import argparse
 import json
-import pkgutil
 import re
 import tomllib
-from importlib import import_module
 
 import pytest
 from pydantic import BaseModel
 
+from ledger.cli.catalogue import COMMANDS, parser_of
 from reviews.config import Config
-from reviews.management import commands
 from reviews.policies import load_policy
 from reviews.rules.policy.policy import Policy
 from tests.cli import ROOT
 from tests.manual.pages import PAGES, blocks, prose
 
-COMMANDS = [module.name for module in pkgutil.iter_modules(commands.__path__)]
 each_page = pytest.mark.parametrize("page", PAGES)
 
 
@@ -31,10 +28,6 @@ def options_of(parser):
         if isinstance(action, argparse._SubParsersAction):
             for inner in action.choices.values():
                 yield from options_of(inner)
-
-
-def parser_of(name):
-    return import_module(f"{commands.__name__}.{name}").Command().create_parser("review-ledger", name)
 
 
 @each_page

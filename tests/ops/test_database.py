@@ -1,3 +1,4 @@
+import getpass
 import os
 import resource
 import subprocess
@@ -22,8 +23,8 @@ def test_first_uses_at_the_same_moment_all_succeed(tmp_path, request, database):
     else:
         url = request.getfixturevalue("postgresql").new_database()
         hosts = [Host(tmp_path / name, DATABASE_URL=url) for name in "abc"]
-    started = [host.start("verify") for host in hosts]
-    assert [(one.communicate()[1], one.returncode) for one in started] == [("", 0)] * 3
+    started = [host.start("user", "reset", getpass.getuser()) for host in hosts]
+    assert [("signs" in one.communicate()[1], one.returncode) for one in started] == [(True, 0)] * 3
 
 
 @pytest.mark.parametrize("url", ["mysql://me:hunter2@127.0.0.1/x", "hunter2", "postgres://me:hunter2@127.0.0.1:port/x"])
@@ -36,7 +37,7 @@ def test_another_projects_database_is_left_alone(tmp_path, postgresql):
     url = postgresql.new_database()
     with psycopg.connect(url, autocommit=True) as other:
         other.execute("CREATE TABLE django_migrations AS SELECT 1 id, 'shop' app, '0001' AS name, now() applied")
-        assert "another Django project" in Host(tmp_path, DATABASE_URL=url)("verify", status=2).stderr
+        assert "other tables" in Host(tmp_path, DATABASE_URL=url)("verify", status=2).stderr
         assert other.execute("SELECT count(*) FROM pg_tables WHERE schemaname = 'public'").fetchone() == (1,)
 
 

@@ -5,8 +5,6 @@ python -m tests.released.interface > tests/released/VERSION/interface.txt
 
 import argparse
 import os
-import pkgutil
-from importlib import import_module
 
 import django
 
@@ -14,13 +12,12 @@ import django
 def names():
     from drf_spectacular.generators import SchemaGenerator
 
+    from ledger.cli.catalogue import COMMANDS, parser_of
     from reviews.config import Config
-    from reviews.management import commands
     from reviews.rules.policy.policy import Policy
 
-    for module in pkgutil.iter_modules(commands.__path__):
-        parser = import_module(f"{commands.__name__}.{module.name}").Command().create_parser("", module.name)
-        yield from _options(f"command {module.name}", parser)
+    for name in COMMANDS:
+        yield from _options(f"command {name}", parser_of(name))
     api = SchemaGenerator().get_schema(public=True)
     for path, methods in api["paths"].items():
         for method, operation in methods.items():

@@ -1,0 +1,1 @@
+"""Commands that set a ledger up and keep it running."""

@@ -1,0 +1,73 @@
+"""From the command line's words to a change, for `review` and `policy explain`."""
+
+from argparse import ArgumentParser, Namespace
+from pathlib import Path
+
+from ledger.cli.files import read_text_file
+from reviews.config import load_config, typed_path
+from reviews.errors import Refusal
+from reviews.rules.text import without_colour
+from reviews.rules.vocabulary import Surface
+from reviews.sources.change import Change, diff_change, document_change
+from reviews.sources.checkout import Checkout, find_checkout, local_change
+
+
+def add_change_arguments(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "path",
+        nargs="?",
+        default=".",
+        metavar="PATH-OR-PR-URL",
+        help="a repository, a pull request, a diff, or with --surface a document",
+    )
+    parser.add_argument(
+        "--base", metavar="REF", help="default: the default branch, or on that branch the head's parent"
+    )
+    parser.add_argument("--head", metavar="REF", help="default: HEAD, with no uncommitted changes")
+    parser.add_argument(
+        "--surface", type=str.lower, choices=list(map(str, Surface)), default="review", help="default: review, the code"
+    )
+    parser.add_argument("--policy", metavar="NAME-OR-FILE", help="default: the repository's, else panel")
+    parser.add_argument("--model", metavar="M", help="openai:NAME or anthropic:NAME, to fill every lens")
+    parser.add_argument("--label", action="append", default=[], help="a label of the change, such as review:standard")
+
+
+def names_pull_request(options: Namespace) -> bool:
+    is_address = options.path.strip().lower().startswith(("https://", "http://"))
+    if is_address and (options.base or options.head):
+        raise Refusal("bad_options", "A pull request has its own base and head. Leave out --base and --head.")
+    return is_address
+
+
+def read_change(options: Namespace) -> tuple[Change, Checkout | None]:
+    """A file that is in no repository has no checkout."""
+    path, limits = typed_path(options.path), load_config().limits
+    if path.is_dir() or not path.exists():
+        checkout = find_checkout(path)
+        return local_change(checkout, limits, base=options.base, head=options.head), checkout
+    if options.base or options.head:
+        raise Refusal(
+            "bad_options", f"{path} is a file, which is reviewed as it is on disk. Leave out --base and --head."
+        )
+    text = read_text_file(path)
+    around = checkout_around(path)
+    if options.surface != Surface.REVIEW:
+        inside = around and around.top and path.resolve().is_relative_to(around.top)
+        name = path.resolve().relative_to(around.top).as_posix() if inside and around and around.top else path.name
+        return document_change(name, text, limits), around
+    if text.startswith("\x1b["):  # git with color.ui = always
+        text = without_colour(text)
+    if "\n" not in text:
+        text = text.replace("\r", "\n")
+    if "\n+++ " not in text and "diff --git " not in text:
+        raise Refusal(
+            "bad_diff", f"{path} is not a unified diff. For a document, add --surface specs or --surface plan."
+        )
+    return diff_change(text, limits), around or checkout_around(Path())
+
+
+def checkout_around(path: Path) -> Checkout | None:
+    try:
+        return find_checkout(path)
+    except Refusal:
+        return None

@@ -1,0 +1,54 @@
+"""Print a round's record, a dossier or a date range, or write a ticket's work items."""
+
+from argparse import ArgumentParser, Namespace
+from pathlib import Path
+
+from ledger.cli import backend
+from ledger.cli.options import add_filter_options, given_filters
+from ledger.cli.terminal.screen import print_json, say, write_out
+from reviews.errors import Refusal
+from reviews.formats.exports import MEDIA_TYPES, record_schema
+from reviews.secrets.masking import mask
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    what = parser.add_mutually_exclusive_group()
+    what.add_argument("round", type=int, nargs="?", metavar="ROUND-ID")
+    what.add_argument("--dossier", metavar="SEAT", help="such as review/970")
+    what.add_argument("--work-items", type=int, metavar="TICKET", help="a Markdown file each, written to --into")
+    what.add_argument("--schema", action="store_true", help="the JSON schema of a round record")
+    parser.add_argument("--format", choices=list(MEDIA_TYPES), default="md", type=str.lower)
+    parser.add_argument("--into", type=Path, metavar="FOLDER", help="for work items")
+    add_filter_options(parser)
+
+
+def run(options: Namespace) -> None:
+    if options.schema:
+        print_json(record_schema())
+        return
+    filters, format = given_filters(options), options.format
+    named = (options.round, options.dossier, options.work_items) != (None, None, None)
+    if filters.keys() - {"repo"} if named else not filters:
+        raise Refusal("bad_options", "Name a round, a --dossier or --work-items, or else give filters such as --since.")
+    if (options.work_items is None) != (options.into is None):
+        raise Refusal("bad_options", "--work-items and --into go together. Other exports go to standard output.")
+    if options.round is not None:
+        write_out(backend.records.export_round(options.round, format))
+    elif options.dossier is not None:
+        write_out(backend.records.export_dossier(options.repo, options.dossier, format))
+    elif options.work_items is None:
+        write_out(backend.records.export_range(filters, options.time_zone, format))
+    elif files := backend.records.work_item_files(options.repo, options.work_items):
+        _write(files, options.into)
+        say(*(str(options.into / name) for name in files))
+    else:
+        say(f"Ticket {options.work_items} has no work items.")
+
+
+def _write(files: dict[str, str], folder: Path) -> None:
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        for name, text in files.items():
+            (folder / name).write_text(mask(text), encoding="utf-8")
+    except OSError as error:
+        raise Refusal("unwritable_folder", f"{folder} cannot be written to: {error.strerror}.") from None

@@ -1,0 +1,1 @@
+"""Commands that open a round or act on one."""

@@ -1,0 +1,16 @@
+"""Cancel a round that is running or waiting for triage."""
+
+from argparse import ArgumentParser, Namespace
+
+from ledger.cli import backend
+from ledger.cli.options import add_reason_option, add_round_arguments
+from ledger.cli.rounds.printing import print_record
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    add_round_arguments(parser)
+    add_reason_option(parser)
+
+
+def run(options: Namespace) -> None:
+    print_record(backend.rounds.cancel(options.round, options.reason), options.json)

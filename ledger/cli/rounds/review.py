@@ -1,0 +1,85 @@
+"""Run one round on a change, and print its batch or verdict.
+
+Exits 0 if approved, 1 if changes are requested, 2 on bad input or a refusal, 3 if a person is needed.
+"""
+
+from argparse import ArgumentParser, Namespace
+from pathlib import Path
+from typing import Any
+
+from ledger.cli import backend
+from ledger.cli.changes import add_change_arguments, names_pull_request, read_change
+from ledger.cli.files import read_text_file
+from ledger.cli.options import add_repository_option
+from ledger.cli.rounds.printing import print_record
+from reviews.config import load_config
+from reviews.errors import Refusal
+from reviews.policies import load_policy
+from reviews.reviewers.dispatch import read_reply
+from reviews.rules.changes.criteria import read_criteria_file
+from reviews.rules.deciding.verdict import CHECK_FAILED
+from reviews.rules.record.record import RoundRecord
+from reviews.rules.text import clean
+from reviews.rules.vocabulary import Integrity, Outcome, RoundState, Surface
+from reviews.sources.change import Change
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    add_change_arguments(parser)
+    parser.add_argument(
+        "--ticket", type=int, metavar="N", help="created if need be (default: the one the branch first got)"
+    )
+    parser.add_argument("--criteria", type=Path, metavar="FILE", help="the ticket's acceptance criteria, as a list")
+    parser.add_argument(
+        "--report", type=Path, action="append", default=[], metavar="FILE", help="add a finished report as a reviewer"
+    )
+    parser.add_argument("--accept", action="store_true", help="accept the proposed batch, also one that is waiting")
+    parser.add_argument("--again", action="store_true", help="run a new round even if nothing has changed")
+    parser.add_argument("--json", action="store_true", help="print the round record and nothing else")
+    parser.add_argument("--confirm-ci", default="", metavar="REASON", help="let CI pass, where the policy allows that")
+    parser.add_argument("--waive-size", default="", metavar="REASON", help="review a change of too many files")
+    parser.add_argument("--author-family", default="", metavar="NAME", help="the model family that wrote the change")
+    add_repository_option(parser)
+
+
+def run(options: Namespace) -> int:
+    asked = _asked(options)
+    change, repo = (options.path, options.repo) if names_pull_request(options) else _local_change(options)
+    backend.connect("create")
+    document = backend.opening.review(repo, change, asked, options.label, options.author_family, accept=options.accept)
+    record = RoundRecord.model_validate(document)
+    for reason in record.reasons if record.integrity == Integrity.NOT_RUN else ():
+        if reason.rule == CHECK_FAILED:
+            how = f"review-ledger show {record.id} --raw 'project check'"
+            raise Refusal(CHECK_FAILED, f"{reason.message} Its output: {how}")
+    print_record(document, options.json)
+    requested = record.state is RoundState.CLOSED and record.outcome is Outcome.CHANGES_REQUESTED
+    return 0 if record.passes else 1 if requested else 3
+
+
+def _local_change(options: Namespace) -> tuple[Change, str]:
+    """The change, and the name of its repository."""
+    if options.repo and options.path == ".":
+        options.path, options.repo = backend.repositories.folder_of(options.repo), None
+    change, checkout = read_change(options)
+    if options.repo and change.git is None:
+        return change, options.repo
+    backend.connect("create")
+    return change, backend.repositories.register(checkout or Path(options.path).resolve().parent.name)
+
+
+def _asked(options: Namespace) -> dict[str, Any]:
+    criteria = options.criteria and read_criteria_file(read_text_file(options.criteria))
+    if options.criteria and not criteria:
+        raise Refusal("no_criteria", f"{options.criteria} holds no acceptance criteria. Write them as a list.")
+    reports = []
+    for path in options.report:
+        reply = read_reply(read_text_file(path, "report_bytes"), load_config().limits)
+        reports.append(((reply.report and reply.report.reviewer) or clean(path.stem), reply))
+    return {name: getattr(options, name) for name in ("ticket", "model", "again", "waive_size")} | {
+        "surface": Surface(options.surface),
+        "policy": load_policy(options.policy) if options.policy else None,
+        "criteria": criteria,
+        "reports": reports,
+        "confirm_ci": clean(options.confirm_ci),
+    }

@@ -1,0 +1,1 @@
+"""Commands about what outlives a round: seats, tickets and findings."""

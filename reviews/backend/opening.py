@@ -1,0 +1,85 @@
+"""Opening a round and running it, or saying what it would be. A change may be given as a pull request's URL."""
+
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+from reviews.actions.admin.repositories import known_checkout
+from reviews.actions.opening import admission
+from reviews.actions.opening.open_round import open_round
+from reviews.actions.opening.placement import existing_artifact, remembered_ticket
+from reviews.actions.opening.request import GivenReport, Request, staffed_policy
+from reviews.actions.opening.retry import worth_retrying
+from reviews.actions.pipeline import packets
+from reviews.backend import rounds
+from reviews.backend.lookup import chosen_repository, decider, has_tables
+from reviews.backend.publishing import pull_opener, read_pull
+from reviews.backend.running import run_here
+from reviews.backend.shapes import Document
+from reviews.config import load_config
+from reviews.errors import Refusal
+from reviews.models import Repository, Seat
+from reviews.queries.lookup import ticket_text
+from reviews.queries.rounds.record import record_document
+from reviews.queries.seats.history import counting
+from reviews.queries.seats.reading import continuation
+from reviews.rules.changes.files import describe
+from reviews.rules.policy.policy import Policy
+from reviews.rules.record.opening import Profile
+from reviews.rules.vocabulary import RoundState
+from reviews.sources.change import Change
+from reviews.sources.checkout import Checkout
+
+
+def review(
+    repo: str | None, change: Change | str, asked: dict[str, Any], labels: list[str], family: str, *, accept: bool
+) -> Document:
+    """`asked` holds the fields of a `Request`, with each report as a name and a reply."""
+    request = replace(Request(**asked), reports=[GivenReport(*report) for report in asked["reports"]])
+    if isinstance(change, str):
+        pull = read_pull(change, chosen_repository(repo) if repo else None)
+        repository, change = pull.link.repository, pull.change
+    else:
+        repository, pull = chosen_repository(repo), None
+    actor = decider(repository)
+    change = replace(change, labels=[*change.labels, *labels], author_family=family or change.author_family)
+    ask = pull_opener(actor, pull, change, request) if pull else partial(open_round, actor, repository, change, request)
+    resumed = set(repository.rounds.filter(state=RoundState.RUNNING).values_list("pk", flat=True))
+    round = run_here(actor, ask)
+    # A round that was left running has usually outlived its deadlines, and asking again is then a retry.
+    if round.pk in resumed and worth_retrying(round):
+        round = run_here(actor, ask)
+    return rounds.decide(round.pk, {}) if accept and round.state == RoundState.TRIAGE else record_document(round)
+
+
+def explain(
+    checkout: Checkout | None, change: Change | str, asked: dict[str, Any], labels: list[str]
+) -> tuple[Policy, Profile, str]:
+    """What a round's roster would be chosen by, and why the round would be refused, if it would."""
+    config, request, unstaffed = load_config(), Request(**asked), ""
+    if isinstance(change, str):
+        pull = read_pull(change)
+        repository, change = pull.link.repository, pull.change
+    else:
+        known = checkout and has_tables() and known_checkout(checkout)
+        repository = known or Repository(name=checkout.name if checkout else "")
+    change = replace(change, labels=[*change.labels, *labels])
+    try:
+        policy = staffed_policy(repository, request, config)
+    except Refusal as refusal:
+        if refusal.code != "unstaffed":
+            raise
+        policy = staffed_policy(repository, replace(request, model="openai:NAME"), config)
+        unstaffed = refusal.with_usage
+    diffs, seat = admission.changed_files(change, config.limits), None
+    if number := repository.pk and (request.ticket or remembered_ticket(repository, change, request.surface)):
+        seat = Seat.objects.filter(
+            ticket__repository=repository, ticket__number=number, surface=request.surface
+        ).first()
+    files = [describe(file, config.files) for file in diffs]
+    profile = packets.profile_of(policy, change, files, [ticket_text(seat.ticket)] if seat else [])
+    if artifact := seat and existing_artifact(seat, change):
+        earlier = counting(artifact.rounds.filter(state="closed"))
+        goes_on = continuation(artifact, earlier, policy, change, diffs, config)
+        profile = profile.model_copy(update={"last_round": goes_on.last_round})
+    return policy, profile, unstaffed

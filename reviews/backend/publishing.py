@@ -1,0 +1,51 @@
+"""Pull requests from the command line, where no server may be running."""
+
+from collections.abc import Callable
+from dataclasses import replace
+
+from reviews.access import Actor
+from reviews.actions.admin.local_user import local_actor
+from reviews.actions.opening.request import Request
+from reviews.backend.running import audience
+from reviews.config import load_config
+from reviews.forges.github.incoming.reading import ReadPull, open_prepared, prepare, read_pull_request
+from reviews.forges.github.links import connect
+from reviews.forges.github.outgoing.delivery import deliver_touched
+from reviews.forges.github.outgoing.outbox import State, touched_links
+from reviews.forges.github.remote.addresses import pull_address
+from reviews.models import GitHubLink, Repository, Round
+from reviews.sources.change import Change
+
+
+def read_pull(url: str, repository: Repository | None = None) -> ReadPull:
+    """A repository that is new here is connected in shadow mode, and its pushes start nothing."""
+    slug, number = pull_address(url, load_config().github)
+    link = GitHubLink.objects.filter(slug__iexact=slug).first()
+    if link is None or repository not in (None, link.repository):
+        link = connect(local_actor(), slug, repository, watch=False)
+    return read_pull_request(link.repository, number)
+
+
+def pull_opener(actor: Actor, read: ReadPull, change: Change, request: Request) -> Callable[[], Round]:
+    prepared = prepare(actor, replace(read, change=change), request)
+    if not read.link.is_live:
+        how = f"review-ledger github mode live --repo {read.link.repository.name}"
+        audience.tell(f"Shadow mode: nothing is written to GitHub. To publish: {how}")
+
+    def ask() -> Round:
+        round = open_prepared(actor, prepared)
+        # An earlier green status must not stand while this round runs.
+        deliver_touched(patience=0)
+        return round
+
+    return ask
+
+
+def publish_now(*, quiet: bool = False) -> None:
+    """Delivers what this command queued, and names what did not get through."""
+    unsent = deliver_touched() if touched_links else []
+    touched_links.clear()
+    for one in [] if quiet else unsent:
+        what, how = ("failed", f"--retry {one.pk}") if one.state == State.FAILED else ("waits", "--send")
+        told = f"The {one.kind} for GitHub {what}. {one.note}".strip()
+        audience.tell(f"{told} Later: review-ledger github deliveries {how}")

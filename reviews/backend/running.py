@@ -1,0 +1,47 @@
+"""Running a round in the command's own process, so that no server is needed."""
+
+import signal
+from collections.abc import Callable
+from contextlib import AbstractContextManager, suppress
+
+from reviews.access import Actor
+from reviews.actions.pipeline.cancel import cancel_round
+from reviews.actions.pipeline.waking import foreground
+from reviews.backend.shapes import Progress
+from reviews.errors import Conflict
+from reviews.models import Round
+
+
+class Audience:
+    """Filled in by the command line when it connects."""
+
+    watch: Callable[[], AbstractContextManager[Callable[[list[Progress]], None]]]
+    tell: Callable[[str], None]  # for remarks that are no part of the result
+
+
+audience = Audience()
+
+
+def run_here(actor: Actor, action: Callable[[], Round]) -> Round:
+    """Takes an action, and runs its round until that needs somebody else. Ctrl-C cancels the round."""
+    from reviews.workers.runner import run_to_rest  # a command that only reads starts faster without it
+
+    under_nohup = signal.getsignal(signal.SIGHUP) is signal.SIG_IGN
+    for number in (signal.SIGINT, signal.SIGTERM, *([] if under_nohup else [signal.SIGHUP])):
+        signal.signal(number, signal.default_int_handler)
+    with foreground():
+        round = action()
+        try:
+            with audience.watch() as show:
+                run_to_rest(round, lambda running: show(_progress(running)))
+        except KeyboardInterrupt:
+            signal.signal(signal.SIGINT, signal.SIG_IGN)
+            with suppress(Conflict):  # it had just finished
+                cancel_round(actor, round, "It was interrupted on the command line.")
+                audience.tell(f"Round {round.pk} is cancelled.")
+            raise
+    return round
+
+
+def _progress(round: Round) -> list[Progress]:
+    return [Progress(*row) for row in round.assignments.order_by("id").values_list(*Progress._fields)]

@@ -1,0 +1,107 @@
+"""Seats, their findings and their tickets. `repo` is what `--repo` was given, and `seat` a key such as review/970."""
+
+from typing import Any
+
+from django.db.models import Q
+
+from reviews.access import Actor
+from reviews.actions.decisions import resolutions
+from reviews.actions.decisions.seats import retire_seat, vacate_seat
+from reviews.actions.pipeline.artifacts import replace_artifact
+from reviews.actions.tickets import save_ticket
+from reviews.backend.lookup import chosen_repository, decider
+from reviews.backend.shapes import DeferredEntry, Origin, TicketOverview
+from reviews.errors import NotFound
+from reviews.models import Artifact, DeferralDecision, Seat, WorkItem, WorkItemMark
+from reviews.queries.lookup import active_generation, find_finding, find_seat, find_ticket, ticket_text
+from reviews.queries.seats import work
+from reviews.queries.seats.dossier import dossier as read_dossier
+from reviews.queries.seats.history import finished_rounds, standings
+from reviews.rules.record.record import WorkItemRecord
+from reviews.rules.text import listed
+from reviews.rules.vocabulary import ArtifactKind, ResolutionKind, Status
+
+
+def dossier(repo: str | None, seat: str) -> dict[str, Any]:
+    return read_dossier(find_seat(chosen_repository(repo), seat)).model_dump(mode="json")
+
+
+def retire(repo: str | None, seat: str, reason: str) -> str:
+    """Gives the successor's key."""
+    return retire_seat(*_deciding(repo, seat), reason).key
+
+
+def vacate(repo: str | None, seat: str, reason: str) -> str:
+    actor, found = _deciding(repo, seat)
+    vacate_seat(actor, found, reason)
+    return found.key
+
+
+def replace(repo: str | None, seat: str, old: str, new: str, reason: str) -> None:
+    actor, found = _deciding(repo, seat)
+    replace_artifact(actor, _artifact(found, old), _artifact(found, new), reason)
+
+
+def origin(repo: str | None, seat: str, finding: str) -> Origin:
+    found = find_finding(find_seat(chosen_repository(repo), seat), finding)
+    round, artifact = found.round, found.round.artifact
+    return Origin(found.key, ArtifactKind(artifact.kind), artifact.name, round.revision.head, round.repository.git_dir)
+
+
+def resolve(repo: str | None, seat: str, finding: str, kind: ResolutionKind, **claim: Any) -> tuple[str, bool]:
+    """`claim` is a revision, a reason and a text. Gives the revision on record, and whether that settled it."""
+    actor, found = _deciding(repo, seat)
+    resolution = resolutions.resolve_finding(actor, find_finding(found, finding), kind, **claim)
+    standing, *_ = standings(finished_rounds(found), Q(finding=resolution.finding))[resolution.finding_id]
+    return resolution.revision, standing.status is Status.SETTLED
+
+
+def deferred(repo: str | None) -> tuple[str, list[DeferredEntry]]:
+    """The repository's name, and its open entries."""
+    repository = chosen_repository(repo)
+    entries = work.deferred([repository]).select_related("finding__seat__ticket")
+    return repository.name, [
+        DeferredEntry(one.finding.seat.key, one.finding.key, one.severity, one.created_at, one.title) for one in entries
+    ]
+
+
+def decide_deferred(repo: str | None, seat: str, finding: str, choice: str, reason: str) -> None:
+    actor, found = _deciding(repo, seat)
+    resolutions.decide_deferred(actor, find_finding(found, finding), DeferralDecision.Choice(choice), reason)
+
+
+def ticket(repo: str | None, number: int) -> TicketOverview:
+    ticket = find_ticket(chosen_repository(repo), number)
+    text, seats = ticket_text(ticket), [active_generation(seat).key for seat in ticket.seats.all()]
+    items = [(_in_record(one.item), one.state) for one in work.work_of(ticket)]
+    return TicketOverview(text.reference, text.title, text.criteria, seats, items)
+
+
+def _in_record(item: WorkItem) -> WorkItemRecord:
+    origin = {"finding": item.finding.key, "round": item.round.number, "parent": item.parent}
+    return WorkItemRecord.model_validate({"number": item.number, "title": item.title} | origin)
+
+
+def save(repo: str | None, number: int, **text: Any) -> None:
+    """What is None stays as it was."""
+    repository = chosen_repository(repo)
+    save_ticket(decider(repository), repository, number, **text)
+
+
+def mark_work_item(repo: str | None, ticket: int, number: int, mark: str, reason: str) -> None:
+    repository = chosen_repository(repo)
+    if (item := find_ticket(repository, ticket).work_items.filter(number=number).first()) is None:
+        raise NotFound("unknown_work_item", f"Ticket {ticket} has no work item {number}.")
+    resolutions.mark_work_item(decider(repository), item, WorkItemMark.Kind(mark), reason)
+
+
+def _deciding(repo: str | None, key: str) -> tuple[Actor, Seat]:
+    repository = chosen_repository(repo)
+    return decider(repository), find_seat(repository, key)
+
+
+def _artifact(seat: Seat, name: str) -> Artifact:
+    known = {artifact.name: artifact for artifact in seat.artifacts.all()}
+    if name not in known:
+        raise NotFound("unknown_artifact", f"{seat.key} has not reviewed '{name}'. It has {listed(list(known), 25)}.")
+    return known[name]
