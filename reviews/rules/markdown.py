@@ -44,9 +44,10 @@ class Document:
     tables: list[list[list[str]]] = field(default_factory=list)  # rows of cells, the header first
 
 
-def read_markdown(text: str) -> Document:
+def read_markdown(text: str, *, indented_code: bool = False) -> Document:
+    """People indent what they paste, so an indented line is not taken for code unless `indented_code` says so."""
     lines = text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n").split("\n")
-    tokens = _parser().parse("\n".join(lines))
+    tokens = _parser(indented_code).parse("\n".join(lines))
     document, quoted_until = Document(lines), 0
     for at, token in enumerate(tokens):
         if not token.map or token.map[0] < quoted_until:
@@ -82,8 +83,10 @@ def _without_comments(text: str) -> str:
 
 
 @cache
-def _parser() -> "MarkdownIt":
-    """Blocks only. An indented line is not taken for code, since people indent what they paste."""
+def _parser(indented_code: bool) -> "MarkdownIt":
+    """Blocks only."""
     from markdown_it import MarkdownIt  # most commands never read Markdown
 
-    return MarkdownIt("commonmark").enable("table").disable(["code", "inline", "text_join"])
+    return (
+        MarkdownIt("commonmark").enable("table").disable(["inline", "text_join", *([] if indented_code else ["code"])])
+    )

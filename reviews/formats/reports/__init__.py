@@ -5,8 +5,9 @@ from pathlib import Path
 from typing import Any
 
 from reviews.errors import MalformedReport, Refusal, TooLarge
-from reviews.formats.reports import blocks, envelopes, rdjson, verdict_text
+from reviews.formats.reports import blocks, envelopes, rdjson, ruling_text, verdict_text
 from reviews.formats.reports.entry import Entry
+from reviews.formats.reports.failures import refuse_blind
 from reviews.formats.reports.native import read_native
 from reviews.formats.reports.sarif import read_sarif
 from reviews.formats.reports.spellings import ANSWER_KEYS
@@ -16,24 +17,21 @@ from reviews.rules.record.report import Report
 from reviews.rules.text import clean, decode, shorten, without_colour
 from reviews.rules.vocabulary import Role
 
-_YAML_FINDINGS = re.compile(r"^(?:findings|issues) *:", re.M)
 _YAML_START = re.compile(r"\s*+(?:#.*\n\s*+)*+(?:---|[a-z_]+:)")
+_BOLD_KEY = re.compile(r"^\*\*([\w ]{1,40})(?::\*\*|\*\*:)", re.M)
 _LISTED_IN_PROSE = re.compile(
     r"^[#* ]{0,6}(?:findings|issues|concerns)\**:\**\s*+(?:[-*]|1\.) (?!\W*(?:none|n/a|no \w+)\W*$)", re.I | re.M
 )
-_YAML_CONCERNS = re.compile(r"^concerns *:\s*- \w+: .*\n +\w+: ", re.M)
 
 
 def read_report(raw: str, limits: Limits, role: Role = Role.REVIEWER) -> Report:
     """Raises `MalformedReport`, `FailedReport` or `TooLarge`, naming the place and the cause."""
     if len(raw) > limits.report_bytes or len(raw.encode(errors="replace")) > limits.report_bytes:
         raise too_long(limits)
-    text = _tidy(raw)
-    values = blocks.json_documents(text, limits)
+    text, values = _answer(raw, limits)
     if not (values and (wrapped := envelopes.unwrap(values))):
         return _read(text, values, limits, role)
-    answer, usage = _tidy(wrapped[0]), wrapped[1]
-    return _read(answer, blocks.json_documents(answer, limits), limits, role).model_copy(update={"usage": usage})
+    return _read(*_answer(wrapped[0], limits), limits, role).model_copy(update={"usage": wrapped[1]})
 
 
 def read_report_file(path: Path, limits: Limits) -> tuple[str, Report]:
@@ -58,11 +56,15 @@ def too_long(limits: Limits) -> TooLarge:
     return TooLarge("The report's size in bytes", "report_bytes", limits.report_bytes)
 
 
-def _tidy(raw: str) -> str:
-    text = clean(raw).lstrip("\ufeff")
+def _answer(raw: str, limits: Limits) -> tuple[str, list[Any] | None]:
+    """The output without what editors, terminals and thinking add, and its values if it is nothing but JSON."""
+    text = without_colour(clean(raw).lstrip("\ufeff")).replace("\xa0", " ").replace("\u202f", " ")
     if "\r" in text:
         text = text.replace("\r\n", "\n").replace("\r", "\n")
-    return without_colour(text)
+    values = blocks.json_documents(text, limits)
+    if values is None and (answer := blocks.without_thinking(text)) != text:
+        return answer, blocks.json_documents(answer, limits)
+    return text, values
 
 
 def _read(text: str, values: list[Any] | None, limits: Limits, role: Role) -> Report:
@@ -80,18 +82,23 @@ def _read_prose(text: str, limits: Limits, role: Role) -> Report:
         raise MalformedReport('The report is empty. A clean one is {"findings": []}.')
     # A quick refusal of a long list, with room for bullets that are not observations.
     check_count((text.count("\n- ") + text.count("\n  - ")) // 10, limits)
-    is_yaml = _YAML_FINDINGS.search(text) or _YAML_CONCERNS.search(text)
+    is_yaml = blocks.YAML_REPORT.search(text)
     # JSON that a YAML report quotes as evidence is not the report.
     if not (is_yaml and _YAML_START.match(text) and "\n```" not in text and "\n{" not in text):
         found = blocks.json_blocks(text, limits)
         if values := found.values + blocks.fenced_yaml(found.prose, limits):
             report = _the_one(values + found.mentions, limits, role)
             return _beside_prose(report, found.prose) if role is Role.REVIEWER else report
-    if verdict_text.has_verdict(text) and not is_yaml and role not in (Role.SCORER, Role.ADJUDICATOR):
+    if role is Role.ADJUDICATOR and not is_yaml and (native := ruling_text.as_native(text, limits)):
+        return read_native(Entry(native), limits, role).model_copy(update={"format": "text"})
+    if blocks.is_plain_text(text) and role not in (Role.SCORER, Role.ADJUDICATOR):
         native = verdict_text.as_native(text, limits)
         return read_native(Entry(native), limits, role).model_copy(update={"format": "text"})
+    text = _BOLD_KEY.sub(r"\1:", text)
     if blocks.looks_like_yaml(text) and (values := blocks.yaml_documents(text, limits)):
         return _the_one(values, limits, role)
+    if role is Role.REVIEWER:
+        refuse_blind([text])
     start = shorten(" ".join(text[:400].split()), 80)
     raise MalformedReport(
         f"No report was found: expected JSON, YAML, SARIF, rdjson or a VERDICT line, found {start!r}."
@@ -124,11 +131,13 @@ def _beside_prose(report: Report, prose: str) -> Report:
     """A verdict or a list of concerns beside the report is part of what the reviewer said."""
     if not report.findings and _LISTED_IN_PROSE.search(prose):
         raise MalformedReport("The report holds no finding, but the text beside it lists some.")
+    if not report.findings and not report.analyser:
+        refuse_blind([prose])
     try:
         vote = verdict_text.stated_vote(prose)
     except MalformedReport:
-        # A free-worded closing remark is harmless, unless the report beside it is a clean one.
-        if report.findings or report.vote:
+        # A free-worded closing remark is harmless only beside a report that has its own vote, or that objects.
+        if any(found.severity.serious for found in report.findings) or report.vote:
             return report
         raise
     if vote and report.vote and vote is not report.vote:

@@ -3,13 +3,15 @@
 import json
 import re
 from dataclasses import dataclass, field
+from itertools import islice
 from typing import Any
 
 from reviews.errors import MalformedReport
-from reviews.formats.reports import syntax
+from reviews.formats.reports import syntax, verdict_text
 from reviews.formats.reports.entry import spelling
 from reviews.formats.reports.spellings import ANSWER_KEYS, FINDINGS_KEYS
 from reviews.rules.limits import Limits
+from reviews.rules.markdown import read_markdown
 
 _REPORT_KEYS = frozenset((*ANSWER_KEYS, "runs", "diagnostics", "is_error"))
 _JSON_START = re.compile(r'\{\s*(?:"|\Z)|\[\s*(?:\{\s*(?:"|\Z)|\Z)')
@@ -19,7 +21,15 @@ _QUOTED_KEY = re.compile(rf"""["'](?:{"|".join(FINDINGS_KEYS)})["']\s*:""", re.I
 _YAML_KEY = re.compile(rf"""^["']?(?:{"|".join(ANSWER_KEYS)}|error)["']? *:""", re.I | re.M)
 _YAML_LIST = re.compile(rf"^(?:{'|'.join(FINDINGS_KEYS)}):(\n *- )", re.I | re.M)
 _TOP_KEY = re.compile(r"\n\w")
-_FENCE = re.compile(r"^(`{3,}|~{3,})[ \t]*+(\w*+)[ \t]*+$", re.M)
+_NESTED_YAML_KEY = re.compile(rf"""(?:{"|".join(ANSWER_KEYS)}|error)["']? *:""", re.I)
+YAML_REPORT = re.compile(
+    r"^(?:findings|issues|semantic_findings|per_exit_criterion|scores|rulings) *:"
+    r"|^(?:concerns|criteria) *:\s*- \w+: .*\n +\w+: ",
+    re.M,
+)
+_THINKING = "think|thinking|thought|reasoning"
+_THINKING_STARTS = re.compile(rf"\s*(?:<(?:{_THINKING})>|\[THINK\])", re.I)
+_THINKING_ENDS = re.compile(rf"</(?:{_THINKING})>|\[/THINK\]", re.I)
 _MOST_SNIPPETS = 200
 
 
@@ -89,19 +99,43 @@ def json_blocks(text: str, limits: Limits) -> Blocks:
 
 
 def fenced_yaml(text: str, limits: Limits) -> list[Any]:
-    values, opening = [], None
-    for fence in _FENCE.finditer(text):
-        if not opening:
-            opening = fence
-        elif not fence[2] and fence[1].startswith(opening[1]):
-            if _is_yaml_report(opening, fence.start()):
-                values += yaml_documents(text[opening.end() + 1 : fence.start()], limits)
-                if len(values) > _MOST_SNIPPETS:
-                    raise MalformedReport(f"The output holds over {_MOST_SNIPPETS} reports. Print one.")
-            opening = None
-    if opening and _is_yaml_report(opening, len(text)):
-        raise MalformedReport("The YAML is cut off: its code fence is never closed.")
+    if not (("```" in text or "~~~" in text) and _NESTED_YAML_KEY.search(text)):
+        return []
+    syntax.check_count(text.count("\n") // 20, limits)
+    values, lines = [], text.split("\n")
+    for fence in read_markdown(text, indented_code=True).fences:
+        if fence.language not in ("yaml", "yml", "") or not looks_like_yaml(fence.text):
+            continue
+        if not fence.closed:
+            raise MalformedReport("The YAML is cut off: its code fence is never closed.")
+        # A fence without a language also holds replies in plain text.
+        if not fence.language and is_plain_text(fence.text):
+            continue
+        if lines[fence.end - 1].startswith(" ") and not lines[fence.line].startswith(" "):
+            raise MalformedReport("A code fence inside the YAML ends the one around it. Use a longer one outside.")
+        values += yaml_documents(fence.text, limits)
+        if len(values) > _MOST_SNIPPETS:
+            raise MalformedReport(f"The output holds over {_MOST_SNIPPETS} reports. Print one.")
     return values
+
+
+def is_plain_text(text: str) -> bool:
+    """Whether it is a `VERDICT:` reply, which may happen to be valid YAML too."""
+    return verdict_text.has_verdict(text) and not YAML_REPORT.search(text)
+
+
+def without_thinking(text: str) -> str:
+    """A reasoning model's answer. Some servers put the opening tag in the prompt, so only the closing one is seen."""
+    opened = _THINKING_STARTS.match(text)
+    for closing in islice(_THINKING_ENDS.finditer(text), _MOST_SNIPPETS):
+        line = text[text.rfind("\n", 0, closing.start()) + 1 : closing.start()]
+        # A report may quote the tag: in a string, in a code span, or on the indented line of a list.
+        quoted = line.startswith((" ", "- ")) or line.count("`") % 2 or line.replace('\\"', "").count('"') % 2
+        if opened or not quoted:
+            return text[closing.end() :].lstrip()
+    if opened:
+        raise MalformedReport("The output is cut off while the model was still thinking.")
+    return text
 
 
 def looks_like_yaml(text: str) -> bool:
@@ -117,10 +151,6 @@ def yaml_documents(text: str, limits: Limits) -> list[Any]:
     if not text.endswith("\n") and text.rstrip(" ").endswith((":", "\n-", " -", "|", ">")):
         raise MalformedReport("The YAML is cut off: its last line has no value.")
     return values
-
-
-def _is_yaml_report(opening: re.Match[str], end: int) -> bool:
-    return opening[2].lower() in ("yaml", "yml", "") and bool(_YAML_KEY.search(opening.string, opening.end(), end))
 
 
 def _is_report(value: Any) -> bool:

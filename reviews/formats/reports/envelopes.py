@@ -5,7 +5,8 @@ from typing import Any
 
 from reviews.errors import FailedReport, MalformedReport
 from reviews.formats.reports.entry import Entry
-from reviews.formats.reports.native import read_usage, refuse_failure
+from reviews.formats.reports.failures import refuse_failure
+from reviews.formats.reports.native import read_usage
 from reviews.formats.reports.spellings import ANSWER_KEYS
 from reviews.rules.record.report import Usage
 

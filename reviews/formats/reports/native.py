@@ -2,91 +2,90 @@
 
 import re
 
-from reviews.errors import FailedReport, MalformedReport
-from reviews.formats.reports import spellings
+from reviews.errors import MalformedReport
+from reviews.formats.reports import analysers, answers, spellings
 from reviews.formats.reports.confidence import Scale
 from reviews.formats.reports.entry import Entry, as_number, as_text, spelling
+from reviews.formats.reports.failures import refuse_blind, refuse_failure
+from reviews.formats.reports.observations import read_observation
 from reviews.formats.reports.syntax import check_count
 from reviews.rules.limits import Limits
-from reviews.rules.record.report import (
-    AuditAnswer,
-    CriterionAnswer,
-    Evidence,
-    Observation,
-    Report,
-    Ruling,
-    Score,
-    Usage,
-)
+from reviews.rules.record.report import Observation, Report, Usage
 from reviews.rules.text import shorten
 from reviews.rules.vocabulary import Role, Severity, Vote
 
 _NEEDED = {
-    Role.SCORER: ("scores",),
+    Role.SCORER: ("scores", "issues"),
     Role.ADJUDICATOR: ("rulings",),
-    Role.GATE: ("criteria",),
+    Role.GATE: spellings.CRITERIA_KEYS,
     Role.FIXER: spellings.ANSWER_KEYS,
 }
-_TITLE = ("title", "message", "summary", "issue", "concern", "problem", "description", "text", "comment", "body")
-_DETAIL = ("detail", "details", "description", "explanation", "body", "message", "reason", "rationale")
-_PATH = ("path", "file", "filename", "file_path", "filepath", "file_name")
-_LINE = ("line", "start_line", "line_number", "line_start", "lineno", "lines", "line_range", "row")
-_FINDING = ("finding", "id", "finding_id")
-_LINES = re.compile(r"L?(\d{1,9})(?:\s*[-–:,\n]\s*L?(\d{1,9}))?", re.ASCII)
-_PLACE = re.compile(r"(.+?)(?::|#L)(\d{1,9})(?::\d+)?(?:[-–]L?(\d{1,9}))?", re.ASCII)
-# Linters' own JSON would lose its lines here, and count as having read every language.
-_LINTER_KEYS = frozenset(("noqa_row", "check_name", "messages", "message_id", "from_linter"))
-_ASK_FOR_SARIF = "This looks like a linter's own JSON, which is not read. Ask the tool for SARIF or rdjson."
-_FAILED = ("error", "errored", "timeout", "timed_out", "crashed", "aborted", "cancelled", "rate_limited")
+_VOTE = ("vote", "verdict", "adjudication", "adherence")
+_SUMMARY = ("summary", "one_line_recommendation", "recommendation", "rationale", "reason")
+_OTHER_LIST = re.compile(
+    r"(?!resolved|fixed|addressed|dismissed|dropped|filtered|prior|previous|settled|known|suppressed|related|linked)"
+    r"(?:\w+_)?(?:findings|issues|concerns|problems|blockers|bugs|defects|vulnerabilities|violations|failures)"
+    r"|blocking|critical|major|must_fix|unresolved_\w+"
+)
+# A linter's own JSON would lose its places or its severities here.
+_LINTER_REPORT_KEYS = frozenset(("golang_errors", "gosec_version", "audit_report_version", "paging"))
+_LINTER_KEYS = frozenset(
+    ("noqa_row", "check_name", "messages", "message_id", "from_linter", "secret", "text_range", "rule_names", "pos")
+)
+_ASK_FOR_SARIF = "This looks like a tool's own JSON, which is not read. Ask the tool for SARIF or rdjson."
+# Programs count columns and name rules by a code. Models and people seldom do.
+_PROGRAMS_KEYS = frozenset(
+    ("column", "col", "start_column", "end_column", "character", "rule_id", "check_id", "linter")
+)
+_CLEAN_LINTERS = ({"comments"}, {"issues", "errors"})  # all that ShellCheck and TFLint print of a clean run
 
 
 def read_native(top: Entry, limits: Limits, role: Role) -> Report:
     refuse_failure(top)
-    needed = _NEEDED.get(role, spellings.FINDINGS_KEYS)
-    if not any(isinstance(top.get(key), list) for key in needed):
-        if "results" in top and role is Role.REVIEWER:
-            raise MalformedReport(f"The report has no 'findings'. {_ASK_FOR_SARIF}")
-        present = [key for key in needed if key in top]
-        raise top.fault("a list ([] if there are none)", *present) if present else top.lacks(needed[0])
+    _refuse_other_shapes(top, role)
     for key in spellings.ANSWER_KEYS:
         if isinstance(value := top.get(key), list):
             check_count(len(value), limits)
-    entries = _observation_entries(top, limits)
-    if entries and "title" not in entries[0] and not _LINTER_KEYS.isdisjoint(entries[0].fields):
-        raise MalformedReport(_ASK_FOR_SARIF)
-    scale = Scale(entries)
+    vote = _vote(top, role)
+    scored = list(top.children(*_NEEDED[Role.SCORER] if role is Role.SCORER else ("scores",)))
+    entries = [] if role is Role.SCORER else _observation_entries(top, limits)
+    findings = _findings(top, entries, vote)
+    if role in (Role.REVIEWER, Role.GATE) and not any(found.severity.serious for found in findings):
+        said = [value for value in top.fields.values() if isinstance(value, str)]
+        refuse_blind(
+            [
+                *said,
+                *(
+                    text
+                    for found in findings
+                    if len(findings) == 1 and not found.line
+                    for text in (found.title, found.detail)
+                ),
+            ]
+        )
+    by_program = role is Role.REVIEWER and not vote and _is_a_programs(top, entries)
     return Report(
         reviewer=_name(top),
+        analyser=by_program,
+        reads=analysers.reads(_name(top)) if by_program else None,
+        unread=[as_text(path) for path in top.items("unread")],
         revision=top.text("revision"),
-        vote=_vote(top),
-        summary=top.text("summary"),
+        vote=vote,
+        summary=top.text(*_SUMMARY),
         confidence=Scale([top]).read(top) if top.get("confidence") is not None else None,
-        findings=[_observation(entry, index, scale) for index, entry in enumerate(entries)],
-        audit=[_audit_answer(entry) for entry in top.children("audit")],
-        criteria=[_criterion(entry) for entry in top.children("criteria")],
-        scores=_scores(list(top.children("scores"))),
-        rulings=[_ruling(entry) for entry in top.children("rulings")],
+        findings=findings,
+        audit=[answers.audit_answer(entry) for entry in top.children("audit")],
+        criteria=answers.criteria(list(top.children(*spellings.CRITERIA_KEYS))),
+        scores=answers.scores(scored),
+        rulings=answers.rulings(
+            list(top.children("rulings")), clears_the_change=vote is Vote.MERGE or not top.word(*_VOTE)
+        ),
         test_quality=_test_quality(top),
-        escalate=bool(top.flag("escalate")),
+        escalate=bool(top.flag("escalate")) or top.word(*_VOTE) in spellings.ESCALATIONS,
         coverage_plausible=top.flag("coverage_plausible"),
         scope_overflow=[as_text(path) for path in top.items("scope_overflow")],
         usage=read_usage(top.child("usage")) if isinstance(top.get("usage"), dict) else None,
     )
-
-
-def refuse_failure(top: Entry) -> None:
-    if top.flag("truncated", "incomplete") or top.word("finish_reason", "stop_reason") in ("length", "max_tokens"):
-        raise MalformedReport("The report says that it is cut off.")
-    error = top.get("error") if top.word("error") not in ("false", "none") else None
-    if isinstance(error, dict):
-        error = error.get("message") or error
-    # Beside findings, "failed" is the reviewer's verdict on the change. Without any, it is about the reviewer.
-    doubtful = top.get("errors") or top.word("status") in ("failed", "failure", "skipped", "incomplete")
-    doubtful = doubtful or "false" in (top.word("success"), top.word("ok"))
-    has_findings = any(top.get(key) for key in spellings.FINDINGS_KEYS)
-    if error or top.flag("is_error") or top.word("status") in _FAILED or (doubtful and not has_findings):
-        cause = as_text(error or None) or top.text("errors", "result", "message", "summary", "status", "subtype")
-        raise FailedReport(f"The report says that its tool failed: {shorten(cause, 500) or 'no cause is given'}")
 
 
 def read_usage(entry: Entry) -> Usage:
@@ -111,113 +110,63 @@ def _name(top: Entry) -> str:
     return shorten(top.child(key).text("name") if isinstance(top.get(key), dict) else top.text(key), 100)
 
 
-def _vote(top: Entry) -> Vote | None:
-    # "comment" is the forges' word for casting no vote.
-    if top.word("vote", "verdict") in ("comment", "commented", "abstain", "none"):
+def _refuse_other_shapes(top: Entry, role: Role) -> None:
+    if not _LINTER_REPORT_KEYS.isdisjoint(top.fields) or ("issues" in top and isinstance(top.get("report"), dict)):
+        raise MalformedReport(_ASK_FOR_SARIF)
+    needed = _NEEDED.get(role, spellings.FINDINGS_KEYS)
+    if not any(isinstance(top.get(key), list) for key in needed):
+        if "results" in top and role is Role.REVIEWER:
+            raise MalformedReport(f"The report has no 'findings'. {_ASK_FOR_SARIF}")
+        present = [key for key in needed if key in top]
+        raise top.fault("a list ([] if there are none)", *present) if present else top.lacks(needed[0])
+
+
+def _vote(top: Entry, role: Role) -> Vote | None:
+    if top.word(*_VOTE) in spellings.NO_VOTES:
         return None
-    return top.choice(spellings.VOTES, "vote", "verdict")
+    if top.word(*_VOTE) in spellings.ESCALATIONS and role is not Role.REVIEWER:
+        return None
+    return top.choice(spellings.VOTES, *_VOTE) or spellings.VOTES.get(top.word("decision", "recommendation"))
 
 
-def _observation_entries(top: Entry, limits: Limits) -> list[Entry]:
-    """Every spelling is read, so that an empty `findings` cannot hide a full `issues`."""
+def _observation_entries(top: Entry, limits: Limits) -> list[tuple[str, Entry]]:
+    """Every list that holds findings is read, so that an empty `findings` cannot hide a full `security_issues`."""
     keys = [key for key in spellings.FINDINGS_KEYS if key != "comments" or isinstance(top.get(key), list)]
+    keys += [
+        key for key in top.fields if key not in keys and isinstance(top.get(key), list) and _OTHER_LIST.fullmatch(key)
+    ]
     check_count(sum(len(top.items(key)) for key in keys), limits)
-    return [
-        Entry({"title": item} if isinstance(item, str) else item, f"{key}[{number}]")
+    entries = [
+        (key, Entry({"title": item} if isinstance(item, str) else item, f"{key}[{number}]"))
         for key in keys
         for number, item in enumerate(top.items(key))
     ]
+    if any("title" not in entry and not _LINTER_KEYS.isdisjoint(entry.fields) for _, entry in entries):
+        raise MalformedReport(_ASK_FOR_SARIF)
+    return entries
 
 
-def _observation(entry: Entry, index: int, scale: Scale) -> Observation:
-    title = entry.required_text(*_TITLE)
-    if isinstance(entry.get(*_TITLE), dict | list | bool):
-        raise entry.fault("text", *_TITLE)
-    title_key = entry.key(*_TITLE)
-    path, line, end_line = _place(entry)
-    severity = entry.choice(spellings.SEVERITIES, "severity", "level")
-    return Observation(
-        index=index,
-        title=title,
-        detail=entry.text(*(key for key in _DETAIL if key != title_key)),
-        evidence=entry.text("evidence", "snippet"),
-        fix=entry.text("fix", "suggestion", "suggested_fix", "recommendation", "remediation"),
-        path=path,
-        line=line,
-        end_line=end_line,
-        severity=severity or spellings.SEVERITIES.get(entry.word("priority"), Severity.MINOR),
-        category=spellings.category(entry.text("category", "type")),
-        confidence=scale.read(entry),
-        # An unknown tag or class is none, which the policies that need one send back for retagging.
-        tag=spellings.TAGS.get(entry.word("tag")),
-        finding_class=spellings.CLASSES.get(entry.word("class", "finding_class")),
-        back_in_scope=entry.choice(spellings.BACK_IN_SCOPE, "back_in_scope") if _claims_scope(entry) else None,
-        rule=entry.text("rule", "rule_id"),
-        must_fix=bool(entry.flag("must_fix")),
-        finding=entry.text("finding"),
-        criterion=entry.line("criterion"),
-    )
+def _findings(top: Entry, entries: list[tuple[str, Entry]], vote: Vote | None) -> list[Observation]:
+    scale, findings = Scale(entry for _, entry in entries), []
+    content = vote is Vote.MERGE or top.word(*_VOTE).startswith("minor")
+    for index, (key, entry) in enumerate(entries):
+        # Only the native format promises that a finding with no severity is a minor.
+        native = key == "findings" and "title" in entry
+        unstated = spellings.severity_of_list(key) or (Severity.MINOR if native or content else None)
+        findings.append(read_observation(entry, index, scale, unstated, native=native))
+    if top.word("adherence") in ("fail", "failed") and not any(found.severity.serious for found in findings):
+        title = "The change fails the check of the written rules"
+        findings.append(
+            Observation(index=len(findings), title=title, detail=top.text(*_SUMMARY), severity=Severity.BLOCKER)
+        )
+    return findings
 
 
-def _claims_scope(entry: Entry) -> bool:
-    return entry.word("back_in_scope") not in ("false", "no", "none", "n/a")
-
-
-def _place(entry: Entry) -> tuple[str | None, int | None, int | None]:
-    if not entry.get(*_PATH) and isinstance(entry.get("location"), dict):
-        entry = entry.child("location")
-    if isinstance(entry.get(*_PATH), dict | list):
-        raise entry.fault("one path", *_PATH)
-    path = entry.text(*_PATH, "location")
-    line, end_line = None, entry.line("end_line", "line_end")
-    if len(path) < 5000 and (place := _PLACE.fullmatch(path)):
-        path, line, end_line = place[1], int(place[2]), end_line or int(place[3] or 0)
-    if isinstance(entry.get(*_LINE), str | list) and (lines := _LINES.fullmatch(entry.text(*_LINE))):
-        line, end_line = int(lines[1]), end_line or int(lines[2] or 0)
-    elif entry.get(*_LINE) not in (None, [], "N/A", "n/a"):
-        line = entry.line(*_LINE)
-    return path or None, *line_range(line, end_line)
-
-
-def line_range(first: int | None, last: int | None) -> tuple[int | None, int | None]:
-    if first and last:
-        return min(first, last), max(first, last)
-    return first or last or None, None
-
-
-def _audit_answer(entry: Entry) -> AuditAnswer:
-    if (accepted := entry.flag("accepted")) is None:
-        raise entry.lacks("accepted")
-    return AuditAnswer(finding=entry.required_text(*_FINDING), accepted=accepted, note=entry.text("note", "reason"))
-
-
-def _criterion(entry: Entry) -> CriterionAnswer:
-    if (number := entry.whole_number("number", "criterion", "id")) is None:
-        raise entry.lacks("number")
-    if isinstance(entry.get("evidence"), dict):
-        cited = entry.child("evidence")
-        path, line, _ = _place(cited)
-        texts = {key: cited.text(key) for key in ("commit", "test", "rationale")}
-        evidence, note = Evidence(path=path or "", line=line, **texts), entry.text("note", "reason")
-    else:
-        # Loose prose is a remark. As a rationale it would let "tests pass" count as evidence.
-        evidence, note = Evidence(), entry.text("note", "reason", "evidence")
-    status = entry.required_choice(spellings.STATUSES, "status")
-    return CriterionAnswer(number=number, status=status, evidence=evidence, note=note)
-
-
-def _scores(entries: list[Entry]) -> list[Score]:
-    scale, scores = Scale(entries), []
-    for entry in entries:
-        if (confidence := scale.read(entry)) is None:
-            raise entry.lacks("confidence")
-        scores.append(Score(finding=entry.required_text(*_FINDING), confidence=confidence, reason=entry.text("reason")))
-    return scores
-
-
-def _ruling(entry: Entry) -> Ruling:
-    ruling = entry.required_choice(spellings.RULINGS, "ruling", "verdict")
-    return Ruling(finding=entry.required_text(*_FINDING), ruling=ruling, evidence=entry.text("evidence", "reason"))
+def _is_a_programs(top: Entry, entries: list[tuple[str, Entry]]) -> bool:
+    """Whether some linter's JSON happens to read as a report. It must not count as having read every language."""
+    if not entries:
+        return set(top.fields) in _CLEAN_LINTERS
+    return all("title" not in entry and not _PROGRAMS_KEYS.isdisjoint(entry.fields) for _, entry in entries)
 
 
 def _test_quality(top: Entry) -> dict[str, str]:

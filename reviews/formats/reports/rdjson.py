@@ -4,18 +4,20 @@ from typing import Any
 
 from reviews.formats.reports import analysers
 from reviews.formats.reports.entry import Entry
-from reviews.formats.reports.native import line_range, refuse_failure
+from reviews.formats.reports.failures import refuse_failure
+from reviews.formats.reports.observations import line_range
 from reviews.formats.reports.spellings import FINDINGS_KEYS
 from reviews.formats.reports.syntax import check_count
 from reviews.rules.limits import Limits
-from reviews.rules.record.report import Observation, Report
+from reviews.rules.record.report import Observation, Report, Spot
 from reviews.rules.vocabulary import Severity
 
 # Protocol buffers write an enumeration by name or by number.
-_SEVERITIES = {
+_SEVERITIES: dict[str, Severity | None] = {
     **dict.fromkeys(("error", "1"), Severity.MAJOR),
-    **dict.fromkeys(("warning", "2", "unknown_severity", "0"), Severity.MINOR),
+    **dict.fromkeys(("warning", "2"), Severity.MINOR),
     **dict.fromkeys(("info", "note", "3"), Severity.NIT),
+    **dict.fromkeys(("unknown_severity", "0"), None),
 }
 
 
@@ -46,25 +48,26 @@ def read_rdjsonl(values: list[Any]) -> Report:
 
 def _report(name: str, diagnostics: list[Entry], top: Entry) -> Report:
     tool = top.child("source").text("name")[:100]
-    severity = top.choice(_SEVERITIES, "severity") or Severity.MINOR
+    severity = top.choice(_SEVERITIES, "severity")
     sources = [entry.child("source").text("name")[:100] or tool for entry in diagnostics]
     tools = [tool] if tool else list(dict.fromkeys(sources))
     return Report(
         reviewer="+".join(filter(None, tools))[:100],
         format=name,
         analyser=True,
-        reads=analysers.reads(tools),
+        reads=analysers.together(map(analysers.reads, tools)),
         findings=[_observation(entry, index, sources[index], severity) for index, entry in enumerate(diagnostics)],
     )
 
 
-def _observation(entry: Entry, index: int, tool: str, severity: Severity) -> Observation:
+def _observation(entry: Entry, index: int, tool: str, default: Severity | None) -> Observation:
     title, _, detail = entry.required_text("message").partition("\n")
     location = entry.child("location")
     span = location.child("range")
     line, end_line = line_range(span.child("start").line("line"), span.child("end").line("line"))
-    rule = entry.child("code").text("value")
-    return Observation(
+    severity = entry.choice(_SEVERITIES, "severity") or default
+    related = [other.child("location") for other in entry.children("related_locations")]
+    observation = Observation(
         index=index,
         title=title.strip(),
         detail=detail.strip(),
@@ -72,7 +75,13 @@ def _observation(entry: Entry, index: int, tool: str, severity: Severity) -> Obs
         path=location.text("path") or None,
         line=line,
         end_line=end_line,
-        severity=entry.choice(_SEVERITIES, "severity") or severity,
-        category=analysers.category(tool, rule),
-        rule=rule,
+        flow=[
+            Spot(path=other.text("path"), line=other.child("range").child("start").line("line"))
+            for other in related
+            if other.text("path")
+        ],
+        severity=severity or Severity.MINOR,
+        severity_unknown=severity is None,
+        rule=entry.child("code").text("value"),
     )
+    return analysers.as_meant(tool, observation)

@@ -13,6 +13,14 @@ from reviews.rules.text import clean, shorten
 _CONTAINERS_PER_OBSERVATION = 30
 _LIST_DEPTHS = (2, 4)  # of `findings` or `diagnostics`, and of a SARIF run's `results`
 _NOT_STRUCTURE = bytes(set(range(256)) - set(b'"{}[],'))
+_STRING_OR_TRAILING_COMMA = re.compile(r'("(?:[^"\\]++|\\.)*+"?)|(?<![\[{,]),(?=\s*+[}\]])', re.S)
+_LONGEST_MENDED = 500_000  # mending copies the text, once for each piece of JSON in it
+_SLIPS = {
+    **dict.fromkeys("“”‘’", "it has curly quotes in place of straight ones"),
+    **dict.fromkeys("/#", "it has a comment"),
+    **dict.fromkeys("\u200b\u2060\ufeff", "it has an invisible character"),
+    "'": "it has single quotes in place of double ones",
+}
 _STEPS = bytes.maketrans(b"{[}]", b"\x01\x01\xff\xff")
 
 
@@ -65,7 +73,13 @@ def check_shape(structure: bytes, limits: Limits) -> None:
 def json_at(text: str, start: int, limits: Limits) -> tuple[Any, int]:
     """The value that begins at `start`, and where it ends. Raises `json.JSONDecodeError`."""
     try:
-        return _DECODER.raw_decode(text, start)
+        try:
+            return _DECODER.raw_decode(text, start)
+        except json.JSONDecodeError as error:
+            if not (_after_trailing_comma(error) and len(text) <= _LONGEST_MENDED):
+                raise
+        mended = _STRING_OR_TRAILING_COMMA.sub(lambda found: found[1] or " ", text[start:])
+        return _DECODER.raw_decode(text[:start] + mended, start)
     except RecursionError:
         raise _too_deep(limits) from None
     except json.JSONDecodeError:
@@ -83,7 +97,15 @@ def bad_json(error: json.JSONDecodeError) -> MalformedReport:
     place = f"line {error.lineno}, column {error.colno}"
     if is_cut_off(error):
         return MalformedReport(f"The JSON is cut off at {place}.")
-    return MalformedReport(f"The JSON is not valid at {place}: {error.msg.removesuffix(' at')}.")
+    cause = _SLIPS.get(error.doc[error.pos : error.pos + 1]) or error.msg.removesuffix(" at")
+    cause = "there is a trailing comma" if _after_trailing_comma(error) else cause
+    return MalformedReport(f"The JSON is not valid at {place}: {cause}.")
+
+
+def _after_trailing_comma(error: json.JSONDecodeError) -> bool:
+    before = error.doc[max(0, error.pos - 200) : error.pos].rstrip()
+    # Python 3.13 points at the comma, and older versions at the bracket after it.
+    return "trailing comma" in error.msg or (before.endswith(",") and error.doc.startswith(("}", "]"), error.pos))
 
 
 def load_yaml(text: str, limits: Limits) -> list[Any]:

@@ -19,12 +19,13 @@ def merge(reports: list[Report]) -> Report:
     if len(reports) == 1:
         return reports[0]
     found = (observation.model_copy(update={"index": 0}) for report in reports for observation in report.findings)
+    distinct = {observation.model_dump_json(): observation for observation in found}.values()
     grades = (grade for report in reports for grade in report.test_quality.items())
     return Report(
         vote=min((report.vote for report in reports), key=_VOTES.index),
         summary=" ".join(dict.fromkeys(report.summary for report in reports if report.summary)),
         confidence=min((report.confidence for report in reports if report.confidence), default=None),
-        findings=[each.model_copy(update={"index": index}) for index, each in enumerate(dict.fromkeys(found))],
+        findings=[each.model_copy(update={"index": index}) for index, each in enumerate(distinct)],
         audit=_one_each((a for r in reports for a in r.audit), lambda a: a.finding, lambda a: a.accepted),
         criteria=_one_each(
             (c for r in reports for c in r.criteria), lambda c: c.number, lambda c: _CRITERIA.index(c.status)
@@ -37,6 +38,7 @@ def merge(reports: list[Report]) -> Report:
         coverage_plausible=min(
             (r.coverage_plausible for r in reports if r.coverage_plausible is not None), default=None
         ),
+        unread=list(dict.fromkeys(path for report in reports for path in report.unread)),
         escalate=any(report.escalate for report in reports),
         scope_overflow=list(dict.fromkeys(path for report in reports for path in report.scope_overflow)),
     )

@@ -52,11 +52,22 @@ def test_sarif_levels(result, tool, severity):
     assert read(run(result, **tool)).findings[0].severity == severity
 
 
-@pytest.mark.parametrize(("score", "blocks"), [("8.9", False), ("9.0", True), (9.8, True)])
-def test_security_severity(score, blocks):
-    properties = {"properties": {"security-severity": score}}
-    for found in read(run(properties), run({}, rules=[{"id": "R1"} | properties])).findings:
-        assert (found.is_security_blocker, found.category) == (blocks, "security")
+@pytest.mark.parametrize(
+    ("score", "severity"),
+    [
+        ("6.9", "nit"),
+        (7, "major"),
+        ("8.9", "major"),
+        ("9.0", "blocker"),
+        (9.8, "blocker"),
+        ("Critical", "blocker"),
+        ("?", None),
+    ],
+)
+def test_security_severity_whatever_the_level(score, severity):
+    properties, note = {"properties": {"security-severity": score}}, {"level": "note"}
+    for found in read(run(note | properties), run(note, rules=[{"id": "R1"} | properties])).findings:
+        assert (None if found.severity_unknown else found.severity, found.category) == (severity, "security")
 
 
 def test_what_claims_nothing_is_skipped_and_keeps_its_position():
@@ -129,7 +140,14 @@ def test_a_bad_result_is_named_in_sarifs_own_words(result, message):
 
 @pytest.mark.parametrize(
     ("tools", "expected"),
-    [(["ruff"], ["a.py"]), (["ESLint", "Bandit"], ["a.py", "a.ts"]), (["gitleaks"], []), (["ruff", "other"], None)],
+    [
+        (["ruff"], ["a.py"]),
+        (["ESLint", "Bandit"], ["a.py", "a.ts"]),
+        (["gitleaks"], []),
+        (["ruff", "other"], ["a.py"]),
+        (["Hadolint"], None),
+        (["govulncheck"], []),
+    ],
 )
 def test_a_known_tool_reads_only_its_language(tools, expected):
     globs = read(*(run(name=tool) for tool in tools)).reads
@@ -181,3 +199,111 @@ def test_rdjson_may_leave_an_empty_list_out():
 def test_rdjson_of_a_run_that_went_wrong_is_not_clean(raw, error):
     with pytest.raises(error):
         read_report(raw, Limits())
+
+
+def test_rdjson_without_a_severity_does_not_say_how_severe():
+    for top, unknown in (({}, True), ({"severity": "WARNING"}, False)):
+        [found] = read_report(json.dumps({"diagnostics": [{"message": "Bug"}]} | top), Limits()).findings
+        assert found.severity_unknown is unknown
+
+
+def test_a_result_keeps_every_place_that_it_runs_through():
+    [source], [shared], [related] = (at({"uri": "web.py"}, startLine=line)["locations"] for line in (3, 5, 7))
+    sink = at({"uri": "db.py"}, startLine=40)
+    steps = [{"location": source}, {"index": 0}, {"location": sink["locations"][0]}]
+    result = sink | {"codeFlows": [{"threadFlows": [{"locations": steps}]}], "relatedLocations": [related]}
+    [found] = read(run(result, threadFlowLocations=[{"location": shared}])).findings
+    assert (found.line, [(spot.path, spot.line) for spot in found.flow]) == (40, [("web.py", n) for n in (3, 5, 7)])
+
+
+@pytest.mark.parametrize(
+    ("tool", "message", "package"),
+    [
+        ("Trivy", "Package: oldlib\nInstalled Version: 1.0\nVulnerability R1\nSeverity: CRITICAL", "oldlib"),
+        ("osv-scanner", "Package '@old/lib@1.0' is vulnerable to 'R1'.", "@old/lib"),
+        ("grype", "A critical vulnerability in python package: oldlib, version 1.0 was found at: /r.txt", "oldlib"),
+        ("govulncheck", "Your code calls vulnerable functions in 1 package (old.io/lib/parse).", "old.io/lib"),
+    ],
+)
+def test_a_vulnerable_package_is_named_with_what_is_wrong(tool, message, package):
+    frames = [{"module": "shop@"}, {"module": "old.io/lib@v1.0.0"}]
+    rule = {"id": "R1", "shortDescription": {"text": "Remote code execution"}}
+    [found] = read(
+        run({"message": {"text": message}, "stacks": [{"frames": frames}]}, name=tool, rules=[rule])
+    ).findings
+    assert (found.package, found.category, found.detail) == (package, "security", message)
+    assert found.title.startswith(package) and found.title.endswith(": Remote code execution (R1)")
+
+
+def test_a_secret_scanners_result_is_a_security_blocker():
+    assert read(run({}, name="Gitleaks")).findings[0].is_security_blocker
+
+
+def test_a_line_of_a_notebooks_cell_is_not_a_line_of_its_file():
+    [found] = read(run(at({"uri": "n.ipynb"}, startLine=3), name="ruff")).findings
+    assert (found.path, found.line, "line 3" in found.detail) == ("n.ipynb", None, True)
+
+
+def test_a_suppression_in_the_source_keeps_its_claim():
+    results = [
+        at({"uri": "a.py"}, startLine=3) | {"suppressions": [{"kind": kind}]} for kind in ("inSource", "external")
+    ]
+    assert [each.in_source and each.in_source.line for each in read(run(*results)).skipped] == [3, None]
+
+
+def artifacts(*paths, **fields):
+    return [{"location": {"uri": path}} | fields for path in paths]
+
+
+@pytest.mark.parametrize(
+    ("runs", "reads", "analysed"),
+    [
+        ([run(name="ESLint", artifacts=artifacts("a.js"))], "*.js", ["a.js"]),
+        ([{"tool": {"driver": {"name": "ESLint", "informationUri": "https://eslint.org"}}, "results": []}], "*.js", []),
+        ([run(name="Bandit", properties={"metrics": {"_totals": {}, "./a.py": {}}})], "*.py", ["./a.py"]),
+        ([run(name="ruff", artifacts=artifacts("a.py"))], "*.py", None),
+        ([run(name="ruff", artifacts=artifacts("a.py", roles=["analysisTarget"]))], "*.py", ["a.py"]),
+        ([run(artifacts=artifacts("a.go") + artifacts("b.go", roles=["resultFile"]))], None, ["a.go"]),
+        ([run(name="ESLint", artifacts=artifacts("a.js")), run(name="staticcheck")], "*.go", None),
+        ([run(name="Semgrep OSS", rules=[{"id": "go.lang.bug"}, {"id": "python.secrets.key"}])], "*.go", None),
+        ([run(name="Semgrep OSS", rules=[{"id": "no-eval"}])], None, None),
+    ],
+)
+def test_which_files_a_tool_looked_at(runs, reads, analysed):
+    report = read(*runs)
+    assert (report.reads and report.reads[0], report.analysed) == (reads, analysed)
+
+
+def noting(text, **fields):
+    note = {"message": {"text": text}} | fields
+    return run(invocations=[{"executionSuccessful": True, "toolExecutionNotifications": [note]}])
+
+
+@pytest.mark.parametrize(
+    ("noted", "unread"),
+    [
+        (noting("Syntax error at line my app.py:10:\n `os.path(` was unexpected", level="warning"), ["my app.py"]),
+        (noting("Timeout when running a.rule on src/big.py:\n"), ["src/big.py"]),
+        (noting("Could not parse src/a.rb", level="note"), ["src/a.rb"]),
+        (noting("File ignored because no matching configuration was supplied.", **at({"uri": "a.ts"})), ["a.ts"]),
+        (noting("Unused eslint-disable directive", **at({"uri": "a.js"})), []),
+        (noting("File successfully extracted.", level="none", **at({"uri": "a.py"})), []),
+        (noting("The option --old is deprecated."), []),
+    ],
+)
+def test_a_file_that_the_tool_gave_up_on_is_unread(noted, unread):
+    assert read(noted).unread == unread
+
+
+def test_giving_up_without_naming_a_file_is_a_failure():
+    with pytest.raises(FailedReport, match="3 files"):
+        read(noting("Failed to parse 3 files"))
+
+
+def test_a_log_names_one_revision_and_holds_its_own_results():
+    first, second = (run(versionControlProvenance=[{"revisionId": sha * 40}]) for sha in "ab")
+    assert read(first, run()).revision == "a" * 40
+    with pytest.raises(MalformedReport, match="different revisions"):
+        read(first, second)
+    with pytest.raises(MalformedReport, match="externalPropertyFileReferences"):
+        read(run(externalPropertyFileReferences={"results": [{"location": {"uri": "more.json"}}]}))

@@ -1,6 +1,7 @@
 import json
 import subprocess
 import sys
+import textwrap
 from pathlib import Path
 
 import pytest
@@ -59,6 +60,14 @@ def test_every_native_field_is_read():
         f"[INFO] starting\n{JSON}\nDone",
         f"My report: {json.dumps(REPORT)}",
         f"{JSON}\n{JSON}",
+        f"<think>\nPerhaps:\n{CLEAN}\n</think>\n\n{JSON}",
+        f"Perhaps {CLEAN}? No.\n```json\n{CLEAN}\n```\nNo.</think>```json\n{JSON}\n```",
+        f"[THINK]VERDICT: merge[/THINK]{YAML}",
+        JSON.replace("\n }", ",\n }").replace("\n ]", ",\n ]").replace("\n}", ",\n}"),
+        JSON.replace(" ", "\xa0"),
+        YAML.replace(" ", "\xa0"),
+        f"~~~YAML title=report\n{YAML}~~~",
+        "1. My report:\n\n" + textwrap.indent(f"```yaml\n{YAML}```", "   "),
         f"\x1b[1m{JSON}\x1b[0m",
         f"VERDICT: revise\n```json\n{JSON}\n```",
         f"\ufeff{JSON}".replace("\n", "\r\n"),
@@ -85,7 +94,8 @@ def test_the_same_report_in_other_wrappings(raw):
     ],
 )
 def test_other_spellings(finding, expected):
-    assert read({"Issues": [finding]}).findings[0].model_dump(exclude_defaults=True) == expected
+    [found] = read({"Issues": [finding], "Verdict": "approve"}).findings
+    assert found.model_dump(exclude_defaults=True) == expected
 
 
 def test_severities_in_any_letter_case():
@@ -123,6 +133,12 @@ def test_prose_is_not_a_criterions_evidence():
     assert (answer.evidence.rationale, answer.note) == ("", "Tests pass")
 
 
+def test_a_quoted_closing_tag_or_comma_is_only_text():
+    report = {"findings": [{"title": "It splits at </think> and at ,]"}]}
+    for raw in (f"Here:\n{json.dumps(report)}", json.dumps(report)[:-1] + ",}", yaml.safe_dump(report)):
+        assert read(raw) == read(report)
+
+
 def test_an_empty_list_or_a_quoted_report_hides_no_finding():
     assert len(read({"findings": [], "issues": ["Bug"]}).findings) == 1
     assert read(f"findings:\n- title: no\n  evidence: |\n    {CLEAN}\n").findings[0].evidence == CLEAN
@@ -145,7 +161,14 @@ def test_an_empty_list_or_a_quoted_report_hides_no_finding():
         ('{"findings": [], "truncated": true}', "cut off"),
         ('{"findings": [{"title": "a"}], "findings": []}', "twice"),
         ('{"Findings": [{"title": "a"}], "findings": []}', "twice"),
-        ('{"findings": [\n{"title": "a",}]}', "line 2, column"),
+        ('{"findings": [\n{"title": "a" "b"}]}', "line 2, column"),
+        ('{"findings": [,]}', "not valid"),
+        ('{"findings": [{"title": “a”}]}', "curly quotes"),
+        ('{"findings": [ // none\n]}', "comment"),
+        ('<think>\n{"findings": []}', "still thinking"),
+        ('<think>\n{"findings": []}\n</think>', "empty"),
+        ("```yaml\nfindings: []\nsummary: |\n  ```\n  x\n  ```\nissues: [Bug]\n```", "fence inside"),
+        ("VERDICT: no way\n" + '{"findings": ["Typo"]}', "VERDICT: expected"),
         (f"```json\n{JSON}\n```\nOn reflection:\n```json\n{CLEAN}\n```", "2 reports that differ"),
         (f"```json\n{CLEAN}\n```\nWait:\n```json\n{JSON[:30]}", "cut off"),
         (f"```json\n{CLEAN}\n```\nWait:\n```json\n", "cut off"),
@@ -153,7 +176,7 @@ def test_an_empty_list_or_a_quoted_report_hides_no_finding():
         (f"VERDICT: merge\nCONCERNS:\n- It prints\n{CLEAN}\n", "lists some"),
         ('VERDICT: reject\n{"findings": [], "vote": "merge"}', "says reject"),
         ({"findings": [{"title": "a"}, {"path": "a.py"}]}, r"findings\[1\] has no 'title'"),
-        ({"issues": [{"title": "a", "severity": "maj"}]}, r"issues\[0\].severity: expected one of blocker.*'maj'"),
+        ({"findings": [{"title": "a", "severity": "maj"}]}, r"findings\[0\].severity: expected one of blocker.*'maj'"),
         ({"findings": [{"title": "a", "line": 2**31}]}, r"findings\[0\].line"),
         ({"findings": [{"title": "a", "confidence": 101}]}, r"findings\[0\].confidence"),
         ('{"findings": [{"title": "a", "confidence": NaN}]}', "confidence"),
