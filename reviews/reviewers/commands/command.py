@@ -7,20 +7,42 @@ from reviews.errors import FailedReport, MalformedReport, Refusal
 from reviews.formats.reports import read_report
 from reviews.keys import known_keys
 from reviews.reviewers.commands.fixer import collect_commits
+from reviews.reviewers.commands.linters.calls import calls_in, wrapped_calls
+from reviews.reviewers.commands.linters.linting import Linting, plan_linting
 from reviews.reviewers.commands.process import Ending, Finished, Runner
 from reviews.reviewers.commands.replies import describe_exit, in_scratch_copy, reply_of, unfinished
 from reviews.reviewers.commands.tidying import without_keys, without_scratch_folder
 from reviews.reviewers.job import Job, Reply
 from reviews.rules.record.report import Report
+from reviews.rules.text import listed
 from reviews.rules.vocabulary import AssignmentState, Role
 
 
 def run_command(job: Job, brief: str) -> Reply:
+    calls = calls_in(job.reviewer.command or []) if job.reviewer.role is Role.REVIEWER else []
+    linting = plan_linting(job, calls)
+    reply = _run(job, brief, linting)
+    # Only its report shows which linter a wrapper runs. If the change has touched that one's settings, it runs again.
+    if calls and reply.report and (wrapped := wrapped_calls(calls, reply.report)):
+        known = plan_linting(job, calls + wrapped)
+        return _run(job, brief, known) if known.edits != linting.edits else reply
+    return reply
+
+
+def _run(job: Job, brief: str, linting: Linting) -> Reply:
     def work(runner: Runner) -> Reply:
+        runner = linting.apply(runner)
         finished = runner.run(job.reviewer.command or [], job.config.limits.report_bytes, stdin=brief)
         if finished.ending is not Ending.EXITED:
             return unfinished(job, finished)
-        return _fixed(job, finished, runner) if job.reviewer.role is Role.FIXER else _reported(job, finished, runner)
+        if job.reviewer.role is Role.FIXER:
+            return _fixed(job, finished, runner)
+        reply = _reported(job, finished, runner)
+        if reply.report:
+            read = linting.files_read(reply.report, runner)
+            return replace(reply, report=linting.as_of_head(reply.report, runner.folder), read=read)
+        restored = listed(sorted(linting.from_base | linting.patched))
+        return replace(reply, cause=f"With {restored} as on the base: {reply.cause}") if restored else reply
 
     return in_scratch_copy(job, work)
 
@@ -37,7 +59,8 @@ def _reported(job: Job, finished: Finished, runner: Runner) -> Reply:
             return reply_of(job, finished, AssignmentState.MALFORMED, refusal.message)
         causes = [exited if finished.code else "", refusal.message if finished.output.strip() else ""]
         return reply_of(job, finished, AssignmentState.FAILED, " ".join(causes).strip())
-    if finished.code and not report.findings:
+    only_suppressed = finished.code == 1 and any(entry.in_source for entry in report.skipped)
+    if finished.code and not (report.findings or only_suppressed):
         return reply_of(job, finished, AssignmentState.FAILED, f"{exited} Its report holds no observation.")
     return _with_report(job, finished, without_scratch_folder(report, runner.folder))
 
