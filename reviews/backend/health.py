@@ -12,7 +12,7 @@ from reviews.actions.opening.request import Request, staffed_policy
 from reviews.backend.lookup import has_tables
 from reviews.config import Config, home, load_config
 from reviews.errors import Refusal
-from reviews.forges.github.health import check_link
+from reviews.forges.health import check_link
 from reviews.models import GitHubLink, Repository
 from reviews.policies import PRESETS, load_policy, policy_files
 from reviews.queries.rounds.checkouts import repository_git, this_host

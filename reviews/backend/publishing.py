@@ -8,11 +8,11 @@ from reviews.actions.admin.local_user import local_actor
 from reviews.actions.opening.request import Request
 from reviews.backend.running import audience
 from reviews.config import load_config
-from reviews.forges.github.incoming.reading import ReadPull, open_prepared, prepare, read_pull_request
-from reviews.forges.github.links import connect
-from reviews.forges.github.outgoing.delivery import deliver_touched
-from reviews.forges.github.outgoing.outbox import State, touched_links
-from reviews.forges.github.remote.addresses import pull_address
+from reviews.forges.github.addresses import pull_address
+from reviews.forges.incoming.reading import ReadPull, open_prepared, prepare, read_pull_request
+from reviews.forges.links import connect
+from reviews.forges.outgoing.delivery import deliver_touched
+from reviews.forges.outgoing.outbox import State, touched_links
 from reviews.models import GitHubLink, Repository, Round
 from reviews.sources.change import Change
 

@@ -1,16 +1,16 @@
 """The forges' answers to what the core asks in `reviews.actions.forge`."""
 
 from reviews.actions.forge import Chore
-from reviews.forges.github.incoming.following import follow
-from reviews.forges.github.incoming.polling import poll
-from reviews.forges.github.incoming.reading import prepare_pull
-from reviews.forges.github.mirrors import fetch_for, fetch_newest
-from reviews.forges.github.outgoing.closing import close_pull
-from reviews.forges.github.outgoing.delivery import deliver
-from reviews.forges.github.outgoing.outbox import publish
-from reviews.forges.github.outgoing.pushing import next_push, push_due, push_objection
-from reviews.forges.github.outgoing.retiring import publish_retirement
-from reviews.forges.github.reviewer import reviewer_on
+from reviews.forges.fetching import fetch_for, fetch_newest
+from reviews.forges.incoming.following import follow
+from reviews.forges.incoming.polling import poll
+from reviews.forges.incoming.reading import prepare_pull
+from reviews.forges.outgoing.closing import close_pull
+from reviews.forges.outgoing.delivery import deliver
+from reviews.forges.outgoing.outbox import publish
+from reviews.forges.outgoing.pushing import next_push, push_due, push_objection
+from reviews.forges.outgoing.retiring import publish_retirement
+from reviews.forges.reviewing.waiting import reviewer_on
 
 
 class Forges:

@@ -36,6 +36,12 @@ class GitHubLink(Fact):
     lease_until = models.DateTimeField(null=True)
     fault = models.TextField(blank=True)  # why the last poll or fetch failed
 
+    forge = "GitHub"  # as messages name it
+
+    @property
+    def command(self) -> str:
+        return f"review-ledger {self.forge.lower()}"
+
     @property
     def is_live(self) -> bool:
         return self.mode == self.Mode.LIVE

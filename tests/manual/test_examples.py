@@ -10,7 +10,7 @@ from datetime import date, timedelta
 import pytest
 import tomli_w
 
-from tests.forges.github.team import configure, upload
+from tests.forges.team import configure, upload
 from tests.manual.pages import PAGES, block_with, examples, fences
 from tests.manual.reader import DEFAULT_ADDRESS, NOT_RUN, Reader
 from tests.model_servers import ModelServer

@@ -15,18 +15,18 @@ from reviews.backend.running import run_here
 from reviews.backend.shapes import Connection, SentItem
 from reviews.config import load_config
 from reviews.errors import Refusal
-from reviews.forges.github.incoming.following import follow, make_due
-from reviews.forges.github.incoming.importing import import_pull_requests
-from reviews.forges.github.incoming.polling import poll_link
-from reviews.forges.github.incoming.reading import rebuild_seat
-from reviews.forges.github.links import configure_link
-from reviews.forges.github.links import connect as connect_link
-from reviews.forges.github.outgoing.delivery import retry_delivery
-from reviews.forges.github.outgoing.filing import file_ticket
-from reviews.forges.github.outgoing.merging import order_merge
-from reviews.forges.github.outgoing.outbox import State, touched_links
-from reviews.forges.github.queries import deliveries, failures, find_delivery, pull_rounds, required_link
-from reviews.forges.github.remote.addresses import repository_slug
+from reviews.forges.github.addresses import repository_slug
+from reviews.forges.incoming.following import follow, make_due
+from reviews.forges.incoming.importing import import_pull_requests
+from reviews.forges.incoming.polling import poll_link
+from reviews.forges.incoming.reading import rebuild_seat
+from reviews.forges.links import configure_link
+from reviews.forges.links import connect as connect_link
+from reviews.forges.outgoing.delivery import retry_delivery
+from reviews.forges.outgoing.filing import file_ticket
+from reviews.forges.outgoing.merging import order_merge
+from reviews.forges.outgoing.outbox import State, touched_links
+from reviews.forges.queries import deliveries, failures, find_delivery, pull_rounds, required_link
 from reviews.models import GitHubDelivery, GitHubLink
 from reviews.rules.vocabulary import Surface
 from reviews.sources.checkout import find_checkout

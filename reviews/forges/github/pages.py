@@ -9,12 +9,12 @@ from django.views.decorators.http import require_POST
 
 from reviews.access import Access, require, require_admin
 from reviews.config import load_config
-from reviews.forges.github.links import configure_link, connect
-from reviews.forges.github.outgoing.delivery import retry_delivery
-from reviews.forges.github.outgoing.filing import file_ticket
-from reviews.forges.github.outgoing.merging import order_merge
-from reviews.forges.github.queries import find_delivery, required_link
-from reviews.forges.github.remote.addresses import repository_slug
+from reviews.forges.github.addresses import repository_slug
+from reviews.forges.links import configure_link, connect
+from reviews.forges.outgoing.delivery import retry_delivery
+from reviews.forges.outgoing.filing import file_ticket
+from reviews.forges.outgoing.merging import order_merge
+from reviews.forges.queries import find_delivery, required_link
 from reviews.models import GitHubLink
 from reviews.queries.lookup import find_repository, find_round
 from reviews.web.actors import actor_of

@@ -5,8 +5,8 @@ from typing import Any
 from django.template import Context, Library
 
 from reviews.config import load_config
-from reviews.forges.github.outgoing.outbox import Kind, State
-from reviews.forges.github.queries import failures, link_of, pull_number
+from reviews.forges.outgoing.outbox import Kind, State
+from reviews.forges.queries import failures, link_of, pull_number
 from reviews.models import Appearance, Artifact, Repository, Round
 from reviews.rules.record.record import RoundRecord
 from reviews.rules.vocabulary import IMPORTED, RoundState, Route, Surface

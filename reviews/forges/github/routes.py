@@ -10,11 +10,11 @@ from reviews.api.http.endpoint import Endpoint, operation
 from reviews.api.http.inputs import Id, Input, Name, Prose
 from reviews.api.http.paging import RepositoryQuery, given, list_of, page
 from reviews.api.http.problems import problem, problem_for
-from reviews.forges.github.incoming.webhooks import receive_webhook
-from reviews.forges.github.outgoing.delivery import retry_delivery
-from reviews.forges.github.outgoing.filing import file_ticket
-from reviews.forges.github.outgoing.merging import order_merge
-from reviews.forges.github.queries import deliveries, find_delivery
+from reviews.forges.github.webhooks import receive_webhook
+from reviews.forges.outgoing.delivery import retry_delivery
+from reviews.forges.outgoing.filing import file_ticket
+from reviews.forges.outgoing.merging import order_merge
+from reviews.forges.queries import deliveries, find_delivery
 from reviews.models import GitHubDelivery
 from reviews.queries.lookup import find_round
 from reviews.rules.values import Value

@@ -4,10 +4,10 @@ import json
 
 import tomli_w
 
-from reviews.forges.github.outgoing.delivery import deliver
+from reviews.forges.outgoing.delivery import deliver
 from tests.api_client import Api
 from tests.desk import numbered, report, seen
-from tests.forges.github.team import configure, upload
+from tests.forges.team import configure, upload
 
 
 def test_from_the_command_line_with_no_server(hub, cli, repo, home):

@@ -3,8 +3,8 @@ from pydantic import ValidationError
 
 from reviews.config import GitHubSettings
 from reviews.errors import Refusal
-from reviews.forges.github.remote.addresses import pull_address, repository_slug
-from reviews.forges.github.remote.tickets import claims
+from reviews.forges.github.addresses import pull_address, repository_slug
+from reviews.forges.incoming.tickets import claims
 
 OURS = GitHubSettings(url="https://git.invalid")
 

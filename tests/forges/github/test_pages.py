@@ -3,7 +3,7 @@ from django.contrib.auth.models import User
 from django.test import Client
 
 from reviews.actions.pipeline.waking import foreground
-from reviews.forges.github.outgoing.delivery import deliver
+from reviews.forges.outgoing.delivery import deliver
 from reviews.models import GitHubLink
 from tests.desk import report, seen
 

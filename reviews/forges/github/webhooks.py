@@ -1,0 +1,57 @@
+"""GitHub's webhooks. A payload only says where to look, so one that is late, repeated or out of order does no harm."""
+
+import hashlib
+import hmac
+import json
+import os
+from typing import Any
+from urllib.parse import parse_qs
+
+from reviews.config import load_config
+from reviews.errors import Forbidden, Refusal
+from reviews.forges.incoming.following import make_due
+from reviews.models import GitHubLink
+
+_PULL_ACTIONS = ("opened", "reopened", "synchronize", "ready_for_review", "converted_to_draft", "edited", "closed")
+
+
+def receive_webhook(event: str, signature: str, body: bytes) -> list[int]:
+    """The pull requests that are now due. This makes no request, so it answers well within GitHub's ten seconds."""
+    _check_signature(signature, body)
+    try:
+        payload = json.loads(parse_qs(body.decode())["payload"][0] if body.startswith(b"payload=") else body)
+        link = GitHubLink.objects.filter(slug__iexact=payload.get("repository", {}).get("full_name", "")).first()
+        numbers = _concerned(link, event, payload) if link else []
+    except (ValueError, KeyError, TypeError, AttributeError, RecursionError):
+        raise Refusal("bad_webhook", "The body is not a payload of GitHub's.") from None
+    for number in numbers:
+        assert link
+        make_due(link, number)
+    return numbers
+
+
+def _check_signature(signature: str, body: bytes) -> None:
+    variable = load_config().github.webhook_secret_env
+    if not (secret := os.environ.get(variable, "").strip()):
+        raise Forbidden("no_webhook_secret", f"The ledger takes no webhooks until {variable} holds their secret.")
+    expected = "sha256=" + hmac.new(secret.encode(), body, hashlib.sha256).hexdigest()
+    if not hmac.compare_digest(expected.encode(), signature.encode(errors="replace")):
+        raise Forbidden(
+            "bad_signature", f"X-Hub-Signature-256 does not match. Give the webhook the secret in {variable}."
+        )
+
+
+def _concerned(link: GitHubLink, event: str, payload: Any) -> list[int]:
+    if event == "pull_request" and payload["action"] in _PULL_ACTIONS:
+        number = payload["number"]
+        if type(number) is not int or not 0 < number < 10**9:
+            raise ValueError(number)
+        return [number] if link.watch or link.pulls.filter(number=number).exists() else []
+    if event == "status" and payload["state"] != "pending":
+        head = payload["sha"]
+    elif event == "check_suite" and payload["action"] == "completed":
+        head = payload["check_suite"]["head_sha"]
+    else:
+        return []
+    # CI has finished, which a refused head may have been waiting for.
+    return list(link.pulls.filter(head=str(head)).exclude(refusal="").values_list("number", flat=True))

@@ -1,0 +1,107 @@
+"""What the shared code needs of one repository on a forge. A forge's folder implements it."""
+
+from collections.abc import Iterator
+from datetime import datetime
+from typing import Literal, NamedTuple, Protocol
+
+from reviews.forges.shapes import InlineComment, Issue, Pull, Remark, Review, Thread
+from reviews.rules.vocabulary import CiState
+
+Event = Literal["APPROVE", "REQUEST_CHANGES", "COMMENT"]
+
+
+class Anchored(NamedTuple):
+    """An inline comment to post, on lines of the head."""
+
+    path: str
+    first_line: int
+    last_line: int
+    body: str
+
+
+class Settings(Protocol):
+    url: str
+    poll_seconds: float
+    status_context: str
+    inline_comments: int
+    ticket_files: list[str]
+    trusted_logins: list[str]
+
+
+class Remote(Protocol):
+    """For one thread. Nothing is retried: a call raises `Unavailable` if it may work later, else `ForgeError`."""
+
+    name: str  # of the forge, as people write it
+    slug: str  # owner/name
+
+    @property
+    def settings(self) -> Settings: ...
+
+    @property
+    def login(self) -> str:
+        """The account that the ledger writes as."""
+
+    def lacks_credentials(self) -> str:
+        """What this process lacks, without asking the forge. Empty if nothing."""
+
+    def git_credentials(self) -> str:
+        """`user:password` for its git server."""
+
+    def number_in(self, address: str) -> int | None:
+        """None unless it is the address of one of this repository's pull requests."""
+
+    # Reading.
+
+    def full_name(self) -> str:
+        """The slug as the forge spells it today."""
+
+    def check_reading(self) -> None:
+        """Try each kind of reading that needs a permission of its own."""
+
+    def pull(self, number: int) -> Pull: ...
+
+    def recent_pulls(self, state: Literal["all", "closed"]) -> Iterator[Pull]:
+        """The most recently updated first."""
+
+    def pull_based_on(self, branch: str) -> int | None: ...
+
+    def issue(self, number: int) -> Issue | None: ...
+
+    def own_issues(self, since: datetime) -> Iterator[Issue]: ...
+
+    def remarks(self, number: int) -> list[Remark]: ...
+
+    def reviews(self, number: int) -> list[Review]:
+        """Without drafts."""
+
+    def inline_comments(self, number: int) -> list[InlineComment]: ...
+
+    def threads(self, number: int) -> dict[int, Thread]:
+        """By the id of each thread's first comment."""
+
+    def ci_state(self, head: str) -> CiState:
+        """Without the ledger's own status."""
+
+    def branch_tip(self, branch: str) -> str | None: ...
+
+    # Writing.
+
+    def set_status(self, head: str, context: str, state: str, text: str, page: str) -> None: ...
+
+    def post_review(self, number: int, head: str, event: Event, body: str, comments: list[Anchored]) -> Review: ...
+
+    def post_remark(self, number: int, body: str) -> Remark: ...
+
+    def edit(self, number: int, written: Remark, body: str) -> None:
+        """A remark, or the text of a review."""
+
+    def dismiss(self, number: int, review: Remark, cause: str) -> None: ...
+
+    def file_issue(self, title: str, body: str) -> Issue: ...
+
+    def merge(self, number: int, head: str) -> None:
+        """Only if its head is still `head`."""
+
+    def close(self, number: int) -> None: ...
+
+    def delete_branch(self, branch: str) -> None: ...
