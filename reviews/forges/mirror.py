@@ -12,6 +12,7 @@ from reviews.forges.errors import ForgeError, Unavailable
 from reviews.forges.remote import Remote
 from reviews.forges.shapes import Pull
 from reviews.rules.text import clean, shorten
+from reviews.sources.environment import git_environment
 from reviews.sources.git import Git
 
 _FETCH = ("fetch", "--quiet", "--no-tags", "--no-write-fetch-head", "--no-recurse-submodules", "--no-auto-gc")
@@ -98,9 +99,7 @@ class Mirror:
             ("credential.helper", ""),
             ("core.hooksPath", os.devnull),
         ]
-        env = {"GIT_ASKPASS": "", "GIT_CONFIG_COUNT": str(len(settings))}
-        for at, (key, value) in enumerate(settings):
-            env |= {f"GIT_CONFIG_KEY_{at}": key, f"GIT_CONFIG_VALUE_{at}": value}
+        env = git_environment(settings) | {"GIT_ASKPASS": ""}
         return self.git.attempt(*command, "--", url, *refspecs, env=env)
 
     def _check(self, done: subprocess.CompletedProcess[bytes], level: str) -> None:

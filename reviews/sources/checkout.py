@@ -2,20 +2,20 @@
 
 import re
 import tempfile
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from reviews.errors import Refusal
+from reviews.rules.changes.files import FileTable
+from reviews.rules.globs import matches
 from reviews.rules.limits import Limits
 from reviews.rules.record.packet import Commit
 from reviews.rules.text import listed
 from reviews.rules.vocabulary import ArtifactKind
+from reviews.sources.bases import Branches, default_target, shallow_hint
 from reviews.sources.change import Change
+from reviews.sources.environment import git_environment
 from reviews.sources.git import Git
-
-_USUAL_DEFAULTS = ("main", "master", "trunk", "develop")
-_REMOTE_DEFAULT = "refs/remotes/origin/HEAD"
-_DEEPEN = "This is a shallow clone: fetch more of it with `git fetch --unshallow`."
 
 
 @dataclass(frozen=True)
@@ -43,59 +43,41 @@ def find_checkout(path: Path) -> Checkout:
 
 
 def local_change(checkout: Checkout, limits: Limits, *, base: str | None = None, head: str | None = None) -> Change:
-    """A branch against its merge base with the default branch, or a commit of the default branch against its parent."""
+    """`head` against its merge base with `base`, which by default is the default branch as it is upstream."""
     work, git = checkout.work, Git(checkout.git_dir)
-    if head is None and not work.find_commit("HEAD"):
+    checked_out = work.find_commit("HEAD")
+    if head is None and not checked_out:
         raise Refusal("no_commits", f"{checkout.name} has no commits yet. Commit something, then review it.")
     if head is None and checkout.top:
         _refuse_uncommitted(work)
-    head_sha, *named_base = _commits(work, head or "HEAD", *([] if base is None else [base]))
-    refs = _branch_refs(git)
-    default, default_tip = default_branch(git, refs)
-    branch = _branch_of(work, head or "HEAD", head_sha, default)
-    on_default = branch == default or (not branch and bool(default_tip) and git.is_ancestor(head_sha, default_tip))
-    if named_base:
-        target = named_base[0]
-    elif on_default:
-        target = _parent(git, head_sha)
-    elif default_tip:
-        target = default_tip
-    else:
-        cause = _DEEPEN if _is_shallow(git) else f"None of {listed(list(_USUAL_DEFAULTS))} exists."
-        raise Refusal(
-            "unknown_revision",
-            f"There is no default branch to compare with. {cause} Or name a base.",
-            usage="That is --base REF.",
-        )
+    known = Branches(git)
+    head, head_sha = _find(work, known, head or "HEAD")
+    branch, default = _branch_of(work, known, head, head_sha), known.default
+    on_default = bool(default) and (branch == default if branch else git.is_ancestor(head_sha, known.newest(default)))
+    target = default_target(known, head_sha, on_default=on_default) if base is None else _find(work, known, base)[1]
     named = bool(branch) and not on_default
-    return git_change(
+    change = git_change(
         git,
         limits,
         target=target,
         head=head_sha,
         kind=ArtifactKind.BRANCH if named else ArtifactKind.COMMIT,
         name=branch if named else head_sha,
-        tip=(named and (refs.get(f"refs/heads/{branch}") or refs.get(f"refs/remotes/origin/{branch}"))) or "",
+    )
+    return replace(
+        change,
+        tip=(known.local(branch) or known.fetched(branch)) if named else "",
         base_is_guess=base is None and on_default,
+        warnings=_untracked_warning(checkout.top) if checkout.top and head_sha == checked_out else [],
     )
 
 
-def git_change(
-    git: Git,
-    limits: Limits,
-    *,
-    target: str,
-    head: str,
-    kind: ArtifactKind,
-    name: str,
-    tip: str = "",
-    base_is_guess: bool = False,
-) -> Change:
+def git_change(git: Git, limits: Limits, *, target: str, head: str, kind: ArtifactKind, name: str) -> Change:
     """`head` against its merge base with `target`, which is the empty tree for a first commit."""
     base = git.maybe("merge-base", target, head) or (target if target == git.empty_tree() else "")
     if not base:
-        cause = _DEEPEN if _is_shallow(git) else "They have no history in common."
-        raise Refusal("unknown_revision", f"{head[:10]} has no merge base with {target[:10]}. {cause}")
+        cause = shallow_hint(git) or " They have no history in common."
+        raise Refusal("unknown_revision", f"{head[:10]} has no merge base with {target[:10]}.{cause}")
     diff = git.diff(base, head, limits)
     if not diff:
         cause = "has no commits beyond its base" if head == base else f"changes nothing against its base {base[:10]}"
@@ -117,8 +99,6 @@ def git_change(
         description="\n\n".join(commit.message for commit in commits),
         authors=authors_of(commits),
         behind=behind,
-        tip=tip,
-        base_is_guess=base_is_guess,
     )
 
 
@@ -128,8 +108,7 @@ def authors_of(commits: list[Commit]) -> list[str]:
 
 
 def branch_tip(git: Git, branch: str) -> str | None:
-    local, fetched = git.find_commits(f"refs/heads/{branch}", f"refs/remotes/origin/{branch}")
-    return local or fetched
+    return git.find_commit(f"refs/heads/{branch}") or Branches(git).fetched(branch) or None
 
 
 def branches(git: Git) -> list[str]:
@@ -137,63 +116,44 @@ def branches(git: Git) -> list[str]:
     return git.text("for-each-ref", "--sort=-committerdate", "--format=%(refname:lstrip=2)", "refs/heads").split()
 
 
-def _branch_refs(git: Git) -> dict[str, str]:
-    """Each local or fetched branch with its commit, and `origin/HEAD` with the ref that it names."""
-    form = "--format=%(refname) %(objectname) %(symref)"
-    rows = map(str.split, git.text("for-each-ref", form, "refs/heads", "refs/remotes/origin").splitlines())
-    return {row[0]: row[-1] if row[0] == _REMOTE_DEFAULT else row[1] for row in rows}
-
-
-def default_branch(git: Git, refs: dict[str, str] | None = None) -> tuple[str, str]:
+def default_branch(git: Git) -> tuple[str, str]:
     """Its name and its newest commit, local or fetched; both empty where there is none."""
-    refs = _branch_refs(git) if refs is None else refs
-    remote = refs.get(_REMOTE_DEFAULT, "").removeprefix("refs/remotes/origin/")
-    local_names = [ref.removeprefix("refs/heads/") for ref in refs if ref.startswith("refs/heads/")]
-    # A clone of a local repository takes whatever was checked out there for the remote's default.
-    cloned_here = remote and (git.maybe("config", "remote.origin.url") or "").startswith(("/", ".", "file:"))
-    lone = local_names if len(local_names) == 1 and not _is_shallow(git) else []
-    for name in [*_USUAL_DEFAULTS, remote, *lone] if cloned_here else [remote, *_USUAL_DEFAULTS, *lone]:
-        local, fetched = refs.get(f"refs/heads/{name}"), refs.get(f"refs/remotes/origin/{name}")
-        if tip := fetched if fetched and (not local or git.is_ancestor(local, fetched)) else local:
-            return name, tip
-    return "", ""
+    known = Branches(git)
+    return known.default, known.newest(known.default)
 
 
-def _branch_of(work: Git, ref: str, sha: str, default: str) -> str:
+def _find(work: Git, known: Branches, ref: str) -> tuple[str, str]:
+    """The name that it was found under, and its commit. A clone for CI has `origin/main` and no `main`."""
+    names = [ref, *([f"refs/remotes/{known.remote}/{ref}"] if known.remote and ref else [])]
+    for name in names:
+        if commit := work.find_commit(name):
+            return name, commit
+    hint = shallow_hint(work) or (" If it is a branch of the remote, fetch it." if known.remote else "")
+    raise Refusal("unknown_revision", f"The revision '{ref}' does not exist in this repository.{hint}")
+
+
+def _branch_of(work: Git, known: Branches, ref: str, sha: str) -> str:
     full = work.maybe("rev-parse", "--symbolic-full-name", "--verify", "--quiet", "--end-of-options", ref) or ""
-    for prefix in ("refs/heads/", "refs/remotes/origin/"):
+    for prefix in ("refs/heads/", f"refs/remotes/{known.remote}/"):
         if full.startswith(prefix):
             return full.removeprefix(prefix)
     tips = work.text("for-each-ref", f"--points-at={sha}", "--format=%(refname:lstrip=2)", "refs/heads").split()
-    return default if default in tips else tips[0] if len(tips) == 1 else ""
+    return known.default if known.default in tips else tips[0] if len(tips) == 1 else ""
 
 
-def _commits(git: Git, *refs: str) -> list[str]:
-    found = git.find_commits(*refs)
-    if None in found:
-        hint = f" {_DEEPEN}" if _is_shallow(git) else ""
-        unknown = refs[found.index(None)]
-        raise Refusal("unknown_revision", f"The revision '{unknown}' does not exist in this repository.{hint}")
-    return list(filter(None, found))
-
-
-def _parent(git: Git, sha: str) -> str:
-    # The commit's own text still names the parent that a shallow clone lacks.
-    parent = re.search(r"^parent (\w+)", git.text("cat-file", "commit", sha).split("\n\n", 1)[0], re.MULTILINE)
-    if parent is None:
-        return git.empty_tree()
-    if not git.find_commit(parent[1]):
-        raise Refusal("unknown_revision", f"The parent of {sha[:10]} is missing. {_DEEPEN}")
-    return parent[1]
-
-
-def _is_shallow(git: Git) -> bool:
-    return git.maybe("rev-parse", "--is-shallow-repository") == "true"
+def _untracked_warning(top: Path) -> list[str]:
+    untracked = Git(top).run("ls-files", "--others", "--exclude-standard", "-z").decode(errors="replace").split("\0")
+    code = FileTable().code
+    sources = [path for path in untracked[:-1] if matches(path.rpartition("/")[2], code)]
+    return (
+        [f"Git does not track {listed(sources)}, so nobody reviewed that. Commit it or ignore it."] if sources else []
+    )
 
 
 def _refuse_uncommitted(work: Git) -> None:
     status = ("status", "--porcelain", "-z", "--untracked-files=no", "--no-renames", "--ignore-submodules=dirty")
-    entries = work.run(*status).decode(errors="replace").split("\0")[:-1]
+    # Under the user's own settings, which say what counts as changed.
+    entries = work.run(*status, env=git_environment(settings=())).decode(errors="replace").split("\0")[:-1]
     if unmerged := [entry[3:] for entry in entries if "U" in entry[:2] or entry[:2] in ("AA", "DD")]:
         raise Refusal("merge_conflicts", f"There are unresolved merge conflicts in {listed(unmerged)}.")
     if entries:

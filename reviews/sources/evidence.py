@@ -13,7 +13,10 @@ from reviews.rules.text import shorten, split_lines
 from reviews.rules.vocabulary import CriterionStatus, RulingKind
 from reviews.sources.git import Git
 
-_CITATION = re.compile(r"(?<![\w/:.-])((?:[\w.@+-]+/)*[\w@+-][\w.@+-]*\.[A-Za-z]\w{0,9})(?::|#L| line )(\d{1,9})\b")
+_PATH = r"(?<![\w/:.-])((?:[\w.@+-]+/)*(?:[\w@+-][\w.@+-]*\.[A-Za-z]\w{0,9}|[A-Z][a-z]+file))"
+_CITATION = re.compile(rf"{_PATH}`?(?::L?|#L|,? \(?(?:at |on )?(?:lines? |L))(\d{{1,9}})\b")
+_LINE_FIRST = re.compile(rf"\b[Ll]ines? (\d{{1,9}})(?:[-–]\d{{1,9}})? (?:of|in) `?{_PATH}")
+_TEST = re.compile(rf"{_PATH}(?:(?:::\w+)+| > [^`\n]+(?=`))|\b(?:test_|[tT]est[A-Z])\w+\b(?!\.\w)")
 _SHA = re.compile(r"\b[0-9a-f]{7,64}\b")
 _TESTS_PASS = re.compile(
     r"((all|the|unit) )*(tests?|checks?|ci|suite)( \w+){0,2} (pass\w*|green|succeed\w*)( \w+){0,2}"
@@ -67,7 +70,19 @@ class EvidenceChecker:
         files = [
             describe(file, self.table) for file in parse_diff(self.git.attempt(*show).stdout.decode(errors="replace"))
         ]
-        blame = self.git.maybe("blame", "--porcelain", f"-L{line},{line}", self.packet.head, "--", path) or ""
+        blame = (
+            self.git.maybe(
+                "blame",
+                "--porcelain",
+                "--no-textconv",
+                "--no-ignore-revs-file",
+                f"-L{line},{line}",
+                self.packet.head,
+                "--",
+                path,
+            )
+            or ""
+        )
         if blame.startswith(sha) or any(file.path == path and file.touches(line, line) for file in files):
             return ""
         return f"{sha[:10]} does not touch {path}:{line}"
@@ -103,11 +118,16 @@ class EvidenceChecker:
     def _ruling(self, ruling: Ruling) -> Ruling:
         if ruling.ruling is not RulingKind.UNFOUNDED:
             return ruling
-        cited = _CITATION.findall(ruling.evidence)[:50]
+        text = ruling.evidence
+        cited = [*_CITATION.findall(text), *((path, line) for line, path in _LINE_FIRST.findall(text))][:50]
         absent = [f"{path}:{line}" for path, line in cited if not self._has_line(path, int(line))]
-        if ruling.evidence.strip() and not absent:
+        tests = [found[0] for found in _TEST.finditer(text)][:10]
+        if not absent and (cited or not all(map(self._test_fault, tests))):
             return ruling
-        fault = f"cites {absent[0]}, which is not there" if absent else "gives no evidence"
+        if absent or tests:
+            fault = f"cites {(absent or tests)[0]}, which is not there"
+        else:
+            fault = "names no file and line, and no test, that shows it" if text.strip() else "gives no evidence"
         evidence = f"Ruled unfounded, but the ruling {fault}. {ruling.evidence}".strip()
         return Ruling(finding=ruling.finding, ruling=RulingKind.UNCERTAIN, evidence=evidence)
 

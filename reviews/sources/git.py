@@ -11,19 +11,10 @@ from reviews.errors import Refusal, TooLarge
 from reviews.rules.limits import Limits
 from reviews.rules.record.packet import Commit
 from reviews.rules.text import clean
+from reviews.sources.environment import git_environment
 
-# Set inside git hooks, where they would point every call at the hook's repository.
-_LOCATING_VARIABLES = (
-    "GIT_DIR",
-    "GIT_WORK_TREE",
-    "GIT_INDEX_FILE",
-    "GIT_COMMON_DIR",
-    "GIT_OBJECT_DIRECTORY",
-    "GIT_PREFIX",
-    "GIT_DIFF_OPTS",
-)
-# The user's own diff settings must not change what is reviewed.
-_PLAIN = ("-c", "core.bare=true", "-c", f"core.attributesFile={os.devnull}", "-c", "diff.suppressBlankEmpty=false")
+# As in a bare repository, the work tree's .gitattributes are not read: the change's own could hide it.
+_PLAIN = ("-c", "core.bare=true")
 _DIFF = (
     *_PLAIN,
     *("diff-tree", "-r", "-M", "-l5000", "--no-ext-diff", "--no-textconv", "--ignore-submodules=none"),
@@ -36,12 +27,6 @@ _BIG_FILE = 512 * 2**20  # git takes a larger one for binary
 class GitError(Refusal):
     def __init__(self, message: str) -> None:
         super().__init__("git_failed", message)
-
-
-def git_environment() -> dict[str, str]:
-    kept = {name: value for name, value in os.environ.items() if name not in _LOCATING_VARIABLES}
-    fixed = {"GIT_OPTIONAL_LOCKS": "0", "GIT_TERMINAL_PROMPT": "0", "GIT_NO_REPLACE_OBJECTS": "1", "LC_ALL": "C"}
-    return kept | fixed
 
 
 @dataclass(frozen=True)
@@ -133,7 +118,7 @@ class Git:
             # A rename hides at most twice the size of the file that went.
             allowed = limits.diff_bytes + 2 * sum(map(self._sizes(deleted).__getitem__, deleted))
             largest = sorted(shown, key=shown.__getitem__)[-_MOST_PATHS_NAMED:]
-            search = (*_PLAIN, "grep", "-I", "-l", "-z", "--no-color", "--full-name", "-F", "-e", "", head, "--")
+            search = (*_PLAIN, "grep", "-I", "-l", "-z", "--full-name", "-F", "-e", "", head, "--")
             texts = _fields(self.attempt(*search, *(f":(top,literal){path}" for path in largest)).stdout)
             if sum(shown.get(name.removeprefix(f"{head}:"), 0) for name in texts) > allowed:
                 raise TooLarge("The diff's size in bytes", "diff_bytes", limits.diff_bytes)
@@ -153,7 +138,7 @@ class Git:
 
     def commits(self, base: str, head: str) -> list[Commit]:
         """The change's newest commits, oldest first."""
-        log = ("log", "--no-show-signature", "--reverse", "-z", f"-{_MOST_COMMITS}", "--format=%H%x00%an <%ae>%x00%B")
+        log = ("log", "--reverse", "-z", f"-{_MOST_COMMITS}", "--format=%H%x00%an <%ae>%x00%B")
         fields = _fields(self.run(*log, head, f"^{base}", "--"))
         return [
             Commit(sha=sha, author=author, message=message.strip())

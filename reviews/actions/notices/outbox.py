@@ -8,8 +8,10 @@ from django.utils import timezone
 from reviews.access import Access, Actor, access_to
 from reviews.actions.notices.sending import NotDelivered, Unreachable, post_webhook, send_email
 from reviews.config import load_config
+from reviews.keys import known_keys
 from reviews.models import Delivery, Event
 from reviews.queries.events import Notice, notices, still_to_report
+from reviews.secrets.masking import mask
 
 # Between tries, in seconds: nearly a day in all.
 PAUSES = (10, 60, 300, 1_800, 7_200, 21_600, 43_200)
@@ -74,4 +76,7 @@ def _send(delivery: Delivery) -> None:
 
 def _notice(event: Event, *, with_alert: bool) -> Notice:
     """Written when it is sent, so that the outbox keeps no copy of what a redaction removes."""
-    return notices(Event.objects.filter(pk=event.pk), with_alerts=with_alert)[0]
+    notice, known = notices(Event.objects.filter(pk=event.pk), with_alerts=with_alert)[0], known_keys(load_config())
+    alert = notice.alert and notice.alert.model_copy(update={"title": mask(notice.alert.title, known)})
+    words = {"title": mask(notice.title, known), "text": mask(notice.text, known), "alert": alert}
+    return notice.model_copy(update=words)
