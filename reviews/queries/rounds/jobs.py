@@ -8,7 +8,7 @@ from django.utils import timezone
 from reviews.config import load_config
 from reviews.models import Assignment, Round
 from reviews.queries.rounds.blobs import stored_files, stored_packet
-from reviews.queries.rounds.checkouts import round_git
+from reviews.queries.rounds.checkouts import origin_of, round_git
 from reviews.reviewers.job import Job, Once, Reply
 from reviews.rules.record.packet import Packet
 from reviews.rules.vocabulary import ArtifactKind, Role, Stage
@@ -38,6 +38,7 @@ def jobs_for(round: Round, assignments: list[Assignment], on_forge: Callable[[Jo
                 references_only=policy.references_only and assignment.role == Role.REVIEWER,
                 test_command=policy.check if round.opening.trusted else None,
                 trusted=round.opening.trusted,
+                brought=origin_of(round.repository, round.artifact).is_copy,
                 fix_ref=fix_ref(round),
                 on_forge=on_forge,
                 once=once,
