@@ -195,6 +195,17 @@ def test_leads_are_emailed_an_alert_but_one_who_is_reviewing_only_afterwards(des
         assert [one["To"] for one in box.got] == ["lead@example.com", "reviewing@example.com"]
 
 
+def test_a_secret_in_a_notice_is_masked(desk, receiver, monkeypatch):
+    token = "ghp_" + "Zx8Qw3Lm9Rt5Vb2Nc7Ks4Hd6Jf1Gp0YaEuIo"
+    for form in ("json", "slack"):
+        add_webhook(ADMIN, receiver.url, form=form)
+    desk.open(diff(), reports={"early": report(LEAK | {"title": f"It logs {token} and the ledger-own-key"})})
+    monkeypatch.setenv("GITHUB_WEBHOOK_SECRET", "ledger-own-key")
+    sent = json.dumps(told(receiver))
+    assert sent.count("It logs") == 3
+    assert token not in sent and "ledger-own-key" not in sent
+
+
 def test_the_command_adds_tests_lists_and_removes(cli, receiver):
     cli.env["no_proxy"] = "127.0.0.1"
     assert cli("webhook", "add", receiver.url, "--slack").stdout.startswith("whsec_")

@@ -1,7 +1,9 @@
 import pytest
 from django.test import Client
 
+from reviews.actions.opening.request import Request
 from reviews.actions.pipeline.waking import foreground
+from reviews.forges.incoming import reading
 from reviews.forges.incoming.following import follow
 from reviews.forges.incoming.polling import poll
 from reviews.forges.links import configure_link
@@ -96,6 +98,25 @@ def test_a_refused_head_says_why_and_is_reviewed_once_ci_passes(team, desk, hub)
     finished = {"action": "completed", "check_suite": {"head_sha": team.head}, "repository": {"full_name": hub.slug}}
     assert post(*signed("check_suite", finished)).json() == {"pull_requests": [team.number]}
     assert (team.chores().passes, team.status["state"]) == (True, "success")
+
+
+def test_no_checks_is_believed_only_after_a_short_wait(team, desk, hub, monkeypatch):
+    monkeypatch.setattr(reading, "CHECKS_START_WITHIN", 600)
+    desk.use("gate", "a", ci="require")
+    team.pull()
+    assert polled(team) is None
+    assert (team.status["state"], team.status["description"][:34]) == ("pending", "Not reviewed: No check has started")
+    hub.pulls[team.number]["updated_at"] = "2020-01-01T00:00:00Z"
+    assert polled(team).passes
+
+
+def test_a_review_that_is_asked_for_sees_a_check_that_starts_late(team, desk, hub, monkeypatch):
+    monkeypatch.setattr(reading, "CHECKS_START_WITHIN", 600)
+    monkeypatch.setattr(reading, "_BETWEEN_LOOKS", 0.01)
+    desk.use("gate", "a", ci="require")
+    read = reading.read_pull_request(team.repository, team.pull())
+    hub.set_check_run(team.head, "failure")
+    assert (read.change.ci, reading.prepare(desk.lead, read, Request()).change.ci) == ("none", "failing")
 
 
 @pytest.mark.parametrize("watch", [True, False])

@@ -2,9 +2,11 @@ import threading
 
 import pytest
 
+from reviews.forges.incoming.reading import read_pull_request
 from reviews.forges.reviewing import waiting
 from reviews.forges.reviewing.comments import observed
 from tests.desk import audited, routes
+from tests.forges.github.answers import user
 
 
 @pytest.fixture(autouse=True)
@@ -56,6 +58,39 @@ def bot(name, **more):
 def test_badges_and_boilerplate_are_removed(body, expected):
     seen = observed(body)
     assert (seen and (seen.title, seen.detail, seen.severity, seen.category)) == expected
+
+
+@pytest.mark.parametrize(
+    ("labels", "expected"),
+    [
+        ("**🔒 Security** | **🔴 Critical** | **⚡ Quick win**", "blocker"),
+        ("🎯 **Correctness** | 🟠 **Major**", "major"),
+        ('<picture><source srcset="x"><img src="y"></picture> Security · Critical · Quick win', "blocker"),
+        ("_⚠️ Potential issue_", None),
+        ("**🔒 Security** | **Grade 5**", None),
+        ("", None),
+    ],
+)
+def test_a_bots_severity_is_read_or_is_unknown(labels, expected):
+    seen = observed(f"{labels}\n\n**Bind the input.**\n\nIt reaches SQL.", by_bot=True)
+    assert (seen.title, None if seen.severity_unknown else seen.severity) == ("Bind the input.", expected)
+    assert not observed(f"{labels}\n\nIt reaches SQL.").severity_unknown
+
+
+def test_the_bots_at_work_on_this_head_are_found_and_can_be_read(team, desk, hub):
+    old = team.head
+    team.push(line30="v30 = fetch(0)")
+    number = team.pull(requested_reviewers=[user("Copilot") | {"type": "Bot"}, user("teammate")])
+    hub.review(number, "earlier[bot]", "COMMENTED", "Overview", commit=old)
+    hub.review(number, "done[bot]", "COMMENTED", "", on(10, "No timeout"))
+    hub.remark(number, "busy[bot]", f"Review in progress, between {old} and {team.head}")
+    hub.remark(number, "coverage[bot]", f"Coverage of {team.head} is 90%")
+    assert read_pull_request(team.repository, number).change.review_bots == ["busy[bot]", "copilot[bot]", "done[bot]"]
+
+    hub.review(number, "copilot-pull-request-reviewer[bot]", "COMMENTED", "Overview", on(30, "It can hang"))
+    hub.inline[number][-1]["user"]["login"] = "Copilot"
+    desk.use("gate", bot("copilot[bot]"))
+    assert [(one.line, one.sources[0].severity_unknown) for one in team.review().findings] == [(30, True)]
 
 
 def test_a_suggestion_is_the_fix():

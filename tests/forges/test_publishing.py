@@ -99,7 +99,7 @@ def test_a_secret_that_a_reviewer_quotes_is_not_published(team, desk, hub):
     desk.say("a", report(seen(f"It commits {secret}", evidence=f'token = "{secret}"')))
     team.review()
     assert "It commits ghp" in hub.inline[team.number][0]["body"]
-    assert secret not in str(hub.writes)
+    assert secret[4:] not in str(hub.writes)
 
 
 def test_an_override_passes_says_why_and_lifts_the_request(team, desk, hub):

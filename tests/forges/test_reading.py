@@ -35,6 +35,34 @@ def test_a_pull_request_becomes_a_change(team, hub):
     assert [one.follow_up for one in change.comments if one.body == "Deferred"] == [ticket]
 
 
+def test_what_a_person_says_outside_a_thread_is_open_until_it_is_settled(team, hub):
+    number, later = team.pull(), hub.open_issue("Later")
+    said = [
+        ("teammate", "Please do not merge: it drops the table."),
+        ("teammate", "LGTM, but it leaks"),
+        ("teammate", "Thanks for this! 🎉"),
+        ("teammate", "/retest"),
+        ("lint[bot]", "Coverage fell"),
+        ("convinced", "Why?"),
+        ("patient", "It needs a cache."),
+        ("author", f"@patient That is tracked in #{later}."),
+    ]
+    hub.review(number, "teammate", "APPROVED", "Fine so far")
+    hub.reviews[number][0]["submitted_at"] = "2020-01-01T00:00:00Z"
+    for login, body in said:
+        hub.remark(number, login, body)["created_at"] = "2021-01-01T00:00:00Z"
+    hub.review(number, "convinced", "APPROVED")
+    hub.review(number, "lead", "COMMENTED", "This is the wrong approach.")
+    hub.review(number, "firm", "CHANGES_REQUESTED", "Thanks")
+    comments = read_pull_request(team.repository, number).change.comments
+    assert [one.body for one in comments if not (one.resolved or one.follow_up)] == [
+        "This is the wrong approach.",
+        "Thanks",
+        "Please do not merge: it drops the table.",
+        "LGTM, but it leaks",
+    ]
+
+
 def test_lists_are_read_past_their_first_page(team, hub):
     comments = [{"path": "app.py", "line": 10, "body": f"No {n}"} for n in range(105)]
     hub.resolvers[hub.review(team.pull(), "teammate", "COMMENTED", "", *comments)[-1]] = "teammate"

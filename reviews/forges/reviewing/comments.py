@@ -26,9 +26,11 @@ _FOOTER = re.compile(
     r"(?:please )?react with|powered by|generated (?:by|with)|reviewed by .{0,80} for commit|spotted by).*$",
     re.IGNORECASE | re.MULTILINE,
 )
-# A line of nothing but labels, such as `_Potential issue_ | _Major_` or `**High Severity**`.
+# A line of nothing but labels, such as `_Potential issue_ | _Major_`, `Security · Critical` or `**High Severity**`.
+_LABEL = r"[^\w\n|·]*+(?:\w[\w&/-]*+[^\w\n|·]*+){1,4}+"
 _LABEL_LINE = re.compile(
-    r"^(?:_[^_\n]{1,40}_(?: *\| *_[^_\n]{1,40}_)*|[^\w\n]*(?:\w+ severity|severity[^\w\n]+\w+)[^\w\n]*)$", re.I | re.M
+    rf"^(?:_[^_\n]{{1,40}}_|{_LABEL}(?:[|·]{_LABEL})+|[^\w\n]*(?:\w+ severity|severity[^\w\n]+\w+)[^\w\n]*)$",
+    re.IGNORECASE | re.MULTILINE,
 )
 _PREFIX = re.compile(r"[\s*_]*(?:\[([\w -]{1,20})\]|([\w-]{1,20}(?: \([\w ,-]{1,30}\))?)[*_]*:)[*_]*\s+(?=\S)")
 _KINDS = {
@@ -78,9 +80,8 @@ def observed(body: str, *, by_bot: bool = False) -> Observation | None:
     text = _unfolded(text) if _TAG.sub("", _IMAGE.sub("", _unfolded(text))).strip() else _FOLD.sub("", text)
     labels = [found[1] or found[2] or "" for found in _IMAGE.finditer(text)]
     text = _FOOTER.sub("", _TAG.sub("", _IMAGE.sub("", text)))
-    labels += [
-        line for line in _LABEL_LINE.findall(text) if "|" in line or _severity([line]) or "issue" in line.lower()
-    ]
+    first = text.strip().partition("\n")[0].strip()
+    labels += [line for line in _LABEL_LINE.findall(text) if _gives_labels(line, is_first=line.strip() == first)]
     text = "\n".join(line for line in text.split("\n") if line not in labels).strip()
     if (prefix := _PREFIX.match(text)) and _is_label(label := prefix[1] or prefix[2]):
         labels, text = [*labels, label], text[prefix.end() :]
@@ -138,6 +139,15 @@ def _unfolded(text: str) -> str:
 def _words(label: str) -> list[str]:
     joined = re.sub(r"\b(non|must|should)[- ](?=blocking|fix)", r"\1_", label.lower().replace("_", " "))
     return re.findall(r"[a-z0-9_]+", joined)
+
+
+def _gives_labels(line: str, *, is_first: bool) -> bool:
+    """Further down, words between bars are more likely a table's row."""
+    if re.search("[|·]", line):
+        return (is_first and line.strip()[0] in "_*") or (
+            bool(_severity([line])) and (is_first or "_" in line or "**" in line)
+        )
+    return bool(_severity([line])) or "issue" in line.lower()
 
 
 def _is_label(label: str) -> bool:
