@@ -4,9 +4,10 @@ import json
 from pathlib import Path
 from zipfile import ZipFile
 
+from django.contrib.auth.models import User
 from django.utils import timezone
 
-from ledger.backups import DAMAGE, MANIFEST, Manifest, member_of
+from ledger.backups import DAMAGE, MANIFEST, member_of
 from ledger.backups.restoring import restore_backup
 from ledger.backups.writing import write_backup
 from ledger.database import database_files
@@ -50,9 +51,6 @@ def _is_live(path: Path) -> bool:
         return True
     if not path.is_file():
         return False
-    # Checked before the file is read: closing it would drop this process's locks on the database.
-    if any(one.exists() and one.samefile(path) for one in own):
-        return True
     with path.open("rb") as file:
         return file.read(16) == b"SQLite format 3\0" or path.name.endswith(("-wal", "-shm", "-journal"))
 
@@ -61,12 +59,11 @@ def _loss_by_replacing(path: Path) -> str:
     """Empty where the ledger verifies and goes on from the file's journals, or where the file is no backup."""
     try:
         with ZipFile(path) as archive:
-            manifest = Manifest.model_validate_json(archive.read(MANIFEST))
-            columns = manifest.tables[Chain._meta.db_table].columns
-            rows = archive.read(member_of(Chain)).splitlines()
-            hashes = {json.loads(row)[columns.index("hash")] for row in rows} - {""}
+            tables = json.loads(archive.read(MANIFEST))["tables"]  # read loosely, as a later release may add to it
+            at, people = tables[Chain._meta.db_table]["columns"].index("hash"), tables["auth_user"]["rows"]
+            hashes = {json.loads(row)[at] for row in archive.read(member_of(Chain)).splitlines()} - {""}
     except DAMAGE:
         return ""
-    if Entry.objects.filter(hash__in=hashes).count() < len(hashes):
+    if Entry.objects.filter(hash__in=hashes).count() < len(hashes) or User.objects.count() < people:
         return "it holds records that this ledger lacks. Check REVIEW_LEDGER_HOME and DATABASE_URL"
     return "this ledger does not verify. `review-ledger verify` says why" if verify_ledger() else ""

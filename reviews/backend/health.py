@@ -16,7 +16,7 @@ from reviews.forges.health import check_link
 from reviews.models import GitHubLink, Repository
 from reviews.policies import PRESETS, load_policy, policy_files
 from reviews.queries.rounds.checkouts import repository_git, this_host
-from reviews.reviewers.health import Health, check_reviewer
+from reviews.reviewers.health import Health, check_confinement, check_reviewer
 from reviews.rules.policy.reviewer import Reviewer
 from reviews.rules.text import listed
 
@@ -38,6 +38,7 @@ def check_all(policy: str | None, model: str | None) -> Iterator[Result]:
     except Refusal as refusal:
         yield "config.toml", Health(False, refusal.message)
         return
+    yield "commands", check_confinement(config)
     if exists:
         yield from (*_repositories(), *_github())
     yield from _reviewers(config, policy, model)

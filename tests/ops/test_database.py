@@ -34,11 +34,15 @@ def test_a_bad_address_is_refused_without_being_repeated(tmp_path, url):
 
 
 def test_another_projects_database_is_left_alone(tmp_path, postgresql):
-    url = postgresql.new_database()
+    url, host = postgresql.new_database(), Host(tmp_path)
+    host.env |= {"DATABASE_URL": url, "REVIEW_LEDGER_HOME": str(tmp_path / "home")}
     with psycopg.connect(url, autocommit=True) as other:
-        other.execute("CREATE TABLE django_migrations AS SELECT 1 id, 'shop' app, '0001' AS name, now() applied")
-        assert "other tables" in Host(tmp_path, DATABASE_URL=url)("verify", status=2).stderr
-        assert other.execute("SELECT count(*) FROM pg_tables WHERE schemaname = 'public'").fetchone() == (1,)
+        assert "no ledger in the database that DATABASE_URL names" in host("verify", status=2).stderr
+        other.execute("CREATE SCHEMA shop CREATE TABLE orders (id int)")
+        said = host("token", "create", "ci", status=2).stderr
+        assert "DATABASE_URL" in said and "shop.orders" in said
+        assert other.execute("SELECT count(*) FROM pg_tables WHERE schemaname = 'public'").fetchone() == (0,)
+    assert not (tmp_path / "home").exists()
 
 
 @pytest.mark.parametrize("room", [0, 100_000, 350_000])

@@ -5,10 +5,9 @@ from pathlib import Path
 
 from ledger.cli import backend
 from ledger.cli.options import add_filter_options, given_filters
-from ledger.cli.terminal.screen import print_json, say, write_out
+from ledger.cli.terminal.screen import mask, print_json, say, write_out
 from reviews.errors import Refusal
 from reviews.formats.exports import MEDIA_TYPES, record_schema
-from reviews.secrets.masking import mask
 
 
 def add_arguments(parser: ArgumentParser) -> None:

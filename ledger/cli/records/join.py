@@ -5,7 +5,7 @@ from argparse import ArgumentParser, Namespace
 from collections import defaultdict
 from pathlib import Path, PureWindowsPath
 
-from ledger.cli.terminal.screen import note
+from ledger.cli.terminal.screen import mask, note
 from reviews.config import load_config
 from reviews.errors import TooLarge
 from reviews.formats.joined import Batch, as_json, as_lines
@@ -15,7 +15,6 @@ from reviews.rules.limits import Limits
 from reviews.rules.matching.join import Claim, join
 from reviews.rules.record.report import Report
 from reviews.rules.text import clean, listed
-from reviews.secrets.masking import mask
 
 
 def add_arguments(parser: ArgumentParser) -> None:

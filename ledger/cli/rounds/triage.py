@@ -10,6 +10,7 @@ from ledger.cli.terminal.round import print_round
 from ledger.cli.terminal.screen import say
 from reviews.backend.shapes import Document
 from reviews.errors import Refusal
+from reviews.rules import labels
 from reviews.rules.record import phrases
 from reviews.rules.record.record import FindingRecord, RoundRecord
 from reviews.rules.vocabulary import RoundState, Route, Severity
@@ -78,7 +79,7 @@ def _ask(id: int) -> Document:
         return backend.rounds.refuse(id, _input("Why? "), version)
     if answer != "c":
         return backend.rounds.decide(id, {}, version=version) if answer == "a" else {}
-    print("For each: [f]eature, [t]icket, [i]nline fix, d[e]fer, [d]rop, or Enter to keep the proposal.")
+    print("For each: must [f]ix, follow-up [t]icket, small f[i]x, d[e]fer, [d]rop, or Enter to keep the proposal.")
     changes = {f.id: one for f in record.findings if f.disposition is None and (one := _ask_about(f))}
     try:
         return backend.rounds.decide(id, changes, version=version)
@@ -89,7 +90,10 @@ def _ask(id: int) -> Document:
 
 def _ask_about(finding: FindingRecord) -> tuple[Route, str] | None:
     say(f"{finding.id}  {finding.severity}  {finding.title}  ({phrases.place(finding)})")
-    while (answer := _input(f"  [{finding.proposed}] ").lower()) and answer not in (*_KEYS, *Route):
+    while (answer := _input(f"  [{labels.ROUTES[finding.proposed or Route.FEATURE]}] ").lower()) and answer not in (
+        *_KEYS,
+        *Route,
+    ):
         print("  Answer f, t, i, e or d.")
     route = answer and (_KEYS.get(answer) or Route(answer))
     if not route or route is finding.proposed:

@@ -2,7 +2,8 @@
 
 from itertools import groupby
 
-from ledger.cli.terminal.screen import Piece, Screen
+from ledger.cli.terminal.screen import Piece, Screen, mask
+from reviews.rules import labels
 from reviews.rules.deciding.coverage import must_be_read
 from reviews.rules.record import phrases
 from reviews.rules.record.record import FindingRecord, RoundRecord
@@ -17,13 +18,6 @@ _AUDIT_MARKS = {
     "unanswered": ("?", "yellow"),
     "settled": ("–", "dim"),
 }
-_HEADINGS = {
-    Route.FEATURE: "Features: fix before merging",
-    Route.TICKET: "Tickets: file for later",
-    Route.INLINE_FIX: "Inline fixes",
-    Route.DEFER: "Deferred",
-    Route.DROP: "Dropped",
-}
 
 
 def print_round(record: RoundRecord) -> None:
@@ -34,7 +28,7 @@ def print_round(record: RoundRecord) -> None:
             (f"Round {record.round} of {record.seat}", "bold"), f" in {record.repository} (id {record.id}{retry})"
         )
         tier = f", tier {record.tier}, risk {record.risk}" if record.tier else ""
-        screen.line((f"{shorten(record.opening.title, 70)} · {span} · policy {record.policy.name}{tier}", "dim"))
+        screen.line((f"{shorten(mask(record.opening.title), 70)} · {span} · policy {record.policy.name}{tier}", "dim"))
         for section in (_roster, _audit, _criteria, _batch, _verdict):
             section(screen, record)
 
@@ -46,7 +40,9 @@ def _roster(screen: Screen, record: RoundRecord) -> None:
     for a in record.assignments:
         mark = ("✓", "green") if a.reported else ("✗", "red") if a.is_gap else ("·", "dim")
         name = a.reviewer + ("" if a.stage is Stage.REVIEW else f" ({a.stage})")
-        rows.append([mark, name, (a.state, "red" if a.is_gap else ""), (shorten(phrases.what_it_did(a), 300), "dim")])
+        rows.append(
+            [mark, name, (a.state, "red" if a.is_gap else ""), (shorten(mask(phrases.what_it_did(a)), 300), "dim")]
+        )
     screen.table(rows)
     for reason, skips in groupby(sorted(record.skipped, key=lambda skip: skip.reason), key=lambda skip: skip.reason):
         screen.paragraph(f"Skipped {', '.join(skip.name for skip in skips)}: {reason}", style="dim")
@@ -95,7 +91,7 @@ def _batch(screen: Screen, record: RoundRecord) -> None:
         findings = [finding for finding in record.findings if (finding.route or Route.FEATURE) is route]
         if findings:
             proposed = ", proposed" if any(finding.disposition is None for finding in findings) else ""
-            screen.heading(f"{_HEADINGS[route]} ({len(findings):,}{proposed})")
+            screen.heading(f"{labels.ROUTES[route]} ({len(findings):,}{proposed})")
         for finding in findings:
             _finding(screen, finding, panel)
 
@@ -106,9 +102,8 @@ def _finding(screen: Screen, finding: FindingRecord, panel: int) -> None:
     scope = "in scope" if finding.in_scope else "out of scope"
     facts = [phrases.place(finding), scope, phrases.agreement(finding, panel)]
     if finding.route is Route.DROP:
-        amended = f"{finding.decided_by} changed it from {finding.proposed}." if _is_amended(finding) else ""
-        why = f"{amended} {finding.decision_reason}".strip() or finding.proposal_reason
-        screen.line(*lead, shorten(finding.title, 90), (f" · {' · '.join(facts)} · {why}", "dim"))
+        why = _amendment(finding) or finding.decision_reason or finding.proposal_reason
+        screen.line(*lead, finding.title, (f" · {' · '.join(facts)} · {why}", "dim"))
         return
     screen.line(*lead, finding.title, ("  SECURITY ALERT" if finding.alert else "", "bold red"))
     facts[-1] += f" ({', '.join(dict.fromkeys(source.reviewer for source in finding.sources))})"
@@ -130,16 +125,16 @@ def _finding(screen: Screen, finding: FindingRecord, panel: int) -> None:
         screen.paragraph(f"Scored {finding.score.confidence}. {finding.score.reason}", 6)
     if finding.ruling:
         screen.paragraph(f"Ruled {finding.ruling.ruling}. {finding.ruling.evidence}", 6)
-    if _is_amended(finding):
-        screen.paragraph(
-            f"{finding.decided_by} changed it from {finding.proposed}. {finding.decision_reason}", 6, "dim"
-        )
-    elif not finding.proposal_reason.endswith("of scope.") and not finding.proposal_reason.endswith("in scope."):
+    if amendment := _amendment(finding):
+        screen.paragraph(amendment, 6, "dim")
+    elif not finding.proposal_reason.endswith(("of scope.", "in scope.")):
         screen.paragraph(finding.proposal_reason, 6, "dim")
 
 
-def _is_amended(finding: FindingRecord) -> bool:
-    return finding.disposition not in (None, finding.proposed)
+def _amendment(finding: FindingRecord) -> str:
+    if not finding.proposed or finding.disposition in (None, finding.proposed):
+        return ""
+    return f"{finding.decided_by} changed it from “{labels.ROUTES[finding.proposed]}”. {finding.decision_reason}"
 
 
 def _verdict(screen: Screen, record: RoundRecord) -> None:
@@ -171,6 +166,6 @@ def _verdict(screen: Screen, record: RoundRecord) -> None:
         screen.paragraph("Stale: this round is not for the present head.", style="bold yellow")
     if record.integrity:
         screen.paragraph(
-            f"Integrity {record.integrity}. CI {phrases.ci(record)}. {phrases.usage(record.telemetry)}.",
+            f"{labels.INTEGRITIES[record.integrity]}. CI {phrases.ci(record)}. {phrases.usage(record.telemetry)}.",
             style="dim",
         )

@@ -5,10 +5,22 @@ import sys
 import textwrap
 from collections.abc import Iterable, Sequence
 
+from reviews.config import Config, load_config
+from reviews.errors import Refusal
+from reviews.keys import known_keys
 from reviews.rules.text import inert
-from reviews.secrets.masking import mask
+from reviews.secrets import masking
 
 Piece = str | tuple[str, str]  # text, or text and its style
+
+
+def mask(text: str) -> str:
+    """Also hides the ledger's own keys, but for short ones: a database's password is often an ordinary word."""
+    try:
+        config = load_config()
+    except Refusal:
+        config = Config(public_url="")
+    return masking.mask(text, [key for key in known_keys(config) if len(key) >= 12])
 
 
 def harmless(text: str) -> str:
@@ -78,7 +90,8 @@ class Screen:
         first, later = " " * indent + bullet, " " * (indent + len(bullet))
         wrapper = textwrap.TextWrapper(self.width, first, later, break_long_words=False, break_on_hyphens=False)
         # Masked before it is wrapped, which could part a password from its name.
-        for given in mask(text).strip("\n").splitlines():
+        text = mask(text) if len(first + text) > self.width or "\n" in text else text
+        for given in text.strip("\n").splitlines():
             for line in wrapper.wrap(given):
                 self.line((line, style))
             wrapper.initial_indent = later

@@ -1,6 +1,6 @@
 """A report across rounds as the commands print it."""
 
-from ledger.cli.terminal.screen import Piece, Screen
+from ledger.cli.terminal.screen import Piece, Screen, mask
 from reviews.analytics.figures import Summary, Table, in_words
 from reviews.rules.text import shorten
 
@@ -31,7 +31,7 @@ def _table(screen: Screen, table: Table) -> None:
         screen.line(("  None.", "dim"))
         return
     lines = [[column.label for column in table.columns]]
-    lines += [[shorten(in_words(f, c.unit), 80) for c, f in zip(table.columns, row, strict=True)] for row in table.rows]
+    lines += [[_cell(in_words(f, c.unit)) for c, f in zip(table.columns, row, strict=True)] for row in table.rows]
     widths = [0 if c.unit == "text" else max(len(line[at]) for line in lines) for at, c in enumerate(table.columns)]
     rows: list[list[Piece]] = [
         [(cell.rjust(width), "" if number else "dim") for cell, width in zip(line, widths, strict=True)]
@@ -39,3 +39,8 @@ def _table(screen: Screen, table: Table) -> None:
     ]
     screen.table(rows)
     screen.paragraph(table.note, style="dim")
+
+
+def _cell(text: str) -> str:
+    """Masked first, since a secret that is cut short is no longer recognised."""
+    return shorten(mask(text), 80) if len(text) > 80 else text
