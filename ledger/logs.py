@@ -6,7 +6,10 @@ import os
 from datetime import UTC, datetime
 from typing import Any
 
+from reviews.config import Config, load_config
 from reviews.errors import Refusal
+from reviews.keys import known_keys
+from reviews.secrets.masking import mask
 
 # What every record has. Anything else was passed as `extra`. Django adds whole requests, which hold secrets.
 _NOT_FACTS = {*vars(logging.makeLogRecord({})), "message", "asctime", "request"}
@@ -28,11 +31,22 @@ class JsonLines(logging.Formatter):
         return json.dumps(line, default=str)
 
 
+class MaskedHandler(logging.StreamHandler):
+    """An exception's words may quote a key or a password."""
+
+    def format(self, record: logging.LogRecord) -> str:
+        try:
+            config = load_config()
+        except (Refusal, OSError):
+            config = Config(public_url="")
+        return mask(super().format(record), known_keys(config))
+
+
 def start_logging() -> None:
     formatter = _chosen("REVIEW_LEDGER_LOG_FORMAT", {"text": TextLines, "json": JsonLines})
     levels = {"warning": logging.WARNING, "info": logging.INFO, "error": logging.ERROR}
     level = _chosen("REVIEW_LEDGER_LOG_LEVEL", levels)
-    handler = logging.StreamHandler()
+    handler = MaskedHandler()
     handler.setFormatter(formatter())
     # Libraries tell of every request that they make, with its address.
     logging.basicConfig(level=max(level, logging.WARNING), handlers=[handler], force=True)

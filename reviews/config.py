@@ -3,6 +3,7 @@
 import os
 import re
 import tomllib
+import unicodedata
 from functools import lru_cache
 from pathlib import Path
 from typing import Any, Literal
@@ -109,7 +110,7 @@ class Config(Setting):
         validate_default=True,
         description="Where people reach the server, such as https://reviews.example.com. Empty if that is not known.",
     )
-    trusted_proxy: str = Field("", description="The address of a proxy whose X-Forwarded-For and -Proto are believed.")
+    trusted_proxy: str = Field("", description="The address or name of a proxy whose X-Forwarded headers are believed.")
     policy: str = "panel"
     model: str | None = None
     rule_files: list[str] = ["AGENTS.md", "CLAUDE.md", "CONTRIBUTING.md"]
@@ -170,13 +171,32 @@ def _read_config(path: Path | None, *version: object) -> Config:
 
 def read_toml(path: Path, code: str) -> dict[str, Any]:
     try:
-        table = tomllib.loads(decode(path.read_bytes()).replace("\r\n", "\n").replace("\r", "\n"))
+        text = decode(path.read_bytes()).replace("\r\n", "\n").replace("\r", "\n")
+        table = tomllib.loads(text)
         _refuse_nul(table)
         return table
     except OSError as error:
         raise Refusal(code, f"{path} cannot be read: {error.strerror}.") from None
+    except tomllib.TOMLDecodeError as error:
+        raise Refusal(code, f"{path} is not valid TOML: {error}.{_pasting_fault(text, str(error))}") from None
     except (ValueError, RecursionError) as error:
         raise Refusal(code, f"{path} is not valid TOML: {error}.") from None
+
+
+def _pasting_fault(text: str, error: str) -> str:
+    """What a web page, a chat or a word processor put into the line, which the parser's words do not show."""
+    place = re.search(r"line (\d+), column (\d+)", error)
+    line = text.split("\n")[int(place[1]) - 1] if place else text.rstrip().rpartition("\n")[2]
+    if fence := re.search(r"^\s*(```|~~~)", text, re.M):
+        return f" It holds a Markdown code fence: remove the lines with {fence[1]}, and any text around them."
+    from_fault = line[int(place[2]) - 1 :] if place else ""
+    for character in from_fault + line:
+        if character in "“”„‘’‚«»":
+            return f' That line has a curly quote ({character}): type a straight one (").'
+        if not character.isascii() and unicodedata.category(character) in ("Zs", "Zl", "Zp", "Cf", "Pd"):
+            name = unicodedata.name(character).lower()
+            return f" That line has the character U+{ord(character):04X} ({name}): type the line again."
+    return ""
 
 
 def _refuse_nul(value: Any, key: str = "") -> None:

@@ -33,7 +33,6 @@ from django_q.cluster import Sentinel
 from django_q.signals import post_execute_in_worker, post_spawn, pre_execute
 
 from ledger.serving.intake import Intake
-from ledger.serving.preload import preload_reviewers
 from reviews.workers import runner
 
 _BEAT = 0.2
@@ -130,7 +129,6 @@ def _end_group() -> NoReturn:
 
 
 if __name__ == "__main__":
-    preload_reviewers()
     # Collecting would write to every object, and so copy into each worker the memory that they share.
     gc.freeze()
     Cluster(int(sys.argv[1]), socket.socket(fileno=int(sys.argv[2]))).start()

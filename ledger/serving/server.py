@@ -11,10 +11,8 @@ from typing import Any
 
 from django.conf import settings
 from django.core.handlers.wsgi import WSGIHandler
-from django.urls import get_resolver
 from waitress.server import create_server
 
-from reviews.api.http.connections import spare_connections
 from reviews.api.http.waiting import LEND_THREAD
 from reviews.config import load_config
 from reviews.errors import Refusal
@@ -51,14 +49,29 @@ def answer_to(host: str, listener: socket.socket) -> str:
     return f"http://{names[0]}:{port}"
 
 
+def proxy_address(name: str, family: socket.AddressFamily) -> str:
+    """Waitress compares it, as text, with the address that a request comes from. A name would never match."""
+    if name.strip() in ("", "*"):
+        return name.strip()
+    found: set[str] = set()
+    with suppress(OSError, UnicodeError):
+        found = {str(one[4][0]) for one in socket.getaddrinfo(name.strip(" []"), None, family)}
+    if len(found) != 1:
+        kind, example = ("IPv6", "::1") if family == socket.AF_INET6 else ("IPv4", "127.0.0.1")
+        raise Refusal(
+            "bad_config",
+            f"trusted_proxy is '{name}', which does not stand for exactly one {kind} address."
+            f" Give the address that the proxy's requests come from, with no port, such as {example}.",
+        )
+    return found.pop()
+
+
 class WebServer:
     """Waitress, in a thread. A request that only waits has another thread take its place meanwhile."""
 
     def __init__(self, listener: socket.socket, threads: int) -> None:
-        limits, proxy = load_config().limits, load_config().trusted_proxy
-        get_resolver().reverse_dict  # noqa: B018 - imports every page now, and not in the first request
+        limits, proxy = load_config().limits, proxy_address(load_config().trusted_proxy, listener.family)
         self._django, self._threads, self._lock = WSGIHandler(), threads, threading.Lock()
-        spare_connections.room = threads
         forwarded: Any = {"trusted_proxy": proxy, "trusted_proxy_headers": "x-forwarded-for x-forwarded-proto"}
         self._waitress: Any = create_server(
             self._application,
@@ -84,7 +97,6 @@ class WebServer:
 
     def _application(self, environ: dict[str, Any], start_response: Any) -> Any:
         environ[LEND_THREAD] = self._lend_thread
-        spare_connections.take()
         return self._django(environ, start_response)
 
     @contextmanager

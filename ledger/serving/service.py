@@ -28,9 +28,10 @@ def serve(host: str, port: int, workers: int, threads: int, ready: Callable[[str
     with ExitStack() as stack:
         listener = listen(host, port)
         address = answer_to(host, listener)
+        web = WebServer(listener, threads)
         if workers:
             READINESS["workers"] = stack.enter_context(Supervisor(workers, CHORES)).is_ready
-        stack.enter_context(WebServer(listener, threads))
+        stack.enter_context(web)
         path = _sign_in_path()
         connection.close()
         if service.wait(until=READINESS.get("workers", lambda: True)):
@@ -74,10 +75,16 @@ class Service:
 
 def _check_redis_address() -> None:
     if url := settings.Q_CLUSTER.get("redis"):
-        import redis
-
         try:
+            import redis
+
             redis.from_url(url)
+        except ImportError:
+            raise Refusal(
+                "bad_environment",
+                "REVIEW_LEDGER_REDIS_URL is set, and Redis's client is not installed."
+                " Install review-ledger[redis], or unset the variable to keep the queue in the database.",
+            ) from None
         except ValueError as error:
             raise Refusal("bad_environment", f"REVIEW_LEDGER_REDIS_URL cannot be used: {error}") from None
 

@@ -6,10 +6,10 @@ from collections.abc import Callable, Hashable, Iterable, Iterator
 from contextlib import contextmanager, nullcontext
 from typing import Annotated, Generic, TypeVar
 
+from django.db import connection
 from pydantic import Field
 from rest_framework.request import Request
 
-from reviews.api.http.connections import spare_connections
 from reviews.config import load_config
 from reviews.errors import Throttled
 
@@ -43,14 +43,13 @@ class Watch(Generic[Key]):
         gone = request.META.get("waitress.client_disconnected", lambda: False)
         deadline = time.monotonic() + seconds
         with _a_place(), request.META.get(LEND_THREAD, nullcontext)():
-            spare_connections.give_up()
+            _give_up_connection()
             self._wait(key, lambda: 0 if gone() else deadline - time.monotonic())
             with _answering:
                 try:
-                    spare_connections.take()
                     yield
                 finally:
-                    spare_connections.give_up()
+                    _give_up_connection()
 
     def _wait(self, key: Key, seconds_left: Callable[[], float]) -> None:
         me, polls = object(), False
@@ -63,7 +62,6 @@ class Watch(Generic[Key]):
                     polls = self._polling = True
             while polls and me in self._waiting and seconds_left() > 0:
                 time.sleep(self._every)
-                spare_connections.take()
                 self._poll()
         finally:
             with _changed:
@@ -72,7 +70,7 @@ class Watch(Generic[Key]):
                     self._polling = False
                     _changed.notify_all()
             if polls:
-                spare_connections.give_up()
+                _give_up_connection()
 
     def _poll(self) -> None:
         with _changed:
@@ -83,6 +81,12 @@ class Watch(Generic[Key]):
                     if key in done:
                         self._waiting.pop(waiter, None)
                 _changed.notify_all()
+
+
+def _give_up_connection() -> None:
+    """A thousand waiting requests must not hold a thousand of the database's connections."""
+    if not connection.in_atomic_block:
+        connection.close()
 
 
 @contextmanager
