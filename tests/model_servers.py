@@ -188,8 +188,10 @@ class ModelServer(ThreadingHTTPServer):
             self.requests.append(request)
             step = self._steps.pop(0) if len(self._steps) > 1 else self._steps[0]
         self.asked.set()
-        if request.path not in ("/v1/messages", "/v1/chat/completions"):
+        if request.path.partition("?")[0] not in ("/v1/messages", "/v1/chat/completions"):
             return Error(404, "Not found.")
+        if request.anthropic and "anthropic-version" not in request.headers:
+            return Error(400, "anthropic-version: header is required")
         if fault := request.fault():
             return Error(400, fault)
         return step(request) if callable(step) else step

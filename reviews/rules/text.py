@@ -5,21 +5,19 @@ import json
 import re
 from typing import Any
 
+# Any bytes are valid Latin-1, so there is always a reading.
+_ENCODINGS = ["utf_8", "utf_16", "utf_32", "utf_16_le", "utf_16_be", "cp1252", "latin_1"]
 _SURROGATE = re.compile("[\ud800-\udfff]")
 _COLOUR = re.compile(r"\x1b\[[0-9;]{0,30}[mK]")
 
 
 def decode(data: bytes) -> str:
-    """Read a file as people save it: UTF-8, UTF-16 or Windows-1252, with or without a byte order mark."""
-    text = clean(data.decode("utf-8-sig", "replace"))
-    if "\ufffd" not in text or "\ufffd".encode() in data:
-        return text
-    # Left a free choice, the library takes one valid UTF-8 text in twelve for something else.
-    from charset_normalizer import from_bytes
+    """Read a file as people save it. Where a format fixes the encoding, use that in place of this."""
+    from charset_normalizer import from_bytes  # a command that reads no file starts faster without it
 
-    choices = ["utf_8", "utf_16", "utf_32", *(["utf_16_le", "utf_16_be"] if b"\0" in data[:4] else [])]
-    found = from_bytes(data, cp_isolation=choices if b"\0" in data else ["utf_16", "cp1252"], threshold=100).best()
-    return text if found is None else clean(str(found))
+    readings = from_bytes(data, cp_isolation=_ENCODINGS, threshold=100, preemptive_behaviour=False)
+    # The library ranks by how much a reading looks like prose, which puts some valid UTF-8 source second.
+    return clean(str(min(readings, key=lambda reading: reading.encoding != "utf_8" or "\0" in str(reading)[:4])))
 
 
 def clean(text: str) -> str:

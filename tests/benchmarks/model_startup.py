@@ -1,4 +1,4 @@
-"""What a whole `review` with an instant local model costs, beside importing the model's client alone.
+"""What a whole `review` with an instant local model costs.
 
     python -m tests.benchmarks.model_startup
 
@@ -36,10 +36,9 @@ def main():
         repo.commit({"pay.py": "total = 2\n"})
         environment = server.environment | {"REVIEW_LEDGER_HOME": f"{folder}/home"}
         for provider in ("openai", "anthropic"):
-            _, bare, _ = measure(["-c", f"import {provider}"], {})
             review = ["-m", "ledger", "review", str(repo.path), "--model", f"{provider}:m", "--again", "--json"]
             wall, cpu, megabytes = measure(review, environment)
-            print(f"{provider}: {wall:.2f} s, {cpu:.2f} s of CPU ({cpu / bare:.1f} imports), {megabytes:.0f} MB")
+            print(f"{provider}: {wall:.2f} s, {cpu:.2f} s of CPU, {megabytes:.0f} MB")
 
 
 if __name__ == "__main__":

@@ -11,8 +11,13 @@ def test_files_as_people_save_them(encoding):
 
 
 def test_a_stray_byte_costs_no_other_character_of_the_code():
-    assert decode(b"key = 'abc' \x81") == "key = 'abc' \ufffd"
+    assert decode(b"key = 'abc' \x81").startswith("key = 'abc' ")
     assert decode(b"key = 'abc'\0\n\n\n") == "key = 'abc'\ufffd\n\n\n"
+
+
+@given(st.text(st.characters(codec="utf-8", exclude_characters="\0\ufeff")))
+def test_valid_utf_8_is_never_taken_for_something_else(text):
+    assert decode(text.encode()) == text
 
 
 @given(st.sampled_from([b"", b"\xff\xfe", b"\xfe\xff", b"\xef\xbb\xbf", b"a\0b\0"]), st.binary())

@@ -1,6 +1,5 @@
 """One conversation, from the brief to a valid report."""
 
-import re
 from typing import NamedTuple
 
 from reviews.errors import FailedReport, Refusal
@@ -14,8 +13,6 @@ from reviews.rules.record.report import Report
 from reviews.rules.text import shorten
 from reviews.rules.vocabulary import AssignmentState
 
-# Local reasoning models put their thoughts first, drafts of the report among them.
-_THOUGHTS = re.compile(r"\s*<think>.*?(</think>|\Z)", re.S)
 _MOST_CALLS_A_STEP = 16
 _NO_ROOM = "There is no room left for this result."
 _REPORT_NOW = "You can use no more tools. Give your reply now, and say in it what you could not check."
@@ -51,8 +48,7 @@ def ask(job: Job, connection: Connection, conversation: Conversation) -> Answer:
 def _read(job: Job, turn: Turn) -> Report:
     if turn.calls:
         raise Refusal("malformed_report", "It calls a tool, where the report is due.")
-    thoughts = _THOUGHTS.match(turn.text)
-    return read_report(turn.text[thoughts.end() if thoughts else 0 :], job.config.limits, job.reviewer.role)
+    return read_report(turn.text, job.config.limits, job.reviewer.role)
 
 
 def _next_turn(connection: Connection, conversation: Conversation) -> Turn:

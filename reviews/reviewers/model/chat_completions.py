@@ -3,27 +3,23 @@
 import json
 from typing import Any
 
-import httpx2
-import openai
-
 from reviews.reviewers.model.conversation import Call, Conversation, Tokens, Turn
 from reviews.reviewers.model.endpoint import Endpoint
 
-PATH = "/chat/completions"
-StatusError, Unreachable = openai.APIStatusError, openai.APIConnectionError
+# What a server gave with a call of a tool, and wants back with its result.
+_SENT_BACK = ("tool_calls", "reasoning_content", "reasoning", "reasoning_details")
 
 
-def connect(endpoint: Endpoint, http: httpx2.AsyncClient) -> openai.AsyncOpenAI:
-    return openai.AsyncOpenAI(
-        # With no key at all, the client would look for one in the environment.
-        api_key=endpoint.key or "none",
-        admin_api_key="",
-        base_url=endpoint.url,
-        default_headers=endpoint.headers(openai.omit),
-        http_client=http,
-        max_retries=0,
-        timeout=http.timeout,
-    )
+def path(base: str) -> str:
+    return f"{base}/chat/completions"
+
+
+def headers(endpoint: Endpoint) -> dict[str, str]:
+    return {
+        "Authorization": endpoint.key and f"Bearer {endpoint.key}",
+        "OpenAI-Organization": endpoint.variable("ORG_ID"),
+        "OpenAI-Project": endpoint.variable("PROJECT_ID"),
+    }
 
 
 def write(endpoint: Endpoint, conversation: Conversation, rejected: set[str]) -> dict[str, Any]:
@@ -65,7 +61,7 @@ def read(answer: dict[str, Any]) -> Turn:
         Call(call.get("id") or "", call["function"]["name"], _arguments(call["function"].get("arguments")))
         for call in message.get("tool_calls") or []
     ]
-    kept = {key: message[key] for key in ("tool_calls", "reasoning_content") if message.get(key)}
+    kept = {key: message[key] for key in _SENT_BACK if message.get(key)}
     return Turn(
         text=text,
         message={"role": "assistant", "content": text, **kept},
@@ -88,5 +84,6 @@ def _arguments(given: Any) -> Any:
 def _tokens(usage: dict[str, Any]) -> Tokens | None:
     if not usage.get("prompt_tokens") or usage.get("completion_tokens") is None:
         return None
-    cached = (usage.get("prompt_tokens_details") or {}).get("cached_tokens") or 0
-    return Tokens(int(usage["prompt_tokens"]), int(usage["completion_tokens"]), int(cached))
+    details = usage.get("prompt_tokens_details") or {}
+    read, written = (int(details.get(key) or 0) for key in ("cached_tokens", "cache_write_tokens"))
+    return Tokens(int(usage["prompt_tokens"]), int(usage["completion_tokens"]), read, written)

@@ -1,74 +1,71 @@
 """Requests to a model, tried again while there is time and dropped as soon as the round stops."""
 
 import asyncio
-import importlib
-import itertools
 import json
 import random
+import re
 import threading
 import time
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
-from types import ModuleType
+from functools import cache, partial
 from typing import Any, Self
+from urllib.parse import urlsplit
 
+import httpx2
+from tenacity import RetryCallState, Retrying, retry_if_exception_type, wait_exponential
+
+from reviews.reviewers.model import chat_completions, messages
 from reviews.reviewers.model.conversation import Conversation, NoReport, Overflow, ToolsRejected, Turn
 from reviews.reviewers.model.endpoint import Endpoint
 from reviews.reviewers.model.faults import Fault, read_fault
 from reviews.rules.vocabulary import AssignmentState
+from reviews.secrets.masking import mask, masked_line
 
 FIRST_WAIT = 0.5
-_PROTOCOLS = {"openai": "chat_completions", "anthropic": "messages"}
+_PROTOCOLS = {"openai": chat_completions, "anthropic": messages}
 _CONNECT_SECONDS = 10
 _STOP_POLL_SECONDS = 0.25
 # No tokeniser packs code and English this tightly, so a lower count means that text was dropped.
 _MOST_BYTES_PER_TOKEN = 6
-# Threads that import a package with cycles at the same time can see it half made.
-_importing = threading.Lock()
 _MOST_CROWDED_TRIES = 3
+_KEY_LINE = re.compile(r"(?<![\w+/])[A-Za-z0-9+/]{60,76}={0,2}(?![\w+/])")
 _queues: dict[str, threading.Lock] = {}  # by address, for servers that have no room for several requests
 
 
-def preload(models: Iterable[str]) -> None:
-    """Import the clients of these `provider:name` models, so that forked workers share them."""
-    for provider in {model.partition(":")[0] for model in models}.intersection(_PROTOCOLS):
-        _protocol(provider)
-
-
-def _protocol(provider: str) -> ModuleType:
-    with _importing:
-        return importlib.import_module(f"{__package__}.{_PROTOCOLS[provider]}")
-
-
 class Connection:
-    """The clients are asynchronous only because cancelling closes the socket, which stops the server's work too."""
+    """The client is asynchronous only because cancelling closes the socket, which stops the server's work too."""
 
     def __init__(self, endpoint: Endpoint, deadline: float, stop: threading.Event) -> None:
         self.endpoint, self.deadline, self.stop = endpoint, deadline, stop
         self.turns: list[Turn] = []
+        self._protocol = _PROTOCOLS[endpoint.provider]
         self._rejected: set[str] = set()
         self._crowded = 0
+        # Each request repeats all that was said before it.
+        self._mask = cache(partial(_masked, known=[endpoint.key] if endpoint.has_secret_key else []))
 
     def __enter__(self) -> Self:
-        self._protocol = _protocol(self.endpoint.provider)
-        import httpx2
-
-        plain = self.endpoint.local and self.endpoint.url.startswith("http:")
+        endpoint, parts = self.endpoint, urlsplit(self.endpoint.url)
+        plain = endpoint.local and parts.scheme == "http"
         try:
+            # The query stays at the end, where Azure wants its api-version.
+            self._url = httpx2.URL(parts._replace(path=self._protocol.path(parts.path.rstrip("/"))).geturl())
+            headers = httpx2.Headers({name: value for name, value in self._protocol.headers(endpoint).items() if value})
+            headers.update(endpoint.custom_headers)
             # Redirects are not followed, since the key would go with them. Loopback needs no proxy and no certificates.
             timeout = httpx2.Timeout(None, connect=_CONNECT_SECONDS)
-            http = httpx2.AsyncClient(timeout=timeout, trust_env=not plain, verify=not plain)
-            self._client = self._protocol.connect(self.endpoint, http)
+            self._client = httpx2.AsyncClient(headers=headers, timeout=timeout, trust_env=not plain, verify=not plain)
         except (httpx2.InvalidURL, ValueError, OSError, ImportError) as error:
             remedy = "Check base_url, and the proxy and certificate variables in the environment."
-            raise NoReport(self.endpoint.scrub(f"No client could be set up: {error}."), remedy) from None
+            raise NoReport(endpoint.scrub(f"No client could be set up: {error}."), remedy) from None
         self._runner = asyncio.Runner()
         return self
 
     def __exit__(self, *_: object) -> None:
         with self._runner:
-            self._runner.run(self._client.close())
+            self._runner.run(self._client.aclose())
 
     def check_time(self) -> None:
         if self.stop.is_set():
@@ -78,21 +75,42 @@ class Connection:
             raise NoReport(f"{self.endpoint.name} did not report by its deadline.", remedy, AssignmentState.MISSING)
 
     def send(self, conversation: Conversation) -> Turn:
-        tries = itertools.count(1)
-        while True:
-            self.check_time()
-            body = self._protocol.write(self.endpoint, conversation, self._rejected)
-            try:
-                with self._in_turn():
-                    turn = self._read(self._runner.run(self._post(_overlay(body, self.endpoint.settings.request))))
-            except Fault as fault:
-                if not self._adapt(fault, body):
-                    self._wait(fault, next(tries))
-                continue
-            self.turns.append(turn)
-            if turn.may_truncate and turn.tokens and _looks_truncated(turn.tokens.input, conversation.size):
-                raise Overflow(f"{self.endpoint.address} kept only {turn.tokens.input:,} tokens of the prompt.")
-            return turn
+        """The one way to a model, so that no secret reaches it by another."""
+        retrying = Retrying(
+            retry=retry_if_exception_type(Fault),
+            wait=_wait,
+            stop=lambda state: state.attempt_number >= _fault(state).tries or self._is_too_late(state),
+            sleep=self._sleep,
+            retry_error_callback=self._give_up,
+        )
+        turn = retrying(self._send_once, conversation.with_texts(self._mask))
+        self.turns.append(turn)
+        if turn.may_truncate and turn.tokens and _looks_truncated(turn.tokens.input, conversation):
+            raise Overflow(f"{self.endpoint.address} kept only {turn.tokens.input:,} tokens of the prompt.")
+        return turn
+
+    def _send_once(self, conversation: Conversation) -> Turn:
+        self.check_time()
+        body = self._protocol.write(self.endpoint, conversation, self._rejected)
+        try:
+            with self._in_turn():
+                return self._read(self._runner.run(self._post(_overlay(body, self.endpoint.settings.request))))
+        except Fault as fault:
+            if not self._adapt(fault, body):
+                raise
+        return self._send_once(conversation)
+
+    def _is_too_late(self, state: RetryCallState) -> bool:
+        return time.monotonic() + state.upcoming_sleep >= self.deadline
+
+    def _sleep(self, seconds: float) -> None:
+        self.stop.wait(seconds)
+
+    def _give_up(self, state: RetryCallState) -> None:
+        fault, tried = _fault(state), state.attempt_number
+        if tried < fault.tries:
+            raise fault.as_failure(self.endpoint, "The next try would come after the deadline.")
+        raise fault.as_failure(self.endpoint, f"It was tried {tried} times." if tried > 1 else "")
 
     @contextmanager
     def _in_turn(self) -> Iterator[None]:
@@ -104,31 +122,33 @@ class Connection:
         finally:
             queue.release()
 
-    async def _post(self, body: dict[str, Any]) -> bytes:
-        # Bytes, since the clients' own types would let a compatible server's odd answer through unchecked.
-        request = asyncio.ensure_future(self._client.post(self._protocol.PATH, body=body, cast_to=bytes))
+    async def _post(self, body: dict[str, Any]) -> httpx2.Response:
+        request = asyncio.ensure_future(self._client.post(self._url, json=body))
         try:
             while not (await asyncio.wait([request], timeout=_STOP_POLL_SECONDS))[0]:
                 self.check_time()
             return request.result()
-        except self._protocol.StatusError as error:
-            raise read_fault(error.status_code, error.body, error.response.headers) from None
-        except self._protocol.Unreachable as error:
-            raise Fault(None, str(error.__cause__ or "") or str(error)) from None
+        except (httpx2.RequestError, OSError) as error:
+            raise Fault(None, str(error) or type(error).__name__) from None
         finally:
             request.cancel()
             await asyncio.gather(request, return_exceptions=True)
 
-    def _read(self, content: bytes) -> Turn:
-        text = content.decode(errors="replace")
+    def _read(self, response: httpx2.Response) -> Turn:
+        text = response.content.decode(errors="replace")
         try:
             answer = json.loads(text)
+        except (ValueError, RecursionError):
+            answer = text
+        if not response.is_success:
+            raise read_fault(response.status_code, answer, response.headers)
+        try:
             # Gateways that have already sent 200 put the provider's error in the body.
             if error := answer.get("error"):
                 code = error.get("code") if isinstance(error, dict) else None
                 raise read_fault(code if isinstance(code, int) else 200, answer, {})
             turn: Turn = self._protocol.read(answer)
-        except (ValueError, LookupError, TypeError, AttributeError, ArithmeticError, RecursionError):
+        except (ValueError, LookupError, TypeError, AttributeError, ArithmeticError):
             raise Fault(200, f"this is not a model's answer: {text}") from None
         scrub = self.endpoint.scrub
         model = scrub(turn.model)[:200] if isinstance(turn.model, str) else None
@@ -151,20 +171,29 @@ class Connection:
             raise ToolsRejected(fault.describe(self.endpoint), remedy)
         return len(self._rejected) > known
 
-    def _wait(self, fault: Fault, tried: int) -> None:
-        if tried >= fault.tries:
-            raise fault.as_failure(self.endpoint, f"It was tried {tried} times." if tried > 1 else "")
-        # The spread keeps a panel's reviewers from coming back all at once.
-        wait = (FIRST_WAIT * 2 ** (tried - 1) if fault.wait is None else fault.wait) * random.uniform(1, 1.25)
-        if time.monotonic() + wait >= self.deadline:
-            raise fault.as_failure(self.endpoint, "The next try would come after the deadline.")
-        self.stop.wait(wait)
+
+def _masked(text: str, known: list[str]) -> str:
+    """A hunk or a search result can show lines of a private key without the header that gives it away."""
+    return _KEY_LINE.sub(lambda line: masked_line(line[0]), mask(text, known))
 
 
-def _looks_truncated(tokens: int, prompt_bytes: int) -> bool:
-    """Ollama cuts a prompt to its window or to half of it, and windows are powers of two as a rule."""
-    fills_a_window = any(-2 <= tokens - 2**power <= 4 for power in range(11, 21))
-    return fills_a_window or tokens * _MOST_BYTES_PER_TOKEN < prompt_bytes
+def _fault(state: RetryCallState) -> Fault:
+    fault = state.outcome and state.outcome.exception()
+    assert isinstance(fault, Fault)
+    return fault
+
+
+def _wait(state: RetryCallState) -> float:
+    asked = _fault(state).wait
+    # The spread keeps a panel's reviewers from coming back all at once.
+    return (wait_exponential(FIRST_WAIT)(state) if asked is None else asked) * random.uniform(1, 1.25)
+
+
+def _looks_truncated(tokens: int, conversation: Conversation) -> bool:
+    """Ollama cuts a prompt to its window or to half of it, or drops whole messages from the front, the brief first."""
+    fills_a_window = any(-2 <= tokens - 2**power <= 4 for power in range(11, 21))  # windows are powers of two as a rule
+    shrank = any(earlier.turn.tokens and tokens < earlier.turn.tokens.input for earlier in conversation.exchanges)
+    return fills_a_window or shrank or tokens * _MOST_BYTES_PER_TOKEN < conversation.size
 
 
 def _overlay(body: dict[str, Any], extra: dict[str, Any]) -> dict[str, Any]:

@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from reviews.rules.vocabulary import AssignmentState
@@ -76,6 +76,11 @@ class Conversation:
         for exchange in self.exchanges:
             texts += [exchange.turn.text, *exchange.results, exchange.remark]
         return sum(len(text.encode()) for text in texts)
+
+    def with_texts(self, change: Callable[[str], str]) -> "Conversation":
+        """With all that the ledger says passed through `change`. The model's own words have to go back as they came."""
+        exchanges = [Exchange(one.turn, list(map(change, one.results)), change(one.remark)) for one in self.exchanges]
+        return replace(self, shared=change(self.shared), own=change(self.own), exchanges=exchanges)
 
 
 class NoReport(Exception):

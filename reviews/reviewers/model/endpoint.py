@@ -4,7 +4,6 @@ import ipaddress
 import os
 import re
 from dataclasses import dataclass, field
-from typing import Any
 from urllib.parse import urlsplit
 
 from reviews.config import Config, ModelSettings
@@ -37,6 +36,10 @@ class Endpoint:
         return _origin(self.url) == _origin(_PROVIDER_URLS[self.provider])
 
     @property
+    def has_secret_key(self) -> bool:
+        return len(self.key) >= _SHORTEST_SECRET
+
+    @property
     def local(self) -> bool:
         return _is_loopback(self.url)
 
@@ -58,14 +61,18 @@ class Endpoint:
     def prompt_bytes(self) -> int:
         return (self.context_tokens - min(self.reply_tokens, self.context_tokens // 2)) * _BYTES_PER_TOKEN
 
-    def headers(self, omit: Any) -> dict[str, Any]:
-        """The clients add headers from the environment, where a gateway's credentials are often kept."""
-        lines = "" if self.trusted else os.environ.get(f"{self.provider.upper()}_CUSTOM_HEADERS", "")
-        return {line.partition(":")[0].strip(): omit for line in lines.splitlines() if ":" in line}
+    def variable(self, name: str) -> str:
+        """One of the provider's variables in the environment. They may hold a gateway's credentials."""
+        return os.environ.get(f"{self.provider.upper()}_{name}", "").strip() if self.trusted else ""
+
+    @property
+    def custom_headers(self) -> dict[str, str]:
+        lines = (line.partition(":") for line in self.variable("CUSTOM_HEADERS").splitlines() if ":" in line)
+        return {name.strip(): value.strip() for name, _, value in lines}
 
     def scrub(self, text: str) -> str:
         """Servers quote the key that they reject."""
-        for secret in (self.key, urlsplit(self.url).password or ""):
+        for secret in (self.key, urlsplit(self.url).password or "", *self.custom_headers.values()):
             if len(secret) >= _SHORTEST_SECRET:
                 text = text.replace(secret, "[key]")
         return clean(text)

@@ -2,28 +2,19 @@
 
 from typing import Any
 
-import anthropic
-import httpx2
-
 from reviews.reviewers.model.conversation import Call, Conversation, Tokens, Turn
 from reviews.reviewers.model.endpoint import Endpoint
 
-PATH = "/v1/messages"
-StatusError, Unreachable = anthropic.APIStatusError, anthropic.APIConnectionError
 _CACHED = {"cache_control": {"type": "ephemeral"}}
 
 
-def connect(endpoint: Endpoint, http: httpx2.AsyncClient) -> anthropic.AsyncAnthropic:
-    return anthropic.AsyncAnthropic(
-        # With no key at all, the client would look for one in the environment and on the disk.
-        api_key=endpoint.key or "none",
-        # The same server's address is written with /v1 for the other protocol.
-        base_url=endpoint.url.rstrip("/").removesuffix("/v1"),
-        default_headers=endpoint.headers(anthropic.omit),
-        http_client=http,
-        max_retries=0,
-        timeout=http.timeout,
-    )
+def path(base: str) -> str:
+    # The same server's address is written with /v1 for the other protocol.
+    return f"{base.removesuffix('/v1')}/v1/messages"
+
+
+def headers(endpoint: Endpoint) -> dict[str, str]:
+    return {"X-Api-Key": endpoint.key, "anthropic-version": "2023-06-01"}
 
 
 def write(endpoint: Endpoint, conversation: Conversation, rejected: set[str]) -> dict[str, Any]:
@@ -51,7 +42,7 @@ def write(endpoint: Endpoint, conversation: Conversation, rejected: set[str]) ->
 
 
 def read(answer: dict[str, Any]) -> Turn:
-    reason = answer.get("stop_reason")
+    reason, details = answer.get("stop_reason"), answer.get("stop_details") or {}
     # An empty text block, or an empty message, is refused when it is sent back.
     blocks = [block for block in answer["content"] if block["type"] != "text" or block["text"].strip()]
     return Turn(
@@ -60,7 +51,9 @@ def read(answer: dict[str, Any]) -> Turn:
         calls=[Call(block["id"], block["name"], block["input"]) for block in blocks if block["type"] == "tool_use"],
         model=answer.get("model"),
         tokens=_tokens(answer.get("usage") or {}),
-        refusal="it gave no reason" if reason == "refusal" else "",
+        refusal=str(details.get("explanation") or details.get("category") or "it gave no reason")
+        if reason == "refusal"
+        else "",
         cut_off="" if reason in (None, "end_turn", "stop_sequence", "tool_use") else str(reason),
     )
 

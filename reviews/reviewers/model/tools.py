@@ -1,5 +1,6 @@
 """What a model may do beside answering. It reads git's objects at the head, and never the disk."""
 
+import re
 from dataclasses import replace
 from functools import cached_property
 
@@ -13,11 +14,15 @@ from reviews.reviewers.model.conversation import Call, Tool
 from reviews.rules.policy.reviewer import Reviewer
 from reviews.rules.text import clean, decode, shorten, split_lines
 from reviews.rules.vocabulary import Role, Stage
+from reviews.secrets.masking import mask
 from reviews.sources.git import Git
 
 RESULT_SIZE = 12_000
 _LARGEST_FILE = 5_000_000
 _LONGEST_LINE = 400
+_MOST_TEST_RUNS = 5
+# It becomes an argument of the operator's command, so it cannot be an option or mean anything to a shell.
+_TEST_NAME = re.compile(r"(?P<path>\w[\w./-]{0,300})(?:::\w{1,200}){0,4}", re.ASCII)
 
 
 def wants_tools(job: Job) -> bool:
@@ -52,7 +57,8 @@ def head_tools(job: Job) -> list[Tool]:
             Tool("blame", "The commit that last changed each line of a file.", head.blame, place, ("path",)),
         ]
     if job.test_command and job.reviewer.role is Role.ADJUDICATOR:
-        tools.append(Tool("run_tests", "Run the operator's test command on the head.", lambda: head.test_run))
+        about = "Run the operator's test command on the head. `test` names one, as path or path::name; else all run."
+        tools.append(Tool("run_tests", about, head.run_tests, {"test": str}))
     return tools
 
 
@@ -76,13 +82,14 @@ def use(tools: list[Tool], call: Call) -> str:
 class _Head:
     def __init__(self, job: Job, git: Git) -> None:
         self.job, self.git, self.sha = job, git, job.packet.head
+        self._test_runs: dict[str, str] = {}
 
     def read_file(self, path: str, first_line: int = 1) -> str:
         path, first = _inside(path), max(1, first_line)
         content = self.git.read_files(self.sha, [path], _LARGEST_FILE).get(path)
         if content is None:
             return f"The head has no file {path} of a readable size. Try list_files or search."
-        lines = split_lines(decode(content))
+        lines = split_lines(mask(decode(content)))
         numbered = [f"{number:>5}  {line}" for number, line in enumerate(lines[first - 1 :], first)]
         return _page(numbered, "ask again with a later first_line") or f"It has {len(lines):,} lines."
 
@@ -109,10 +116,19 @@ class _Head:
         found = self._git("blame", "-s", "--no-textconv", "--ignore-revs-file=", lines, self.sha, "--", _inside(path))
         return _page(found, "ask again with a later first_line") or "The head has no such file or line."
 
-    @cached_property
-    def test_run(self) -> str:
-        """Once: the head does not change, and tests are slow."""
-        check = Reviewer(name="tests", role=Role.CHECK, command=self.job.test_command, env=self.job.reviewer.env)
+    def run_tests(self, test: str = "") -> str:
+        """Each runs once: the head does not change, and tests are slow."""
+        if test and not ((named := _TEST_NAME.fullmatch(test)) and named["path"] in self._names):
+            return "Name a file that the head has, as path or path::name, or leave `test` out."
+        if test not in self._test_runs:
+            if len(self._test_runs) >= _MOST_TEST_RUNS:
+                return f"Tests can be run {_MOST_TEST_RUNS} times, and no more."
+            self._test_runs[test] = self._run([*(self.job.test_command or []), *filter(None, [test])])
+        remark = f"{test} was the command's last argument. Check that the output shows it running.\n" if test else ""
+        return remark + self._test_runs[test]
+
+    def _run(self, command: list[str]) -> str:
+        check = Reviewer(name="tests", role=Role.CHECK, command=command, env=self.job.reviewer.env)
         # Tests that hang must leave the time to rule without them.
         deadline = self.job.deadline - self.job.seconds_left / 4
         reply = run_check(replace(self.job, reviewer=check, stage=Stage.CHECK, deadline=deadline))
@@ -145,7 +161,8 @@ def _page(lines: list[str], hint: str) -> str:
     kept: list[str] = []
     size = 0
     for line in lines:
-        kept.append(shorten(line, _LONGEST_LINE))
+        # A secret that is cut in two would no longer be recognised.
+        kept.append(shorten(mask(line[: 10 * _LONGEST_LINE]), _LONGEST_LINE) if len(line) > _LONGEST_LINE else line)
         size += len(kept[-1]) + 1
         if size > RESULT_SIZE and len(kept) < len(lines):
             return "\n".join([*kept, f"({len(lines) - len(kept):,} more lines: {hint})"])

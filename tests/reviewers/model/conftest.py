@@ -5,7 +5,7 @@ import pytest
 
 from reviews.config import Config, ModelSettings
 from reviews.reviewers.job import Job
-from reviews.reviewers.model import connection, preload, run_model
+from reviews.reviewers.model import connection, run_model
 from reviews.rules.policy.reviewer import Reviewer
 from tests.model_servers import ModelServer
 from tests.repos import packet_for
@@ -24,7 +24,6 @@ def server(monkeypatch):
 
 @pytest.fixture(params=["openai", "anthropic"])
 def provider(request):
-    preload([f"{request.param}:m"])
     return request.param
 
 

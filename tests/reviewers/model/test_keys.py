@@ -83,3 +83,9 @@ def test_bad_settings_fail_before_any_request(server, review, monkeypatch, setti
     reply = review(settings=settings)
     assert (reply.state, server.requests) == ("failed", [])
     assert cause in reply.cause and KEY not in reply.cause
+
+
+def test_a_gateway_gets_the_headers_that_the_environment_gives_it(server, review, provider, monkeypatch):
+    monkeypatch.setenv(f"{provider.upper()}_CUSTOM_HEADERS", f"X-Team: shop\nauthorization: Basic {KEY}")
+    review()
+    assert {"x-team": "shop", "authorization": f"Basic {KEY}"}.items() <= server.requests[0].headers.items()

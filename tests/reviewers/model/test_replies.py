@@ -1,6 +1,4 @@
 import json
-import subprocess
-import sys
 import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
@@ -220,11 +218,19 @@ def test_a_stopped_round_waits_no_longer(server, review, step):
     assert (reply.state, "stopped" in reply.cause, len(server.requests)) == ("missing", True, 1)
 
 
-def test_a_client_is_imported_only_when_it_is_needed():
-    script = (
-        "import sys; from reviews.reviewers.model import preload\n"
-        "loaded = lambda: print([name for name in ('openai', 'anthropic', 'httpx2') if name in sys.modules])\n"
-        "loaded(); preload(['openai:m']); loaded()"
-    )
-    printed = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True).stdout
-    assert printed.splitlines() == ["[]", "['openai', 'httpx2']"]
+@pytest.mark.parametrize("provider", ["openai"])
+def test_the_query_of_an_address_stays_at_its_end(server, review):
+    assert review(reviewer={"base_url": f"{server.url}/?api-version=1"}).state == "reported"
+    assert server.requests[0].path == "/v1/chat/completions?api-version=1"
+
+
+@pytest.mark.parametrize("provider", ["anthropic"])
+def test_a_refusal_gives_its_reason(server, review):
+    server.script(Says(ending="refused", extra={"stop_details": {"type": "refusal", "explanation": "It is malware."}}))
+    assert "It is malware." in review().cause
+
+
+def test_a_model_that_saw_no_change_has_not_reported(server, review):
+    server.script(Says({"findings": [], "summary": "The diff is empty."}), CLEAN)
+    reply = review()
+    assert (reply.state, reply.read, "has not read" in reply.cause) == ("failed", [], True)

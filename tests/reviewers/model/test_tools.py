@@ -1,3 +1,6 @@
+import base64
+import random
+import string
 import sys
 
 import pytest
@@ -93,16 +96,39 @@ def test_results_stop_where_the_context_ends(server, review, change, told):
     assert "more lines" in first and "no room" in second
 
 
-def test_an_adjudicator_runs_the_operators_tests_once_and_without_keys(server, review, packet, monkeypatch, tmp_path):
+def test_an_adjudicator_runs_the_operators_tests_once_and_without_keys(server, review, packet, monkeypatch):
     monkeypatch.setenv("OPENAI_API_KEY", "not-a-real-key")
-    runs = tmp_path / "runs"
-    script = f"import os; open({str(runs)!r}, 'a').write('x')\n"
-    script += "print(open('pay.py').read(), os.getenv('OPENAI_API_KEY')); 1/0"
+    script = "import os; print(open('pay.py').read(), os.getenv('OPENAI_API_KEY'), os.urandom(8).hex()); 1/0"
     server.script(Says(calls=[("run_tests", {})] * 2), CLEAN)
     review(packet, JUDGE, test_command=[sys.executable, "-c", script])
-    result = server.requests[1].results[1]
-    assert "status 1" in result and "charge(card)\n None" in result
-    assert runs.read_text() == "x"
+    first, second = server.requests[1].results
+    assert "status 1" in first and "charge(card)\n None" in first and first == second
+
+
+@pytest.mark.parametrize("provider", ["openai"])
+def test_an_adjudicator_runs_one_test_of_a_file_at_the_head(server, review, packet):
+    names = ["lib/guard.py::test_limit", "--help", "gone.py::test_a", "pay.py::a b", "../pay.py"]
+    server.script(Says(calls=[("run_tests", {"test": name}) for name in names]), CLEAN)
+    review(packet, JUDGE, test_command=["echo", "running"])
+    ran, *refused = server.requests[1].results
+    assert "running lib/guard.py::test_limit" in ran
+    assert ["Name a file" in result for result in refused] == [True] * 4
+
+
+def test_no_secret_reaches_the_model(server, review, change):
+    noise = random.Random(1)
+    token = "ghp_" + "".join(noise.choices(string.ascii_letters + string.digits, k=36))
+    lines = [base64.b64encode(noise.randbytes(48)).decode() for _ in range(60)]
+    mark = "-----{} PRIVATE KEY-----"
+    old, new = ("\n".join([mark.format("BEGIN"), *body, mark.format("END"), ""]) for body in (lines, lines[:50]))
+    files = {"pay.py": f"TOKEN = '{token}'\n", "key.txt": new}
+    packet = change(files, base={"key.txt": old}, author_claim=f"Uses {token}")
+    calls = [("read_file", {"path": "key.txt", "first_line": 9}), ("search", {"text": lines[3][:9]})]
+    server.script(Says(calls=[*calls, *(("blame", {"path": path}) for path in files)]), CLEAN)
+    assert review(packet, JUDGE).state == "reported"
+    sent = server.requests[1].text
+    assert "TOKEN = 'ghp_****" in sent and "key.txt:5:" in sent
+    assert not [secret for secret in (token, *lines) if secret in sent]
 
 
 @pytest.mark.parametrize(("reviewer", "state"), [({"lens": "history"}, "reported"), (JUDGE, "failed")])
@@ -158,3 +184,11 @@ def test_an_answer_on_nothing_read_clears_nothing(server, review, seated):
     server.script(Says({"findings": [{"title": "A guess"}], **cleared}), CLEAN)
     report = review(seated, **SOLO).report
     assert ([found.title for found in report.findings], report.audit, report.criteria) == (["A guess"], [], [])
+
+
+@pytest.mark.parametrize("provider", ["openai"])
+def test_an_answer_after_ollama_dropped_the_brief_is_no_report(server, review):
+    ollama = {"system_fingerprint": "fp_ollama"}
+    first = Says(calls=[("list_files", {})], tokens=(3000, 9), extra=ollama)
+    server.script(first, Says(CLEAN.reply, tokens=(2900, 9), extra=ollama))
+    assert review(reviewer=JUDGE).state == "failed"
