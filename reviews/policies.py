@@ -9,7 +9,7 @@ from reviews.config import home, read_toml, typed_path
 from reviews.errors import Refusal
 from reviews.rules.policy.policy import Policy
 from reviews.rules.values import explain, suggestion
-from reviews.rules.vocabulary import ReviewerKind, Role
+from reviews.rules.vocabulary import SCANNER, ReviewerKind, Role
 
 PRESETS = Path(__file__).parent / "presets"
 
@@ -52,6 +52,8 @@ def _load(path: Path) -> Policy:
         if reviewer.kind is ReviewerKind.FILE:
             message = f"{path}: '{reviewer.name}' has the key 'file', which a policy cannot have."
             raise Refusal("bad_policy", message, usage="Use --report for a file.")
+        if reviewer.role is Role.SCAN or reviewer.name == SCANNER:
+            raise Refusal("bad_policy", f"{path}: '{reviewer.name}' cannot be the scan, which the ledger runs itself.")
         if reviewer.role is Role.CHECK:
             raise Refusal("bad_policy", f"{path}: name the check command with the key 'check', not as a reviewer.")
     return policy

@@ -8,11 +8,13 @@ from typing import Any, TypeVar
 from django.db import connection, transaction
 from django.utils import timezone
 
-from reviews.access import Actor
+from reviews.access import LEDGER, Actor
 from reviews.errors import Refusal
 from reviews.models import Blob, Chain, Fact, Repository, Round, Ticket
+from reviews.models.base import Act
 from reviews.rules.record.sealing import link
 from reviews.rules.text import canonical, clean, digest
+from reviews.secrets.masking import mask
 
 Row = TypeVar("Row", bound=Fact)
 _BATCH = 2_000
@@ -29,6 +31,9 @@ class Journal:
         return self.add_all([row])[0]
 
     def add_all(self, rows: list[Row]) -> list[Row]:
+        for act in (row for row in rows if isinstance(row, Act)):
+            act.actor_kind = {LEDGER.name: LEDGER.kind, self.actor.name: self.actor.kind}.get(act.actor)
+            act.reason = act.reason and mask(act.reason)
         if rows:
             type(rows[0])._default_manager.bulk_create(rows, batch_size=_BATCH)
         for row in rows:

@@ -12,6 +12,7 @@ class Report(Fact):
 
     raw = models.ForeignKey(Blob, models.PROTECT, related_name="+")
     body = models.TextField(blank=True)  # a rules Report without its observations; empty if it could not be read
+    stderr = models.TextField(null=True)  # noqa: DJ001 (null leaves old rows' digests alone)
     analyser = models.BooleanField(default=False)
     read = models.JSONField(null=True)
     new_head = models.CharField(max_length=64, blank=True)

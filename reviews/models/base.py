@@ -33,6 +33,7 @@ class Act(Fact):
     """Something that somebody did."""
 
     actor = models.CharField(max_length=150)
+    actor_kind = models.CharField(max_length=10, null=True)  # noqa: DJ001 (null leaves old rows' digests alone)
     reason = models.TextField(blank=True)
 
     class Meta:
@@ -40,7 +41,7 @@ class Act(Fact):
 
     def in_record(self, **more: Any) -> dict[str, Any]:
         """The fields that a record has of every act."""
-        return {"by": self.actor, "at": self.created_at, "reason": self.reason, **more}
+        return {"by": self.actor, "by_kind": self.actor_kind, "at": self.created_at, "reason": self.reason, **more}
 
 
 def row_digest(values: dict[str, Any]) -> str:

@@ -3,6 +3,10 @@ from django.db import models
 from reviews.models.base import Act, Fact
 from reviews.models.findings import Appearance, Finding
 from reviews.models.rounds import Round
+from reviews.rules.vocabulary import ActorKind
+
+# The dispositions and resolutions that settle a finding. All others are the policy's, or a bot's claims.
+STANDS = models.Q(by_person=True) | models.Q(actor_kind=ActorKind.SCRIPT.value)
 
 
 class Proposal(Fact):
@@ -26,6 +30,7 @@ class Disposition(Act):
     appearance = models.OneToOneField(Appearance, models.PROTECT, related_name="disposition")
     route = models.CharField(max_length=10)
     by_person = models.BooleanField()
+    by_author = models.BooleanField(null=True)
 
     class Meta:
         indexes = [models.Index(fields=["route", "id"])]
@@ -36,6 +41,7 @@ class Resolution(Act):
     kind = models.CharField(max_length=10)
     revision = models.CharField(max_length=64, blank=True)
     by_person = models.BooleanField()
+    by_author = models.BooleanField(null=True)
     after_round = models.BigIntegerField()  # the id of the seat's newest round: order without trusting clocks
 
 
@@ -45,6 +51,7 @@ class PersonalAnswer(Act):
     round = models.ForeignKey(Round, models.PROTECT, related_name="personal_answers")
     finding = models.ForeignKey(Finding, models.PROTECT, related_name="personal_answers")
     accepted = models.BooleanField()
+    by_author = models.BooleanField(null=True)
 
 
 class Audit(Fact):

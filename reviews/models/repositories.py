@@ -5,13 +5,14 @@ from reviews.models.base import Fact
 
 
 class Repository(Fact):
-    lifecycle = ("git_dir", "host", "policy", "forbid_self_override", "commands_on_forks")
+    lifecycle = ("git_dir", "host", "policy", "forbid_self_override", "authors_may_clear", "commands_on_forks")
 
     name = models.CharField(max_length=100, unique=True)
     git_dir = models.TextField(blank=True)  # empty where changes arrive only as diffs and documents
     host = models.CharField(max_length=255, blank=True)  # the machine whose disk holds git_dir
     policy = models.CharField(max_length=100, blank=True)  # empty for the default of config.toml
     forbid_self_override = models.BooleanField(default=False)
+    authors_may_clear = models.BooleanField(null=True)  # their own blockers, although another lead could decide
     commands_on_forks = models.BooleanField(default=False)
     sample = models.BooleanField(default=False)
 

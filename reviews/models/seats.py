@@ -79,10 +79,10 @@ class Grant(Act):
 
 class Revision(Fact):
     artifact = models.ForeignKey(Artifact, models.PROTECT, related_name="revisions")
-    head = models.CharField(max_length=64)
+    head = models.CharField(max_length=64, db_index=True)
     base = models.CharField(max_length=64, blank=True)
     diff = models.ForeignKey(Blob, models.PROTECT, related_name="+")
-    fingerprint = models.CharField(max_length=64)  # a pure rebase leaves it as it was
+    fingerprint = models.CharField(max_length=64, db_index=True)  # a pure rebase leaves it as it was
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["artifact", "head", "base"], name="one_revision_per_head")]

@@ -56,6 +56,7 @@ class WorkItemMark(Act):
     class Kind(models.TextChoices):
         OPEN = "open"
         UNDER_WAY = "under_way"
+        BLOCKED = "blocked"
         WAIVED = "waived"
 
     work_item = models.ForeignKey(WorkItem, models.PROTECT, related_name="marks")

@@ -1,12 +1,12 @@
 """Findings as records, in a constant number of queries."""
 
-import json
 from collections import defaultdict
 from typing import Any
 
 from django.db.models import QuerySet
 
 from reviews import models
+from reviews.rules.record import stored
 from reviews.rules.record.record import FindingRecord, Source
 
 APPEARANCE_COLUMNS = (
@@ -31,9 +31,18 @@ _DECISION = {
     "disposition": "disposition__route",
     "decided_by": "disposition__actor",
     "decided_by_person": "disposition__by_person",
+    "decided_by_kind": "disposition__actor_kind",
+    "decided_by_author": "disposition__by_author",
     "decision_reason": "disposition__reason",
 }
-_SUPERSESSION = {"kind": "kind", "by": "actor", "at": "created_at", "reason": "reason", "into": "into"}
+_SUPERSESSION = {
+    "kind": "kind",
+    "by": "actor",
+    "by_kind": "actor_kind",
+    "at": "created_at",
+    "reason": "reason",
+    "into": "into",
+}
 BATCH_ORDER = ("proposal__rank", "id")
 
 
@@ -63,12 +72,12 @@ def _sources(rows: QuerySet[models.Source]) -> dict[int, list[Source]]:
         *columns
     ):
         own = {"observation": observation, "assignment": assignment, "reviewer": reviewer, "trial": trial, "why": why}
-        sources[appearance].append(Source.model_validate(json.loads(body) | own))
+        sources[appearance].append(Source.model_validate(stored.observation(body) | own))
     return sources
 
 
 def _record(row: dict[str, Any], sources: list[Source]) -> FindingRecord:
-    fields = json.loads(row["traits"]) | {column: row[column] for column in APPEARANCE_COLUMNS}
+    fields = stored.traits(row["traits"]) | {column: row[column] for column in APPEARANCE_COLUMNS}
     fields |= {name: row[column] for name, column in _DECISION.items() if row[column] is not None}
     if row["supersession__kind"]:
         fields["superseded"] = {name: row[f"supersession__{column}"] for name, column in _SUPERSESSION.items()}

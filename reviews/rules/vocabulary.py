@@ -33,6 +33,22 @@ def highest(severities: Iterable[Severity]) -> Severity:
     return min(severities, key=_SEVERITY_RANKS.__getitem__)
 
 
+class Placement(StrEnum):
+    """Where an observation lies. Only a look-up that succeeded says `elsewhere`."""
+
+    PLACED = "placed"  # in the change
+    ELSEWHERE = "elsewhere"
+    UNKNOWN = "unknown"
+
+
+class Coverage(StrEnum):
+    """Whether a reviewer read a file. Only `read` counts toward approval."""
+
+    READ = "read"
+    UNKNOWN = "unknown"
+    UNREAD = "unread"
+
+
 class Route(StrEnum):
     """The values of a disposition, in the order of a batch."""
 
@@ -118,9 +134,11 @@ class Role(StrEnum):
     GATE = "gate"
     FIXER = "fixer"
     CHECK = "check"
+    SCAN = "scan"  # the ledger's own, for secrets and broken files
 
 
 class Stage(StrEnum):
+    SCAN = "scan"
     CHECK = "check"
     REVIEW = "review"
     SIMPLIFY = "simplify"
@@ -226,5 +244,6 @@ class EventKind(StrEnum):
 
 
 SECURITY = "security"
+SCANNER = "ledger scan"  # the name that the scan reports under
 IMPORTED = "imported"  # the policy name of a round that took place elsewhere
 ID_LETTERS = {Surface.REVIEW: "i", Surface.SPECS: "s", Surface.PLAN: "v"}

@@ -3,18 +3,19 @@
 from django.db.models import Q
 
 from reviews.access import Access, Actor, require
+from reviews.actions.decisions.authorship import refuse_author, wrote
 from reviews.actions.forge import forge
 from reviews.actions.journal import on_ticket, required_reason
 from reviews.actions.pipeline.alerts import update_alerts
 from reviews.actions.pipeline.closing import add_work_items
 from reviews.errors import Conflict, Refusal
-from reviews.models import Artifact, DeferralDecision, Finding, Resolution, Revision, WorkItem, WorkItemMark
+from reviews.models import Appearance, Artifact, DeferralDecision, Finding, Resolution, Revision, WorkItem, WorkItemMark
 from reviews.queries.rounds.checkouts import origin_of
 from reviews.queries.seats.history import finished_rounds, newest_round_id, standings
 from reviews.queries.seats.work import deferred
 from reviews.rules.deciding.intake import names_revision
 from reviews.rules.text import clean
-from reviews.rules.vocabulary import ActorKind, ArtifactKind, ResolutionKind, Status
+from reviews.rules.vocabulary import ActorKind, ArtifactKind, ResolutionKind, Severity, Status
 from reviews.sources.change import head_of_text
 from reviews.sources.checkout import branch_tip
 
@@ -30,7 +31,7 @@ def resolve_finding(
     reason: str = "",
     text: str | None = None,
 ) -> Resolution:
-    """A claim, which the next round audits. Only a person's `withdrawn` settles the finding by itself.
+    """A claim, which the next round audits. Only `withdrawn`, from a person or a script, settles the finding.
 
     A diff or document has no commits to name, so there `text` may give the new version itself.
     """
@@ -44,19 +45,21 @@ def resolve_finding(
         now = standings(finished_rounds(seat), Q(finding=finding)).get(finding.pk)
         if now is None:
             raise Conflict("not_resolvable", f"{finding.key} cannot be resolved: its round is still open, or void.")
-        status = now[0].status
-        if status not in (Status.OPEN, Status.CLAIMED, Status.UNTRIAGED) and not (
-            status is Status.ROUTED and kind is ResolutionKind.WITHDRAWN
-        ):
-            raise Conflict(
-                "not_resolvable", f"{finding.key} needs no resolution: it is {status} ({now[0].disposition})."
-            )
+        standing, last = now[0], Appearance.objects.select_related("round").get(pk=now[1])
+        withdraws = kind is ResolutionKind.WITHDRAWN
+        if not (withdraws and standing.status is Status.ROUTED) and not standing.takes_resolution(last.round.policy):
+            message = f"{finding.key} needs no resolution: it is {standing.status} ({standing.disposition})."
+            raise Conflict("not_resolvable", message)
+        newest = _artifact_of(finding).rounds.order_by("id").last() or last.round
+        if withdraws and last.severity == Severity.BLOCKER and not actor.is_bot:
+            refuse_author(actor, newest, f"withdraw the blocker {finding.key}")
         if kind is ResolutionKind.ADDRESSED or revision:
             revision = _existing_revision(_artifact_of(finding), revision.strip(), text)
         resolution = Resolution(
             finding=finding, kind=kind, revision=revision, reason=clean(reason.strip()), actor=actor.name
         )
         resolution.by_person, resolution.after_round = actor.kind is ActorKind.PERSON, newest_round_id(seat)
+        resolution.by_author = wrote(actor, newest)
         journal.add(resolution)
         update_alerts(seat.pk)
     return resolution
@@ -66,7 +69,9 @@ def mark_work_item(actor: Actor, item: WorkItem, kind: WorkItemMark.Kind, reason
     """A waived item no longer holds up the next round. Its finding is audited all the same."""
     waives = kind == WorkItemMark.Kind.WAIVED
     require(actor, item.ticket.repository, Access.LEAD if waives else Access.REVIEWER, person=waives)
-    reason = required_reason(reason, "Waiving a work item") if waives else clean(reason.strip())
+    if waives or kind == WorkItemMark.Kind.BLOCKED:
+        required_reason(reason, f"Marking a work item as {kind}")
+    reason = clean(reason.strip())
     with on_ticket(item.ticket, actor, "mark_work_item") as journal:
         journal.add(WorkItemMark(work_item=item, kind=kind, actor=actor.name, reason=reason))
 

@@ -5,12 +5,15 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 
 from reviews.access import Access, Actor, require
+from reviews.actions.decisions.authorship import refuse_author, wrote
 from reviews.actions.journal import Journal, on_round
 from reviews.actions.pipeline.advance import advance
 from reviews.errors import Conflict, Forbidden, NotFound, Refusal
 from reviews.models import Appearance, Disposition, Round, Triage
 from reviews.queries.findings import finding_records
 from reviews.queries.rounds.checkouts import present_head
+from reviews.queries.rounds.record import build_record
+from reviews.rules.deciding.routing import propose
 from reviews.rules.record.record import FindingRecord
 from reviews.rules.text import clean, listed
 from reviews.rules.vocabulary import ActorKind, RoundState, Route, Severity
@@ -46,27 +49,40 @@ def triage_batch(
             raise NotFound(
                 "unknown_finding", f"The batch of round {round.pk} has no undecided finding {listed(unknown)}."
             )
-        if bare := [
-            by_key[key].id for key, one in asked.items() if _lowers_blocker(by_key[key], one) and not one.reason.strip()
-        ]:
+        lowered = {by_key[key].id: one for key, one in asked.items() if _lowers_blocker(by_key[key], one)}
+        if bare := [key for key, one in lowered.items() if not one.reason.strip()]:
             raise Refusal("reason_required", f"Lowering a blocker needs a reason: {listed(bare)}.")
+        if lowered:
+            refuse_author(actor, round, f"lower the blocker {listed(list(lowered))}")
+        by_person, by_author = actor.kind is ActorKind.PERSON, wrote(actor, round)
+        if not by_person:
+            asked = _unattended(round) | asked
         rows, changed = [], []
         for appearance, finding in undecided.items():
             amendment = asked.get(finding.id.lower()) or Amendment(finding.proposed or Route.FEATURE)
             if amendment.route is not finding.proposed:
                 changed.append(finding.id)
-            reason = clean(amendment.reason.strip())
             rows.append(
                 Disposition(
                     appearance_id=appearance,
                     route=amendment.route,
-                    reason=reason,
+                    reason=clean(amendment.reason.strip()),
                     actor=actor.name,
-                    by_person=actor.kind is ActorKind.PERSON,
+                    by_person=by_person,
+                    by_author=by_author,
                 )
             )
         journal.add_all(rows)
         _decided(journal, round, "amended" if changed else "accepted", note, changed)
+
+
+def _unattended(round: Round) -> dict[str, Amendment]:
+    """A later round proposes to lower a new major only so that a person may agree."""
+    if not round.opening.reading.remediation:
+        return {}
+    proposals = propose(round.policy, build_record(round))
+    reason = "No person is at triage, so the round does not lower it."
+    return {key.lower(): Amendment(Route.FEATURE, reason) for key, one in proposals.items() if one.lowers_major}
 
 
 def refuse_batch(actor: Actor, round: Round, reason: str = "", *, version: int | None = None) -> None:

@@ -3,18 +3,20 @@
 from typing import Literal
 
 from reviews.access import Access, Actor, require
+from reviews.actions.decisions.authorship import refuse_author, wrote
 from reviews.actions.events import EventKind, announce
 from reviews.actions.journal import on_round, required_reason
+from reviews.actions.pipeline.artifacts import end
 from reviews.actions.pipeline.closing import close
 from reviews.actions.pipeline.seal import seal
-from reviews.errors import Conflict, Forbidden
-from reviews.models import EscalationChoice, Override, PersonalAnswer, Repository, Round
+from reviews.errors import Conflict
+from reviews.models import Artifact, EscalationChoice, Override, PersonalAnswer, Round
 from reviews.queries.lookup import find_finding
 from reviews.queries.rounds.checkouts import is_stale
 from reviews.queries.rounds.record import build_record
 from reviews.rules.deciding.audit import owed_features
 from reviews.rules.deciding.verdict import open_features
-from reviews.rules.vocabulary import IMPORTED, Outcome, RoundState
+from reviews.rules.vocabulary import IMPORTED, Outcome, RoundState, Severity
 
 
 def override_verdict(actor: Actor, round: Round, reason: str) -> Override:
@@ -28,12 +30,7 @@ def override_verdict(actor: Actor, round: Round, reason: str) -> Override:
             raise Conflict(
                 "nothing_to_override", f"Round {round.pk} is {'overridden' if record.override else 'approved'} already."
             )
-        names = {name.lower() for name in (actor.name, *actor.aliases)}
-        by_author = any(author.lower() in names for author in round.opening.authors)
-        if by_author and Repository.objects.get(pk=round.repository_id).forbid_self_override:
-            raise Forbidden(
-                "own_change", f"{round.repository.name} forbids a lead to override the verdict on their own change."
-            )
+        refuse_author(actor, round, "override its verdict")
         features = {
             finding.id: f"{finding.id} ({finding.severity}): {finding.title}" for finding in open_features(record)
         }
@@ -44,15 +41,17 @@ def override_verdict(actor: Actor, round: Round, reason: str) -> Override:
         }
         waived = [reason.message for reason in record.reasons] + list((earlier | features).values())
         override = Override(round=round, verdict=round.verdicts.latest("id"), head=record.head, waived=waived)
-        override.actor, override.reason, override.by_author = actor.name, reason, by_author
+        override.actor, override.reason, override.by_author = actor.name, reason, wrote(actor, round)
         journal.add(override)
         announce(journal, EventKind.OVERRIDE, round)
         seal(journal, round)
     return override
 
 
-def settle_escalation(actor: Actor, round: Round, choice: Literal["merge", "revise", "hold"], reason: str) -> None:
-    """A lead merges anyway, which is an override, or requests the revision, or holds."""
+def settle_escalation(
+    actor: Actor, round: Round, choice: Literal["merge", "revise", "hold", "abandon"], reason: str
+) -> None:
+    """A lead merges anyway, which is an override, or requests the revision, holds, or abandons the change."""
     require(actor, round.repository, Access.LEAD, person=True)
     reason = required_reason(reason, "Settling an escalation")
     with on_round(round, actor, "settle_escalation") as journal:
@@ -64,6 +63,8 @@ def settle_escalation(actor: Actor, round: Round, choice: Literal["merge", "revi
             return
         journal.add(EscalationChoice(round=round, choice=choice, actor=actor.name, reason=reason))
         close(journal, round)
+        if choice == "abandon":
+            end(journal, round.artifact, Artifact.State.CLOSED)
 
 
 def answer_audit(actor: Actor, round: Round, key: str, accepted: bool, note: str) -> None:
@@ -79,7 +80,11 @@ def answer_audit(actor: Actor, round: Round, key: str, accepted: bool, note: str
             raise Conflict(
                 "not_unanswered", f"The audit of round {round.pk} is not waiting for an answer on {finding.key}."
             )
-        journal.add(PersonalAnswer(round=round, finding=finding, accepted=accepted, actor=actor.name, reason=note))
+        blockers = [prior.id for prior in round.opening.profile.prior if prior.severity is Severity.BLOCKER]
+        if accepted and finding.key in blockers:
+            refuse_author(actor, round, f"answer for the blocker {finding.key}")
+        said = {"actor": actor.name, "reason": note, "by_author": wrote(actor, round)}
+        journal.add(PersonalAnswer(round=round, finding=finding, accepted=accepted, **said))
         if round.state == RoundState.CLOSED:
             close(journal, round)
 

@@ -64,7 +64,7 @@ def check_cap(artifact: Artifact, policy: Policy, known: list[Known]) -> None:
 
 def check_work_items(artifact: Artifact, policy: Policy, known: list[Known], work: list[Work]) -> None:
     mine = {one.pk for one in known}
-    barred = {"any": (), "none_under_way": ("under_way",), "resolved": ("open", "under_way")}[
+    barred = {"any": (), "none_under_way": ("under_way",), "resolved": ("open", "under_way", "blocked")}[
         policy.admission.work_items
     ]
     keys = [one.item.finding.key for one in work if one.item.finding_id in mine and one.state in barred]

@@ -29,6 +29,9 @@ class Request:
     policy: Policy | None = None  # None for the repository's own
     model: str | None = None
     criteria: list[str] | None = None
+    spec: str = ""  # the whole text that the criteria were taken from
+    handback: str = ""  # the author's account of the work
+    threshold: int | None = None
     reports: list[GivenReport] = field(default_factory=list)
     again: bool = False
     confirm_ci: str = ""  # a person's reason for letting CI pass

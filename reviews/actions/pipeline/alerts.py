@@ -12,6 +12,7 @@ from reviews.queries.rounds.blobs import stored_lines
 from reviews.queries.rounds.checkouts import round_git
 from reviews.queries.search import statuses
 from reviews.rules.matching.join import Claim, join
+from reviews.rules.record import stored
 from reviews.rules.record.report import Observation
 from reviews.rules.text import digest
 from reviews.rules.vocabulary import IMPORTED, RoundState, Status
@@ -36,7 +37,7 @@ def raise_alerts(
     }
     claims = [Claim(f"new {reviewer}", seen) for _, seen in blockers]
     for alert in round.seat.alerts.exclude(round__state=RoundState.VOID).select_related("observation"):
-        old = Observation.model_validate_json(alert.observation.body)
+        old = Observation.model_validate(stored.observation(alert.observation.body))
         moved = (
             alert.anchor
             and alert.round_id != round.pk

@@ -14,6 +14,13 @@ from reviews.rules.matching.tracking import Place
 from reviews.rules.record.packet import Packet
 from reviews.rules.record.record import FindingRecord, RoundRecord
 
+# What the join decides of a finding, beyond its own columns.
+_TRAITS = {
+    *("evidence", "fix", "finding_class", "criterion", "objection", "doubt", "dissents", "raised_by", "scope"),
+    *("families", "independent", "severities", "confidence", "tag", "must_fix", "scanned", "suppressed"),
+    *("carried", "beyond_bound", "earlier"),
+}
+
 
 def scopes_of(round: Round) -> ScopeMap:
     packet = Packet.model_validate_json(round.packet_blob.text)
@@ -84,7 +91,8 @@ def write_proposals(journal: Journal, round: Round, record: RoundRecord) -> None
         if finding.proposed is None:
             proposal = proposals[finding.id]
             rank = routing.rank(proposal.route, finding.severity, finding.agreement)
-            rows.append(Proposal(appearance_id=appearances[finding.id], rank=rank, **vars(proposal)))
+            said = {name: getattr(proposal, name) for name in ("route", "reason", "urgent", "contested", "kept")}
+            rows.append(Proposal(appearance_id=appearances[finding.id], rank=rank, **said))
     journal.add_all(rows)
 
 
@@ -108,5 +116,5 @@ def _mint(journal: Journal, round: Round, count: int) -> list[Finding]:
 
 def _appearance(round: Round, finding_pk: int, finding: FindingRecord) -> Appearance:
     columns = {name: getattr(finding, name) for name in APPEARANCE_COLUMNS} | {"path": finding.path or ""}
-    traits = finding.model_dump_json(exclude={"id", "sources", *APPEARANCE_COLUMNS}, exclude_defaults=True)
+    traits = finding.model_dump_json(include=_TRAITS)
     return Appearance(round=round, finding_id=finding_pk, revision_id=round.revision_id, traits=traits, **columns)

@@ -69,7 +69,7 @@ def store_reply(journal: Journal, round: Round, assignment: Assignment, reply: R
     row = journal.add(
         Report(
             raw_id=journal.store(round.ticket_id, clean(reply.raw)),
-            body=report.model_dump_json(exclude={"findings"}, exclude_defaults=True) if report else "",
+            body=report.model_dump_json(exclude={"findings"}) if report else "",
             analyser=bool(report and report.analyser),
             read=reply.read,
             new_head=reply.new_head,
@@ -84,10 +84,7 @@ def store_reply(journal: Journal, round: Round, assignment: Assignment, reply: R
     if offset := _next_index(round, assignment) if observations else 0:
         observations = [one.model_copy(update={"index": one.index + offset}) for one in observations]
     stored = journal.add_all(
-        [
-            Observation(report=row, index=one.index, body=one.model_dump_json(exclude_defaults=True))
-            for one in observations
-        ]
+        [Observation(report=row, index=one.index, body=one.model_dump_json()) for one in observations]
     )
     cause = shorten(clean(reply.cause), 2_000)
     journal.change(assignment, state=reply.state, cause=cause, report=row, ended_at=timezone.now())

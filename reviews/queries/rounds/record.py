@@ -16,6 +16,7 @@ from reviews.rules.deciding.coverage import integrity, telemetry, unread_files
 from reviews.rules.deciding.next_step import skipped_stages
 from reviews.rules.deciding.verdict import summary
 from reviews.rules.record import record as shapes
+from reviews.rules.record import stored
 from reviews.rules.record.record import AssignmentRecord, RoundRecord
 from reviews.rules.record.report import Report, Usage
 from reviews.rules.record.sealing import content_digest
@@ -108,9 +109,9 @@ def assignment_records(
     rows = list(round.assignments.select_related("report").order_by("id"))
     observations = defaultdict(list)
     if with_reports and whole and (reports := [row.report_id for row in rows if row.report_id]):
-        stored = models.Observation.objects.filter(report__in=reports).order_by("index")
-        for report, body in stored.values_list("report", "body"):
-            observations[report].append(json.loads(body))
+        seen = models.Observation.objects.filter(report__in=reports).order_by("index")
+        for report, body in seen.values_list("report", "body"):
+            observations[report].append(stored.observation(body))
     raws = dict(_raw_replies(round.pk)) if with_digests else {}
     retagged = {row.reviewer for row in rows if row.stage == Stage.RETAG and row.state == AssignmentState.REPORTED}
     records = []
@@ -125,10 +126,11 @@ def assignment_records(
         fields["usage"] = _usage(row.report, seconds)
         if row.report and with_reports:
             fields |= {"analyser": row.report.analyser, "read": row.report.read, "new_head": row.report.new_head}
+            fields["stderr"] = row.report.stderr or ""
             fields["raw_digest"] = digest(raws[row.pk]) if with_digests else None
             if row.report.body:
                 fields["report"] = Report.model_validate(
-                    json.loads(row.report.body) | {"findings": observations[row.report.pk]}
+                    stored.report(row.report.body) | {"findings": observations[row.report.pk]}
                 )
         elif row.report:
             # A cause may quote the reply.
@@ -158,7 +160,10 @@ def _decisions(round: Round, *, whole: bool) -> dict[str, Any]:
     items = round.work_items.select_related("finding").order_by("number") if whole else ()
     return {
         "triage": [row.in_record(decision=row.decision, changed=row.changed) for row in triages],
-        "personal_answers": [row.in_record(finding=row.finding.key, accepted=row.accepted) for row in answers],
+        "personal_answers": [
+            row.in_record(finding=row.finding.key, accepted=row.accepted, by_author=bool(row.by_author))
+            for row in answers
+        ],
         "escalation": choice and choice.in_record(choice=choice.choice),
         "cancelled": cancellation and cancellation.in_record(),
         "void": voiding and voiding.in_record(),
@@ -177,7 +182,7 @@ def _decisions(round: Round, *, whole: bool) -> dict[str, Any]:
 
 def _verdicts(round: Round) -> dict[str, Any]:
     rows = list(round.verdicts.select_related("override").order_by("id"))
-    issued = [shapes.IssuedVerdict.model_validate(json.loads(row.body) | {"at": row.created_at}) for row in rows]
+    issued = [shapes.IssuedVerdict.model_validate(stored.verdict(row.body) | {"at": row.created_at}) for row in rows]
     if not issued or round.is_live:
         return {"verdicts": issued}
     fields = {name: value for name, value in issued[-1] if name != "at"}

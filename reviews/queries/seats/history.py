@@ -10,7 +10,7 @@ from reviews.queries.findings import finding_records
 from reviews.rules.deciding.status import Audited, Happening, Promoted, Raised, Standing, standing
 from reviews.rules.record.packet import ResolutionClaim
 from reviews.rules.record.record import FindingRecord
-from reviews.rules.vocabulary import Integrity, ResolutionKind, RoundState, Route
+from reviews.rules.vocabulary import ActorKind, Integrity, ResolutionKind, RoundState, Route
 
 # Within a round a finding is raised, then audited. What people do afterwards comes last.
 _RAISED, _AUDITED, _AFTERWARDS = range(3)
@@ -54,9 +54,11 @@ def standings(rounds: QuerySet[Round], findings: Q | None = None) -> dict[int, t
     appearances = Appearance.objects.current().filter(findings or Q(), round__in=rounds)
     timeline: dict[int, list[tuple[tuple[int, int, object], Happening]]] = defaultdict(list)
     last = {}
-    decision = ("disposition__route", "disposition__by_person", "proposal__kept", "proposal__contested")
-    rows = appearances.order_by("round", "id").values_list("id", "finding", "round", *decision, "finding__work_item")
-    for pk, finding, round, route, by_person, kept, contested, work_item in rows:
+    decision = ("disposition__route", "disposition__by_person", "disposition__actor_kind")
+    proposal = ("proposal__kept", "proposal__contested", "finding__work_item")
+    rows = appearances.order_by("round", "id").values_list("id", "finding", "round", *decision, *proposal)
+    for pk, finding, round, route, by_person, kind, kept, contested, work_item in rows:
+        by_person = by_person or kind == ActorKind.SCRIPT
         # What was left to a person is undecided until one decides it, or a lead's request makes it a work item.
         decided = route and (by_person or work_item or not contested)
         timeline[finding].append(
@@ -96,7 +98,9 @@ def claim_of(resolution: Resolution) -> ResolutionClaim:
         revision=resolution.revision,
         reason=resolution.reason,
         by=resolution.actor,
-        by_bot=not resolution.by_person,
+        by_bot=not (resolution.by_person or resolution.actor_kind == ActorKind.SCRIPT),
+        by_kind=ActorKind(resolution.actor_kind) if resolution.actor_kind else None,
+        by_author=bool(resolution.by_author),
     )
 
 

@@ -6,6 +6,7 @@ from django.db.models import Exists, OuterRef, Q, QuerySet, Subquery
 
 from reviews.models import (
     Appearance,
+    Audit,
     DeferralDecision,
     Disposition,
     Repository,
@@ -15,6 +16,7 @@ from reviews.models import (
     WorkItem,
     WorkItemMark,
 )
+from reviews.models.decisions import STANDS
 from reviews.models.rounds import LIVE_STATES
 from reviews.queries.seats.history import standings
 from reviews.rules.vocabulary import ResolutionKind, RoundState, Route, Status
@@ -25,7 +27,8 @@ _STATES = {Status.CLAIMED: "resolved", Status.ACCEPTED: "done", Status.SETTLED: 
 @dataclass(frozen=True)
 class Work:
     item: WorkItem
-    state: str  # open, under_way, waived, resolved, done, withdrawn or void
+    state: str  # open, under_way, blocked, waived, resolved, done, withdrawn or void
+    reason: str = ""  # why it is blocked or waived
 
 
 def work_of(ticket: Ticket) -> list[Work]:
@@ -39,21 +42,20 @@ def with_states(items: list[WorkItem]) -> list[Work]:
     finished = rounds.exclude(state__in=[*LIVE_STATES, RoundState.VOID])
     ids = [item.pk for item in items]
     stands = standings(finished, Q(finding__work_item__gte=min(ids), finding__work_item__lte=max(ids)))
-    marks = dict(
-        WorkItemMark.objects.filter(work_item__ticket__in={item.ticket_id for item in items})
-        .order_by("id")
-        .values_list("work_item", "kind")
-    )
-    return [
-        Work(item, _STATES.get(stands[item.finding_id][0].status) or marks.get(item.pk, "open"))
-        if item.finding_id in stands
-        else Work(item, "void" if item.round.state == RoundState.VOID else "open")
-        for item in items
-    ]
+    rows = WorkItemMark.objects.filter(work_item__ticket__in={item.ticket_id for item in items}).order_by("id")
+    marks = {item: (kind, reason) for item, kind, reason in rows.values_list("work_item", "kind", "reason")}
+
+    def work(item: WorkItem) -> Work:
+        if item.finding_id not in stands:
+            return Work(item, "void" if item.round.state == RoundState.VOID else "open")
+        ended = _STATES.get(stands[item.finding_id][0].status)
+        return Work(item, ended) if ended else Work(item, *marks.get(item.pk, ("open", "")))
+
+    return [work(item) for item in items]
 
 
 def deferred(repositories: QuerySet[Repository] | list[Repository] | list[int]) -> QuerySet[Appearance]:
-    """The open entries: findings whose last disposition is defer, and that nobody promoted, accepted or withdrew."""
+    """The open entries: findings whose last disposition is defer, unless promoted, accepted, withdrawn or fixed."""
     decided = Appearance.objects.current().filter(round__state=RoundState.CLOSED, disposition__isnull=False)
     same = {"finding": OuterRef("finding")}
     closing = [DeferralDecision.Choice.PROMOTE, DeferralDecision.Choice.ACCEPT]
@@ -61,7 +63,12 @@ def deferred(repositories: QuerySet[Repository] | list[Repository] | list[int]) 
         decided.filter(round__repository__in=repositories, disposition__route=Route.DEFER)
         .exclude(Exists(decided.filter(id__gt=OuterRef("id"), **same)))
         .exclude(Exists(DeferralDecision.objects.filter(choice__in=closing, **same)))
-        .exclude(Exists(Resolution.objects.filter(kind=ResolutionKind.WITHDRAWN, by_person=True, **same)))
+        .exclude(Exists(Resolution.objects.filter(STANDS, kind=ResolutionKind.WITHDRAWN, **same)))
+        .exclude(
+            Exists(
+                Audit.objects.filter(accepted=True, round__gt=OuterRef("round"), round__state=RoundState.CLOSED, **same)
+            )
+        )
         .order_by("id")
     )
 

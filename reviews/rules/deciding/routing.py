@@ -18,6 +18,7 @@ class Proposal:
     urgent: bool = False
     contested: bool = False
     kept: bool = False
+    lowers_major: bool = False  # which holds only if a person agrees
 
 
 def propose(policy: Policy, record: RoundRecord) -> dict[str, Proposal]:

@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
+from reviews.rules.policy.policy import Policy
 from reviews.rules.record.packet import ResolutionClaim
 from reviews.rules.vocabulary import ResolutionKind, Route, Status
 
@@ -10,7 +11,7 @@ from reviews.rules.vocabulary import ResolutionKind, Route, Status
 @dataclass(frozen=True)
 class Raised:
     disposition: Route | None
-    by_person: bool = False
+    by_person: bool = False  # or by a person's script
     kept: bool = False
 
 
@@ -33,6 +34,11 @@ class Standing:
     disposition: Route | None = None
     by_person: bool = False
     resolution: ResolutionClaim | None = None
+    upheld: bool = False  # an audit accepted its withdrawal
+
+    def takes_resolution(self, policy: Policy) -> bool:
+        deferred = self.disposition is Route.DEFER and not self.resolution and policy.later_rounds.audit == "all"
+        return self.status in (Status.OPEN, Status.CLAIMED, Status.UNTRIAGED) or deferred
 
 
 def standing(happenings: Iterable[Happening]) -> Standing:
@@ -44,6 +50,7 @@ def standing(happenings: Iterable[Happening]) -> Standing:
 
 def _after(now: Standing, happening: Happening) -> Standing:
     owed = now.status in (Status.OPEN, Status.CLAIMED)
+    withdrawn = now.status is Status.SETTLED and now.resolution is not None
     match happening:
         case Raised(kept=True) if now.status is Status.SETTLED:
             return now
@@ -55,11 +62,15 @@ def _after(now: Standing, happening: Happening) -> Standing:
             return Standing(status, disposition, by_person)
         case ResolutionClaim(kind=ResolutionKind.WITHDRAWN, by_bot=False):
             return Standing(Status.SETTLED, now.disposition or Route.DROP, True, happening)
-        case ResolutionClaim() if owed:
+        case ResolutionClaim() if owed or (
+            now.disposition is Route.DEFER and happening.kind is not ResolutionKind.WITHDRAWN
+        ):
             return replace(now, status=Status.CLAIMED, resolution=happening)
         case Audited(accepted=True) if owed or now.status is Status.UNTRIAGED:
             return replace(now, status=Status.ACCEPTED)
-        case Audited(accepted=False) if owed:
+        case Audited(accepted=True) if withdrawn:
+            return replace(now, upheld=True)
+        case Audited(accepted=False) if owed or withdrawn or now.disposition is Route.DEFER:
             return replace(now, status=Status.OPEN, resolution=None)
         case Promoted():
             return Standing(Status.OPEN, Route.FEATURE, by_person=True)

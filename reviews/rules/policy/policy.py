@@ -8,7 +8,7 @@ from pydantic import Field, PositiveInt, model_validator
 from reviews.rules.globs import Globs
 from reviews.rules.policy.reviewer import Command, Reviewer, Seconds
 from reviews.rules.values import Setting
-from reviews.rules.vocabulary import Role, Route, Severity, Surface
+from reviews.rules.vocabulary import Risk, Role, Route, Severity, Surface
 
 CiMode = Literal["inform", "confirm", "require"]
 
@@ -22,6 +22,9 @@ class LaterRounds(Setting):
     bounded: bool = Field(False, description="Read only the change since the revision last examined.")
     lowered: bool = Field(False, description="Route a remediation's new findings by `routing.remediation`.")
     reviewers: Literal["all", "objectors"] = "all"
+    audit: Literal["blocking", "owed", "all"] = Field(
+        "owed", description="Findings that blocked; also the other features and inline fixes; or every resolution."
+    )
     regression_lens: str = Field("regression", description="Answers the audit for reviewers that are absent.")
 
 
@@ -95,6 +98,8 @@ class Tiers(Setting):
     ]
     low_risk_paths: Globs = ["docs/**", "*.bib", "**/fixtures/**"]
     manuscript_paths: Globs = []
+    machine_text_signs: list[str] = Field([], description="Added to the shipped signs of machine-written prose.")
+    models: dict[Risk, str] = Field({}, description="The model for a change of each risk.")
     full_label: str = "review:standard"
     adherence_label: str = "verify:adherence-passed"
     adherence_lens: str = "adherence"
@@ -107,6 +112,11 @@ class Tiers(Setting):
     @property
     def lenses(self) -> list[str]:
         return [self.adherence_lens, self.general_lens, *self.perspectives, *self.prose_lenses, self.simplify_lens]
+
+
+class PathCheck(Setting):
+    paths: Globs = Field(min_length=1)
+    command: Command
 
 
 class Gate(Setting):
@@ -130,10 +140,12 @@ class Policy(Setting):
     name: str = Field("custom", min_length=1, max_length=100)
     extends: str | list[str] | None = None
     description: str = ""
+    surfaces: dict[Surface, str] = Field({}, description="The policy that takes this one's place on a surface.")
     lenses: list[str] = []
     reviewers: list[Reviewer] = []
     model: str | None = Field(None, description="Fills every lens and assessing role that no listed reviewer has.")
     check: Command | None = Field(None, description="The project's check command.")
+    checks: list[PathCheck] = Field([], description="Each takes the place of `check` for the paths that it names.")
     check_timeout: Seconds = 900
     triage: bool = False
     max_rounds: PositiveInt = 5

@@ -58,6 +58,7 @@ class Reading(Value):
     since: str = Field("", description="The revision last examined, where reading is bounded.")
     whole_because: str = Field("", description="Why a later round read everything again.")
     remediation: bool = Field(False, description="The round before asked for changes.")
+    idle: bool = Field(False, description="The push changed no file that has an open finding.")
 
 
 class Opening(Value):
@@ -69,8 +70,14 @@ class Opening(Value):
     ci_confirmation: str = Field("", description="Who let CI pass, and why.")
     behind: int = Field(0, description="Commits of the base that the branch lacks.")
     criteria: list[Criterion] = []
+    criteria_asked: bool = Field(False, description="They were given for a round, and did not just come with a ticket.")
+    unread_tickets: list[str] = Field([], description="Claimed tickets whose criteria could not be read.")
     comments: list[Comment] = []
     notes: list[str] = []
+    warnings: list[str] = []
+    scanned: bool = Field(False, description="The scan ran. It has an assignment only where it found something.")
+    owed_elsewhere: list[str] = Field([], description="Open findings on the same work under another name or ticket.")
+    rounds_before: int = Field(0, description="Rounds of the cap that the same work spent under another name.")
     profile: Profile = Field(default_factory=Profile)
     roster: Roster = Field(default_factory=Roster)
     reading: Reading = Field(default_factory=Reading)

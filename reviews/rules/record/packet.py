@@ -1,10 +1,12 @@
 """What every reviewer of a round is given."""
 
+from typing import Any
+
 from pydantic import Field
 
 from reviews.rules.changes.files import ChangedFile
 from reviews.rules.values import Value
-from reviews.rules.vocabulary import CiState, FindingClass, ResolutionKind, Route, Severity, Surface
+from reviews.rules.vocabulary import ActorKind, CiState, FindingClass, ResolutionKind, Route, Severity, Surface, Vote
 
 
 class Commit(Value):
@@ -51,7 +53,26 @@ class ResolutionClaim(Value):
     revision: str = ""
     reason: str = ""
     by: str = ""
-    by_bot: bool = False
+    by_bot: bool = Field(False, description="It is only a claim, even where it withdraws the finding.")
+    by_kind: ActorKind | None = None
+    by_author: bool = Field(False, description="Whoever made it wrote the change.")
+
+
+class Dissent(Value):
+    """A reviewer's argument against a finding."""
+
+    reviewer: str
+    title: str
+    detail: str = ""
+
+
+class PeerReview(Value):
+    """What a member of the panel said of the change as a whole."""
+
+    reviewer: str
+    vote: Vote | None = None
+    confidence: int | None = None
+    summary: str = ""
 
 
 class FindingBrief(Value):
@@ -68,6 +89,9 @@ class FindingBrief(Value):
     finding_class: FindingClass | None = Field(None, alias="class")
     in_scope: bool = True
     criterion: int | None = None
+    objection: bool = Field(False, description="It stands for a vote against the change as a whole.")
+    doubt: str = Field("", description="What the ledger could not work out about it: its place or its severity.")
+    dissents: list[Dissent] = []
     disposition: Route | None = None
     raised_by: list[str] = []
     resolution: ResolutionClaim | None = None
@@ -99,19 +123,24 @@ class Packet(Value):
     commits: list[Commit] = []
     ticket: TicketBrief | None = None
     criteria: list[Criterion] = []
+    spec: str = Field("", description="The whole text that the criteria were taken from.")
     work_items: list[WorkItemBrief] = []
     author_claim: str = Field("", description="The author's description: a claim, not evidence.")
+    handback: str = Field("", description="The author's account of the work: a claim, not evidence.")
     rule_files: dict[str, str] = Field({}, description="The repository's written rules, as they are on the base.")
     known_failures: list[str] = []
     ci: CiState = CiState.NONE
     document_type: str = Field("", description="For a manuscript, such as 'article'.")
+    machine_text_signs: list[str] = Field([], description="What gives machine-written prose away.")
     bound: Bound | None = None
     prior_findings: list[FindingBrief] = Field([], description="Earlier findings to audit.")
     settled_findings: list[FindingBrief] = Field([], description="Earlier findings that a person settled.")
     references: dict[str, str] = Field({}, description="Where the dossier and the resolutions are.")
+    dossier: dict[str, Any] | None = Field(None, description="The seat's verdicts and findings, for it to fetch.")
 
     # The rest is filled for one assignment of a later stage.
     findings: list[FindingBrief] = Field([], description="Findings to assess, fix or confirm.")
+    reviews: list[PeerReview] = Field([], description="The panel's votes and summaries, for an assessor.")
     comments: list[Comment] = []
     check: CheckResult | None = None
     returned_report: str = Field("", description="The reviewer's own report, sent back for retagging.")

@@ -1,17 +1,19 @@
 """The round record: every fact of a round. The rules decide from it, so any export can be replayed."""
 
 from datetime import datetime
-from typing import Literal
+from typing import Any, Literal
 
-from pydantic import Field
+from pydantic import Field, model_validator
 
 from reviews.rules.policy.policy import Policy
+from reviews.rules.record import stored
 from reviews.rules.record.opening import Opening, Skip
 from reviews.rules.record.packet import FindingBrief, ResolutionClaim
 from reviews.rules.record.report import CriterionAnswer, Observation, Report, Ruling, Score, Usage
 from reviews.rules.values import Value
 from reviews.rules.vocabulary import (
     IMPORTED,
+    ActorKind,
     ArtifactKind,
     AssignmentState,
     Integrity,
@@ -29,6 +31,8 @@ from reviews.rules.vocabulary import (
 )
 
 FORMAT_VERSION = 1
+# Raised whenever the same facts would get another verdict. A round replays under the version that decided it.
+RULES_VERSION = 2
 REVIEW_STAGES = (Stage.REVIEW, Stage.SIMPLIFY, Stage.RETAG, Stage.ADDENDUM)
 
 
@@ -36,6 +40,7 @@ class Act(Value):
     """Something that somebody did, and why."""
 
     by: str
+    by_kind: ActorKind | None = Field(None, description="Null in what release 1.0.0 stored.")
     at: datetime | None = None
     reason: str = ""
 
@@ -68,6 +73,7 @@ class AssignmentRecord(Value):
     report: Report | None = Field(None, description="Null until the review stage closes.")
     raw: str | None = Field(None, description="The reply, verbatim.")
     raw_digest: str | None = None
+    stderr: str = Field("", description="A command's standard error, within a cap.")
 
     @property
     def reported(self) -> bool:
@@ -94,7 +100,7 @@ class EarlierDecision(Value):
 
     disposition: Route
     severity: Severity
-    by_person: bool = False
+    by_person: bool = Field(False, description="A person or a person's script gave it, and not the policy.")
     settled: bool = False
 
 
@@ -113,6 +119,8 @@ class FindingRecord(FindingBrief):
     tag: Tag | None = None
     must_fix: bool = False
     alert: bool = False
+    scanned: bool = Field(False, description="The ledger's scan raised it, so no score or ruling dismisses it.")
+    suppressed: bool = Field(False, description="A comment that the change adds hides it from its tool.")
     trial: bool = Field(False, description="Only reviewers on trial raised it.")
     carried: bool = Field(False, description="It comes from a batch that nobody triaged.")
     beyond_bound: bool = Field(False, description="New, on code that had not changed since it was last examined.")
@@ -127,12 +135,19 @@ class FindingRecord(FindingBrief):
     kept: bool = Field(False, description="It keeps an earlier disposition, and needs no triage.")
     decided_by: str = ""
     decided_by_person: bool = False
+    decided_by_kind: ActorKind | None = None
+    decided_by_author: bool = Field(False, description="Whoever decided it wrote the change.")
     decision_reason: str = ""
     superseded: Supersession | None = None
 
     @property
     def route(self) -> Route | None:
         return self.disposition or self.proposed
+
+    @property
+    def decision_stands(self) -> bool:
+        """Whether a person or a person's script gave its disposition."""
+        return self.decided_by_person or self.decided_by_kind is ActorKind.SCRIPT
 
     @property
     def settled(self) -> bool:
@@ -157,6 +172,7 @@ class AuditEntry(Value):
 class PersonalAnswer(Act):
     finding: str
     accepted: bool
+    by_author: bool = False
 
 
 class CriterionRecord(CriterionAnswer):
@@ -170,7 +186,7 @@ class TriageRecord(Act):
 
 
 class EscalationChoice(Act):
-    choice: Literal["revise", "hold"]
+    choice: Literal["revise", "hold", "abandon"]
 
 
 class FixRecord(Value):
@@ -195,6 +211,7 @@ class Verdict(Value):
     integrity: Integrity
     returns_to: Literal["specs", "plan", "development"] | None = None
     revision_request: list[str] = Field([], description="The findings that the author has to act on.")
+    rules_version: int = RULES_VERSION
 
 
 class IssuedVerdict(Verdict):
@@ -223,6 +240,7 @@ class Telemetry(Value):
     tokens: int | None = None
     cost: float | None = None
     unmetered: list[str] = Field([], description="Reviewers whose tokens or cost are unknown, and not in the sums.")
+    unpriced: list[str] = Field([], description="Those of them whose cost is unknown.")
 
 
 class ArtifactRecord(Value):
@@ -241,6 +259,7 @@ class Checkpoint(Value):
 
 class RoundRecord(Value):
     format_version: int = FORMAT_VERSION
+    rules_version: int = Field(RULES_VERSION, description="The version of the rules that decided it.")
     id: int = 0
     repository: str = ""
     ticket: int = 0
@@ -285,6 +304,12 @@ class RoundRecord(Value):
     packet_digest: str = ""
     checkpoint: Checkpoint | None = None
     digest: str | None = Field(None, description="Of everything else in an exported record. It shows an edit.")
+
+    @model_validator(mode="before")
+    @classmethod
+    def _as_sealed(cls, data: Any) -> Any:
+        is_first_release = isinstance(data, dict) and "format_version" in data and "rules_version" not in data
+        return stored.first_release_record(data) if is_first_release else data
 
     @property
     def passes(self) -> bool:

@@ -48,6 +48,13 @@ class Observation(Value):
     severity_unknown: bool = Field(False, description="A foreign report did not say how severe it is.")
     suppressed: bool = Field(False, description="A comment that the change adds hides it from its tool.")
     dissent: bool = Field(False, description="It argues against a concern at this place, and raises none.")
+    objection: bool = Field(False, description="It stands for its reviewer's vote against the change as a whole.")
+    located: bool = Field(False, description="The ledger found its file and line in the revision.")
+    unlocated_because: str = ""
+
+    @property
+    def could_block(self) -> bool:
+        return self.severity.serious or self.severity_unknown
 
     @property
     def is_security_blocker(self) -> bool:
@@ -114,11 +121,14 @@ class Report(Value):
     reads: list[str] | None = Field(None, description="Globs of the files that its tool can read, where known.")
     analysed: list[str] | None = Field(None, description="The files that its tool looked at, if it lists them.")
     unread: list[str] = Field([], description="Files that its tool says it could not read.")
+    perhaps_read: list[str] = Field([], description="Changed files that it may or may not have read.")
     revision: str = ""
     vote: Vote | None = None
+    objects: bool = Field(False, description="Its vote is one that the change is not approved over.")
     summary: str = ""
     confidence: int | None = Field(None, ge=1, le=10)
     findings: list[Observation] = []
+    dissents: list[Observation] = Field([], description="Its arguments against concerns that others may raise.")
     skipped: list[Skipped] = []
     audit: list[AuditAnswer] = []
     criteria: list[CriterionAnswer] = []
