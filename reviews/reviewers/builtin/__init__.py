@@ -47,8 +47,8 @@ def _report(change: Change, analysis: Analysis) -> Report:
         change.keep_going()
         findings.append(masked(observation).model_copy(update={"index": index}))
     summary = [f"Read {counted(len(analysis.read), 'file')}.", *analysis.remarks]
-    if change.too_large:
-        summary.append(f"Too large to read: {listed(change.too_large)}.")
+    if change.not_readable:
+        summary.append(f"Too large, or in a form that cannot be read: {listed(change.not_readable)}.")
     return Report(
         reviewer=change.job.reviewer.name,
         analyser=True,

@@ -15,7 +15,8 @@ def quoted_code(observation: Observation) -> str:
 
 
 def _same_complaint(observation: Observation) -> Hashable:
-    return observation.rule, re.sub(r"\d+", "", observation.title), quoted_code(observation)
+    """An old call that the change feeds from a request has another severity, and so is a new fault."""
+    return observation.rule, observation.severity, re.sub(r"\d+", "", observation.title), quoted_code(observation)
 
 
 def against_base(

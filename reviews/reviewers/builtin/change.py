@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 
 from reviews.reviewers import own_tools
+from reviews.reviewers.builtin.python import notebooks
 from reviews.reviewers.builtin.source import Source, parsed_language
 from reviews.reviewers.job import Job
 from reviews.rules.changes.diff import FileDiff, parse_diff
@@ -53,7 +54,7 @@ class Change:
 
     @cached_property
     def sources(self) -> list[Source]:
-        """The files that are text at the head, and not too large."""
+        """The files in a language that has a parser, unless they are too large."""
         if not self.job.git:
             return []
         self.git.run("rev-parse", f"{self.base}^{{tree}}", f"{self.head}^{{tree}}")  # or all would look deleted
@@ -63,10 +64,17 @@ class Change:
         then = self.git.read_files(self.base, old_paths, MAX_FILE_BYTES)
         sources = []
         for file in files:
-            if file.path in now:
-                before = Source(file, decode(then[file.old_path])) if file.old_path in then else None
-                sources.append(Source(file, decode(now[file.path]), before))
+            if (text := _code(file.path, now.get(file.path))) is not None:
+                old = "" if self._became_code(file) else _code(file.old_path, then.get(file.old_path))
+                sources.append(Source(file, text, None if old is None else Source(file, old)))
         return sources
+
+    def _became_code(self, file: ChangedFile) -> bool:
+        """The faults of a text file or a test are new ones once a rename puts them to work."""
+        if file.status != "renamed":
+            return False
+        leaves_tests = self._unchanged(file.old_path).kind is FileKind.TEST and file.kind is FileKind.SOURCE
+        return leaves_tests or (bool(parsed_language(file.path)) and not parsed_language(file.old_path))
 
     @cached_property
     def python(self) -> list[Source]:
@@ -87,7 +95,7 @@ class Change:
         return [file for file in self.files if file.path not in loaded] if self.job.git else []
 
     @cached_property
-    def too_large(self) -> list[str]:
+    def not_readable(self) -> list[str]:
         return [file.path for file in self._not_loaded if parsed_language(file.path) and file.path in self.paths]
 
     @cached_property
@@ -101,7 +109,9 @@ class Change:
         ]
 
     def gone_python(self) -> set[str]:
-        return {file.path for file in self.gone if parsed_language(file.path) == PYTHON}
+        """Also those that a rename turned into something that is not code."""
+        retired = [file for file in self.files if file.moves_code and file.kind not in (FileKind.SOURCE, FileKind.TEST)]
+        return {file.path for file in (*self.gone, *retired) if parsed_language(file.old_path) == PYTHON}
 
     def texts(self) -> Iterator[tuple[ChangedFile, Lines, set[str]]]:
         """Each file's numbered lines, and its lines on the base, for scans that need no parser.
@@ -133,7 +143,7 @@ class Change:
         paths: set[str] = set()
         for start in range(0, len(asked), _WORDS_PER_SEARCH):
             patterns = [f"-e{word}" for word in asked[start : start + _WORDS_PER_SEARCH]]
-            search = ["grep", "-lzIwF", "--no-color", "--full-name", "--no-recurse-submodules", *patterns, self.head]
+            search = ["grep", "-lzwF", "--no-color", "--full-name", "--no-recurse-submodules", *patterns, self.head]
             command = ["git", *search, "--", *(f":(top){glob}" for glob in globs or [""])]
             done = own_tools.run(self.job, command, self.git.path, git_environment())
             if done.returncode not in (0, 1):
@@ -143,3 +153,10 @@ class Change:
 
     def _unchanged(self, path: str) -> ChangedFile:
         return describe(FileDiff(path, path), self.job.config.files)
+
+
+def _code(path: str, data: bytes | None) -> str | None:
+    """None where the code cannot be had: LFS keeps it, or it is a notebook that cannot be followed."""
+    if data is None or data.startswith(b"version https://git-lfs"):
+        return None
+    return notebooks.as_python(decode(data)) if path.lower().endswith(".ipynb") else decode(data)

@@ -21,7 +21,7 @@ def parsed_language(path: str, text: str = "") -> Language | None:
     return language if language and language.parser else None
 
 
-@dataclass
+@dataclass(eq=False)
 class Source:
     """The version on the base has the head's `file`, so that both sides of a rename go by one path."""
 
@@ -36,6 +36,10 @@ class Source:
     @property
     def is_test(self) -> bool:
         return self.file.kind is FileKind.TEST
+
+    @property
+    def is_notebook(self) -> bool:
+        return self.path.lower().endswith(".ipynb")
 
     @property
     def is_test_data(self) -> bool:

@@ -1,6 +1,7 @@
 """JavaScript and TypeScript imports that lead nowhere once the change has moved or deleted a file."""
 
 import posixpath
+import re
 from collections.abc import Iterator
 
 from reviews.reviewers.builtin.javascript.modules import Resolver, imports_of, names_for
@@ -23,12 +24,17 @@ def broken(scan: Scan, git: Git) -> Iterator[Observation]:
         return
     then, now = _resolver(git, scan.base), _resolver(git, scan.head)
     old_paths = {file.path: file.old_path for file in gone.values() if file.status == "renamed"}
+    names = "|".join(re.escape(name) for path in gone for name in names_for(path))
+    likely = re.compile(rf"""["'`]((?:[^\n"'`]{{0,300}}[/@#~])?(?:{names}|\.\.?)(?:[./][\w./]*)?)["'`?]""")
     suspects = {*old_paths, *_naming(git, scan.head, set(gone), now.paths)}
     paths = sorted(path for path in suspects if language_of(path) in SCRIPTS and not is_test_data(path))
     for start in range(0, len(paths), _FILES_AT_ONCE):
         for path, data in git.read_files(scan.head, paths[start : start + _FILES_AT_ONCE], LARGEST_FILE).items():
             scan.keep_going()
             text = as_text(data)
+            # Parsing is the slow part, and most files that hold a name hold it in some other path.
+            if path not in old_paths and not any(then.find(name, path) in gone for name in set(likely.findall(text))):
+                continue
             for line, name in imports_of(path, text):
                 # A file that moved takes its relative imports with it.
                 was = then.find(name, old_paths.get(path, path)) or then.find(name, path)

@@ -13,21 +13,26 @@ def load(path):
 """
 
 
-@pytest.mark.parametrize(
-    ("base", "expected"),
-    [
-        ({}, []),
-        ({"pyproject.toml": "[tool.ruff.lint]\nselect = ['T20']\n"}, ["T201 minor"]),
-        ({"ruff.toml": "select = ['T20']\nfix = true\nrequired-version = '==0.1.0'\n"}, ["T201 minor"]),
-        ({"ruff.toml": "lint.select = ['T20', 'XYZ9', 'E999']\n"}, ["T201 minor"]),
-        ({"ruff.toml": "extend = 'ci/base.toml'\n", "ci/base.toml": "lint.select = ['T20']\n"}, ["T201 minor"]),
-        ({"ruff.toml": "lint.select = ['T20']\n".encode("utf-16")}, ["T201 minor"]),
-        ({"ruff.toml": "lint.select = ['T20']\nlint.per-file-ignores = {'app.py' = ['T20']}\n"}, []),
-        ({"setup.cfg": "[flake8]\nmax-line-length = 20\nignore = W503, E203\n"}, ["E501 nit"]),
-    ],
-)
-def test_the_settings_of_the_base_apply(found, base, expected):
-    assert found("clean_code", PRINTS, base) == expected
+SETTINGS = [
+    ({}, []),
+    ({"pyproject.toml": "[tool.ruff.lint]\nselect = ['T20']\n"}, ["T201 minor"]),
+    ({"ruff.toml": "select = ['T20']\nfix = true\nrequired-version = '==0.1.0'\n"}, ["T201 minor"]),
+    ({"ruff.toml": "lint.select = ['T20', 'XYZ9', 'E999']\n"}, ["T201 minor"]),
+    ({"ruff.toml": "extend = 'ci/base.toml'\n", "ci/base.toml": "lint.select = ['T20']\n"}, ["T201 minor"]),
+    ({"ruff.toml": "lint.select = ['T20']\n".encode("utf-16")}, ["T201 minor"]),
+    ({"ruff.toml": "lint.select = ['T20']\nlint.per-file-ignores = {'app.py' = ['T20']}\n"}, []),
+    ({"setup.cfg": "[flake8]\nmax-line-length = 20\nignore = W503, E203\n"}, ["E501 nit"]),
+]
+
+
+def test_the_settings_of_the_base_apply(check_each):
+    check_each("clean_code", ((PRINTS, base, expected) for base, expected in SETTINGS))
+
+
+def test_a_file_that_the_settings_exempt_is_not_read(review):
+    settings = "extend-exclude = ['old']\nlint.per-file-ignores = {'made_*.py' = ['ALL']}\n"
+    head = dict.fromkeys(["app.py", "old/a.py", "made_a.py", "quiet.py"], "# flake8: noqa\nx = 1\n")
+    assert review("clean_code", head, {"ruff.toml": settings, "quiet.py": "# flake8: noqa\n"}).read == ["app.py"]
 
 
 def test_the_change_cannot_loosen_the_settings(found):
@@ -57,22 +62,22 @@ def test_the_projects_own_packages_are_known_when_imports_are_sorted(found):
     assert found("clean_code", {"main.py": "import yaml\n\nimport shop\n\nshop.run(yaml)\n"}, base) == []
 
 
-@pytest.mark.parametrize(
-    ("code", "expected"),
-    [
-        ("import os", ["F401 minor"]),
-        ("def main():\n    x = 1", ["F841 minor"]),
-        ("def main():\n    return 1\n    print(2)", ["unreachable-code minor"]),
-        ("def main():\n    return\n    yield", []),
-        ("if False:\n    print(1)", ["unreachable-code minor"]),
-        ("def _spare(): ...", ["unused-definition minor"]),
-        ("def spare(): ...", ["unused-definition nit"]),
-        ("def documented(): ...", []),
-        ("@register\ndef _spare(): ...", []),
-    ],
-)
-def test_dead_code(found, code, expected):
-    assert found("clean_code", {"app.py": code + "\n"}, {"README.md": "Call `documented`.\n"}) == expected
+DEAD = [
+    ("import os", ["F401 minor"]),
+    ("def main():\n    x = 1", ["F841 minor"]),
+    ("def main():\n    return 1\n    print(2)", ["unreachable-code minor"]),
+    ("def main():\n    return\n    yield", []),
+    ("if False:\n    print(1)", ["unreachable-code minor"]),
+    ("def _spare(): ...", ["unused-definition minor"]),
+    ("def spare(): ...", ["unused-definition nit"]),
+    ("def documented(): ...", []),
+    ("@register\ndef _hook(): ...", []),
+]
+
+
+def test_dead_code(check_each):
+    base = {"README.md": "Call `documented`.\n"}
+    check_each("clean_code", (({"app.py": code + "\n"}, base, expected) for code, expected in DEAD))
 
 
 @pytest.mark.parametrize("copy", [STEPS, STEPS.replace("handle", "stream").replace("header", "names")])

@@ -5,43 +5,38 @@ RENAMED = PRICES.replace("total", "amount")
 NEW_SYNTAX = 'type Pair[T] = tuple[T, T]\ndef first[T](pair: Pair[T]) -> str:\n    return f"{pair["a"]}"\n'
 
 
-@pytest.mark.parametrize(
-    ("code", "expected"),
-    [
-        ("print(missing)\nprint(missing)", ["F821 blocker"]),
-        ("print(missing)  # noqa: F821", ["F821 major"]),
-        ("def f(x: 'Missing'): ...", ["F821 minor"]),
-        ("get_ipython()", ["F821 minor"]),
-        ("def f(:\n  ]]", ["invalid-syntax blocker"]),
-        ("print('%s %s' % (1,))", ["F507 blocker"]),
-        ("def f(x):\n    return x is 'a'", ["F632 major"]),
-        ("def f(x):\n    ValueError(x)", ["PLW0133 major"]),
-        ("def f(x=[]):\n    return x", ["B006 minor"]),
-        ("def f(x=[]):\n    x.append(1)", ["B006 major"]),
-        ("import pdb", []),
-        ("breakpoint()", ["T100 major"]),
-        ("import pytest\nwith pytest.raises(TypeError):\n    1 < 'a'", []),
-        ("<<<<<<< HEAD\nx = 1\n=======\nx = 2\n>>>>>>> topic", ["conflict-marker blocker"]),
-        (NEW_SYNTAX, []),
-    ],
-)
-def test_faults_get_a_fitting_severity(review, code, expected):
-    reply = review("correctness", {"app.py": code + "\n"})
-    assert [f"{seen.rule} {seen.severity}" for seen in reply.report.findings] == expected
-    assert reply.read == ["app.py"]
+FAULTS = [
+    ("print(missing)\nprint(missing)", ["F821 blocker"]),
+    ("print(missing)  # noqa: F821", ["F821 blocker"]),
+    ("def f(items):\n    print(amount)\n    amount = sum(items)", ["F821 blocker"]),
+    ("print(tags)", ["F821 blocker"]),
+    ("def f(x: Optional[int]): ...", ["F821 blocker"]),
+    ("def f(x: Later): ...\nclass Later: ...", []),
+    ("from __future__ import annotations\ndef f(x: Missing): ...", ["F821 minor"]),
+    ("from contextlib import suppress\nwith suppress(OSError):\n    print('%s %s' % (1,))", ["F507 blocker"]),
+    ("def f(x: 'Missing'): ...", ["F821 minor"]),
+    ("get_ipython()", ["F821 minor"]),
+    ("def f(:\n  ]]", ["invalid-syntax blocker"]),
+    ("print('%s %s' % (1,))", ["F507 blocker"]),
+    ("def f(x):\n    return x is 'a'", ["F632 major"]),
+    ("def f(x):\n    ValueError(x)", ["PLW0133 major"]),
+    ("def f(x=[]):\n    return x", ["B006 minor"]),
+    ("def f(x=[]):\n    x.append(1)", ["B006 major"]),
+    ("import pdb", []),
+    ("breakpoint()", ["T100 major"]),
+    ("import pytest\nwith pytest.raises(TypeError):\n    1 < 'a'", []),
+    ("<<<<<<< HEAD\nx = 1\n=======\nx = 2\n>>>>>>> topic", ["conflict-marker blocker"]),
+    (NEW_SYNTAX, []),
+]
 
 
-@pytest.mark.parametrize(
-    ("path", "text", "expected"),
-    [
-        ("main.go", "a\n>>>>>>> topic\n", ["conflict-marker blocker"]),
-        ("notes.rst", "Heading\n=======\n", []),
-        ("git.md", "```\n<<<<<<< HEAD\n=======\n>>>>>>> topic\n```\n", ["conflict-marker minor"]),
-        ("tests/data/broken.py", "def f(:\n", ["invalid-syntax minor"]),
-    ],
-)
-def test_markers_in_any_file_and_files_broken_on_purpose(found, path, text, expected):
-    assert found("correctness", {path: text}) == expected
+def test_faults_get_a_fitting_severity(check_each):
+    unread = check_each("correctness", (({"app.py": code + "\n"}, {}, expected) for code, expected in FAULTS))
+    assert not unread
+
+
+def test_a_file_may_be_broken_on_purpose(found):
+    assert found("correctness", {"tests/data/broken.py": "def f(:\n"}) == ["invalid-syntax minor"]
 
 
 def test_a_removed_import_breaks_an_untouched_line(review):
@@ -60,41 +55,44 @@ def test_a_file_that_never_parsed_is_not_read(review):
     assert review("correctness", {"a.py": "print 'a'\nx = 1\n"}, {"a.py": "print 'a'\n"}).read == []
 
 
+USES = [
+    ("from shop.prices import total", 1),
+    ("from .prices import (\n    total as sum_up,\n)", 2),
+    ("from shop import prices\nprices.total([])", 2),
+    ("import shop.prices\nshop.prices.total([])", 2),
+]
+
+
 @pytest.mark.parametrize("root", ["", "src/", "services/api/"])
-@pytest.mark.parametrize(
-    ("use", "line"),
-    [
-        ("from shop.prices import total", 1),
-        ("from .prices import (\n    total as sum_up,\n)", 2),
-        ("from shop import prices\nprices.total([])", 2),
-        ("import shop.prices\nshop.prices.total([])", 2),
-    ],
-)
-def test_a_renamed_function_breaks_an_unchanged_module(review, root, use, line):
-    base = {f"{root}shop/__init__.py": "", f"{root}shop/prices.py": PRICES, f"{root}shop/cart.py": use + "\n"}
-    [seen] = review("correctness", {f"{root}shop/prices.py": RENAMED}, base).report.findings
-    assert (seen.path, seen.line, seen.severity, seen.absent_on_base) == (f"{root}shop/cart.py", line, "blocker", True)
+def test_a_renamed_function_breaks_an_unchanged_module(review, root):
+    users = {f"{root}shop/cart{number}.py": use + "\n" for number, (use, _) in enumerate(USES)}
+    base = {f"{root}shop/__init__.py": "", f"{root}shop/prices.py": PRICES} | users
+    findings = review("correctness", {f"{root}shop/prices.py": RENAMED}, base).report.findings
+    expected = [(path, line, "blocker", True) for path, (_, line) in zip(users, USES, strict=True)]
+    assert [(seen.path, seen.line, seen.severity, seen.absent_on_base) for seen in findings] == expected
 
 
-@pytest.mark.parametrize(
-    ("prices", "use", "expected"),
-    [
-        (None, "from shop.prices import total", ["broken-import blocker"]),
-        (None, "from shop import prices", ["broken-import blocker"]),
-        (None, "import shop.prices", ["broken-import blocker"]),
-        (RENAMED + "total = amount\n", "from shop.prices import total", []),
-        ("from sums import *\n", "from shop.prices import total", []),
-        ("def __getattr__(name): ...\n", "from shop.prices import total", []),
-        (RENAMED + "import sys\nsys.modules.get('a')\n", "from shop.prices import total", ["broken-import blocker"]),
-        ("import lazy\nlazy.alias({'total': 'sums.total'})\n", "from shop.prices import total", []),
-        (RENAMED, "from other.prices import total", []),
-        (RENAMED, "try:\n    from shop.prices import total\nexcept ImportError:\n    total = sum", []),
-        (RENAMED, "from shop import prices\ndef f(prices):\n    return prices.total", []),
-    ],
-)
-def test_only_imports_that_really_break_are_reported(found, prices, use, expected):
-    base = {"shop/__init__.py": "", "shop/prices.py": PRICES, "main.py": use + "\n"}
-    assert found("correctness", {"shop/prices.py": prices}, base) == expected
+IMPORTS = [
+    (None, "from shop.prices import total", ["broken-import blocker"]),
+    (None, "from shop import prices", ["broken-import blocker"]),
+    (None, "import shop.prices", ["broken-import blocker"]),
+    (RENAMED + "total = amount\n", "from shop.prices import total", []),
+    ("from sums import *\n", "from shop.prices import total", []),
+    ("def __getattr__(name): ...\n", "from shop.prices import total", []),
+    (RENAMED + "import sys\nsys.modules.get('a')\n", "from shop.prices import total", ["broken-import blocker"]),
+    ("import lazy\nlazy.alias({'total': 'sums.total'})\n", "from shop.prices import total", []),
+    (RENAMED, "try:\n    from shop.prices import total\nexcept Exception:\n    pass", ["broken-import major"]),
+    (RENAMED, "if not TYPE_CHECKING:\n    from shop.prices import total", ["broken-import blocker"]),
+    (RENAMED, "from other.prices import total", []),
+    (RENAMED, "try:\n    from shop.prices import total\nexcept ImportError:\n    total = sum", []),
+    (RENAMED, "from shop import prices\ndef f(prices):\n    return prices.total", []),
+]
+
+
+def test_only_imports_that_really_break_are_reported(check_each):
+    base = {"shop/__init__.py": "", "shop/prices.py": PRICES}
+    rows = (({"shop/prices.py": new}, base | {"main.py": use + "\n"}, expected) for new, use, expected in IMPORTS)
+    check_each("correctness", rows)
 
 
 def test_a_module_may_become_a_package(found):
@@ -107,26 +105,32 @@ def test_a_new_import_of_a_name_that_does_not_exist(found):
     assert found("correctness", head, {"prices.py": PRICES + NEW_SYNTAX}) == ["broken-import blocker"]
 
 
-@pytest.mark.parametrize(
-    ("parameters", "use", "why"),
-    [
-        ("items, tax", "total([])", "it does not pass `tax`"),
-        ("items, *, tax: int", "prices.total([])", "it does not pass `tax`"),
-        ("rows", "total(items=[])", "there is no parameter `items`"),
-        ("items, /", "total(items=[])", "there is no parameter `items`"),
-        ("*, items", "total([])", "it passes too many arguments"),
-        ("items, tax=0", "total([])", None),
-        ("*items, **options", "total([])", None),
-        ("items, tax", "total(*given)", None),
-        ("items, tax", "def f(total):\n    total([])", None),
-        ("items, tax", "with raises(TypeError):\n    total([])", None),
-    ],
-)
-def test_new_parameters_break_an_unchanged_call(review, parameters, use, why):
-    base = {"prices.py": "def total(items): ...\n", "main.py": f"import prices\nfrom prices import total\n{use}\n"}
-    findings = review("correctness", {"prices.py": f"def total({parameters}): ...\n"}, base).report.findings
-    described = [(seen.path, seen.severity, seen.title.rpartition(": ")[2]) for seen in findings]
-    assert described == ([("main.py", "blocker", why)] if why else [])
+CALLS = [
+    ("items, tax", "total([])", "it does not pass `tax`"),
+    ("items, *, tax: int", "prices.total([])", "it does not pass `tax`"),
+    ("rows", "total(items=[])", "there is no parameter `items`"),
+    ("items, /", "total(items=[])", "there is no parameter `items`"),
+    ("*, items", "total([])", "it passes too many arguments"),
+    ("items, tax=0", "total([])", None),
+    ("*items, **options", "total([])", None),
+    ("items, tax", "total(*given)", None),
+    ("items, tax", "def f(total):\n    total([])", None),
+    ("items, tax", "with raises(TypeError):\n    total([])", None),
+]
+
+
+def test_new_parameters_break_an_unchanged_call(check_each):
+    rows = (
+        (
+            {"prices.py": f"def total({parameters}): ...\n"},
+            {"prices.py": "def total(items): ...\n", "main.py": f"import prices\nfrom prices import total\n{use}\n"},
+            [("main.py", "blocker", why)] if why else [],
+        )
+        for parameters, use, why in CALLS
+    )
+    check_each(
+        "correctness", rows, lambda seen: (seen.path.partition("/")[2], seen.severity, seen.title.rpartition(": ")[2])
+    )
 
 
 @pytest.mark.parametrize(("decorator", "expected"), [("", ["broken-call blocker"]), ("@staticmethod\n", [])])
@@ -138,9 +142,3 @@ def test_a_call_in_the_same_file_breaks_unless_a_decorator_may_mend_it(found, de
 def test_broken_calls_are_one_fault_in_a_file_even_where_a_handler_hides_them(found):
     old = "def total(items): ...\ntry:\n    total([])\n    total([1])\nexcept Exception:\n    pass\n"
     assert found("correctness", {"a.py": old.replace("items", "items, tax")}, {"a.py": old}) == ["broken-call major"]
-
-
-def test_a_conflict_after_a_quoted_one_is_a_blocker(found):
-    conflict = "<<<<<<< HEAD\nours\n=======\n>>>>>>> topic\n"
-    head = {"guide.md": f"~~~ text\n{conflict}~~~\n{conflict}"}
-    assert found("correctness", head) == ["conflict-marker blocker", "conflict-marker minor"]

@@ -11,6 +11,7 @@ import pytest
 from reviews.config import Config
 from reviews.reviewers.builtin import run_builtin
 from reviews.reviewers.builtin.python import ruff
+from reviews.reviewers.job import Job
 from reviews.rules.limits import Limits
 from reviews.rules.policy.reviewer import Reviewer
 from reviews.rules.record.packet import FindingBrief, Packet
@@ -20,6 +21,12 @@ from tests.repos import packet_for
 BUILTINS = ["security", "correctness", "ghost_tests", "clean_code"]
 FAULTY = {"app.py": "import os\neval(missing)\n", "test_app.py": "def test_a():\n    pass\n"}
 CONFLICT = "a\n<<<<<<< HEAD\nb\n=======\nc\n>>>>>>> topic\n"
+
+
+def job_in(repo, builtin, base, head):
+    return Job(
+        Reviewer(name=builtin, builtin=builtin), packet_for(repo.git, base, head), repo.git, time.monotonic() + 60
+    )
 
 
 @pytest.fixture
@@ -41,8 +48,8 @@ def fake_ruff(tmp_path, monkeypatch):
     return install
 
 
-def test_the_four_run_at_once_on_commits_alone_and_leave_nothing(job_for, repo, scratch):
-    job = job_for("security", FAULTY)
+def test_the_four_run_at_once_on_commits_alone_and_leave_nothing(repo, scratch):
+    job = job_in(repo, "security", repo.commit(), repo.commit(FAULTY))
     repo.write({"app.py": "uncommitted = (\n"})
     jobs = [replace(job, reviewer=Reviewer(name=name, builtin=name)) for name in BUILTINS]
     with ThreadPoolExecutor(4) as pool:
@@ -55,9 +62,8 @@ def test_the_four_run_at_once_on_commits_alone_and_leave_nothing(job_for, repo, 
     assert repo.run("status", "--short") == "M app.py"
 
 
-def test_a_first_commit_is_compared_with_the_empty_tree(job_for, repo):
-    job = job_for("clean_code", FAULTY)
-    reply = run_builtin(replace(job, packet=packet_for(repo.git, repo.git.empty_tree(), repo.head)))
+def test_a_first_commit_is_compared_with_the_empty_tree(repo):
+    reply = run_builtin(job_in(repo, "clean_code", repo.git.empty_tree(), repo.commit(FAULTY)))
     assert [seen.rule for seen in reply.report.findings] == ["F401"]
 
 
@@ -85,13 +91,13 @@ def test_line_numbers_are_gits_however_the_file_was_saved(review, saved):
     assert (seen.path, seen.line, seen.rule) == ("café menu.PY", 3, "F821")
 
 
-def test_a_symbolic_link_is_not_followed(job_for, repo, tmp_path):
+def test_a_symbolic_link_is_not_followed(repo, tmp_path):
     (tmp_path / "outside.py").write_text("print(missing)\n")
-    job = job_for("correctness", {})
+    base = repo.commit()
     os.symlink(tmp_path / "outside.py", repo.path / "link.py")
-    packet = packet_for(repo.git, job.packet.head, repo.commit())
-    reply = run_builtin(replace(job, packet=packet))
-    assert [file.path for file in packet.files] == ["link.py"]
+    job = job_in(repo, "correctness", base, repo.commit())
+    reply = run_builtin(job)
+    assert [file.path for file in job.packet.files] == ["link.py"]
     assert (reply.read, reply.report.findings) == ([], [])
 
 

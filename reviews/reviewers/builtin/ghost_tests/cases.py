@@ -9,7 +9,9 @@ from tree_sitter import Node
 
 from reviews.reviewers.builtin.syntax import CALLS, chain, compact, find, parts, unwrap, walk
 
-CHECKING_NAME = re.compile(r"(?i:(^|_)(assert|expect|verify|check|ensure|should|must|compare))|Assert|Expect|^fail")
+CHECKING_NAME = re.compile(
+    r"(?i:(^|_)(assert|expect|verify|check|ensure|should|must|compare))|Assert|Expect|^fail|^raise_for"
+)
 _LITERALS = {"true", "false", "none", "null", "undefined", "integer", "float", "number", "string", "template_string"}
 _COLLECTIONS = {"list", "tuple", "set", "dictionary", "pair", "array", "object"}
 _OPERATIONS = {"unary_operator", "unary_expression", "not_operator", "binary_operator", "binary_expression"}

@@ -1,6 +1,5 @@
 """Tests that stay green whatever the code does."""
 
-import re
 from collections.abc import Iterator
 
 from reviews.reviewers.builtin.baseline import against_base, quoted_code
@@ -10,7 +9,7 @@ from reviews.reviewers.builtin.ghost_tests.wording import observe
 from reviews.reviewers.builtin.javascript import test_cases as javascript
 from reviews.reviewers.builtin.python import test_cases as python
 from reviews.reviewers.builtin.source import Source, parsed_language
-from reviews.reviewers.builtin.syntax import find, first_line, text
+from reviews.reviewers.builtin.syntax import first_line
 from reviews.rules.changes.files import FileKind
 from reviews.rules.changes.languages import PYTHON
 from reviews.rules.record.report import Observation
@@ -19,13 +18,6 @@ from reviews.rules.vocabulary import Severity
 
 # These point at one assertion. The other rules are about a test as a whole, whatever its first line says.
 _ABOUT_A_CHECK = ("cannot-fail", "swallowed-assertion")
-# The author says that getting through without an error is the point.
-_SMOKE_TEST = re.compile(
-    r"(not?|n't|nt|without|never)[\W_]+(\w+?[\W_]+){0,2}?(rais|throw|crash|fail|error|exception|warn|hang|blow|break)"
-    r"|do nothing|smoke|regression|noop|no.op|survive|tolerat|idempotent"
-    r"|succe|accept|allow|(?<!in)valid|\bok\b|_ok|works|passes|importable|can[_ ]",
-    re.IGNORECASE,
-)
 
 
 def analyse(change: Change) -> Analysis:
@@ -72,8 +64,8 @@ def _faults(source: Source, case: Case, was: Case | None = None) -> Iterator[Obs
     # Its assertions went, and nothing new is called in their place.
     is_gutted = was and is_weakened and case.callees <= was.callees
     if not case.checks and (not case.delegates or (is_gutted and not any(map(CHECKING_NAME.search, case.callees)))):
-        is_smoke_test = case.runs_code and not is_weakened and _says_smoke_test(case)
-        severity = Severity.MINOR if is_smoke_test else Severity.MAJOR
+        # A test that runs code still fails when that code raises, which may be its point.
+        severity = Severity.MINOR if case.runs_code and not is_weakened else Severity.MAJOR
         yield observe(source, case, "no-assertion", first_line(case.node), severity)
     elif case.only_mocks:
         yield observe(source, case, "only-mock-checked", first_line(case.node), Severity.MAJOR)
@@ -85,11 +77,6 @@ def _faults(source: Source, case: Case, was: Case | None = None) -> Iterator[Obs
         yield observe(source, case, "cannot-fail", first_line(check.node), severity, check.vacuous)
     for check in [check for check in case.checks if check.swallowed and not check.vacuous][:1]:
         yield observe(source, case, "swallowed-assertion", first_line(check.node), Severity.MAJOR)
-
-
-def _says_smoke_test(case: Case) -> bool:
-    notes = [text(node) for node in find(case.node, "comment", "expression_statement") if text(node)[:1] in "#/\"'"]
-    return bool(_SMOKE_TEST.search(" ".join([case.name, *notes])[:2_000]))
 
 
 def _newly_skipped(source: Source, case: Case, was: Case | None) -> Iterator[Observation]:

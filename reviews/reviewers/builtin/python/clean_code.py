@@ -2,6 +2,7 @@
 
 import posixpath
 import re
+from fnmatch import fnmatch
 from functools import partial
 
 from reviews.reviewers.builtin.change import Analysis, Change
@@ -14,29 +15,42 @@ from reviews.rules.record.report import Observation
 from reviews.rules.vocabulary import Severity
 
 _UNUSED = ["F401", "F841"]
-_OTHER_LENSES = {*SECURITY_RULES, *CORRECTNESS_RULES, "S105", "S106", "S107", ruff.SYNTAX_ERROR}
+_OTHER_LENSES = {*SECURITY_RULES, *CORRECTNESS_RULES, "S105", "S106", "S107", ruff.SYNTAX_ERROR, ruff.NEWER_SYNTAX}
 # These look at files around the one that is checked, or depend on the version of ruff that the project pins.
 _UNRELIABLE = re.compile(r"INP001|EXE00\d|N999|A005|RUF10\d")
 _LAYOUT = re.compile(r"(E[1235]|W[1235]|I|D|Q|COM)\d+")
 _UNKNOWN_RULE = re.compile(r"(?:Unknown rule selector:? |Rule `[\w-]+` \()`([\w-]+)`")
 _MOST_UNKNOWN_RULES = 20
+_NO_RULES = re.compile(r"^\s*#\s*(ruff|flake8)\s*:\s*noqa(?!\s*:)", re.IGNORECASE | re.MULTILINE)
 
 
 def analyse(change: Change) -> Analysis:
-    sources = [source for source in change.python if source.file.kind is not FileKind.GENERATED]
+    sources = [
+        source for source in change.python if source.file.kind is not FileKind.GENERATED and not source.is_notebook
+    ]
     settings = LintSettings(change)
     groups: dict[str, list[Source]] = {}
     for source in sources:
         groups.setdefault(settings.nearest(posixpath.dirname(source.path)).path, []).append(source)
     result = Analysis([], change.gone_python(), settings.remarks)
     for group in groups.values():
-        linted = _lint(change, group, settings.nearest(posixpath.dirname(group[0].path)))
+        found = settings.nearest(posixpath.dirname(group[0].path))
+        linted = _lint(change, group, found)
         result.observations += linted.observations
-        result.read |= linted.read
+        result.read |= linted.read - {source.path for source in group if _is_exempt(source, found)}
         result.remarks += linted.remarks
     parsed = [source for source in sources if source.path in result.read and not source.is_test_data]
     result.observations += [*dead_code.find_dead(change, parsed), *duplicates.find_copies(change, parsed)]
     return result
+
+
+def _is_exempt(source: Source, found: Found) -> bool:
+    """The base switches every rule off for it."""
+    ignores = found.settings.get("lint", {}).get("per-file-ignores")
+    globs = [glob for glob, codes in ignores.items() if codes == ["ALL"]] if isinstance(ignores, dict) else []
+    inside = posixpath.relpath(source.path, posixpath.dirname(found.path) or ".")
+    is_ignored = any(fnmatch(inside, glob) or fnmatch(posixpath.basename(inside), glob) for glob in globs)
+    return is_ignored or all(side and _NO_RULES.search(side.text) for side in (source, source.before))
 
 
 def _lint(change: Change, sources: list[Source], found: Found) -> Analysis:
@@ -46,7 +60,7 @@ def _lint(change: Change, sources: list[Source], found: Found) -> Analysis:
     settings = found.settings
     for _ in range(_MOST_UNKNOWN_RULES if found.path else 0):
         try:
-            lint = ruff.Lint(_completed(change, folder, settings), judge, folder, ruff.FILE_SUPPRESSION)
+            lint = ruff.Lint(_completed(change, folder, settings), judge, folder, obeys_comments=True)
             result = ruff.run_lint(change, sources, lint)
             return Analysis(result.observations, result.read, [f"Lint settings: {found.path} on the base."])
         except (ruff.SettingsRejected, TypeError, AttributeError) as rejection:
@@ -56,7 +70,7 @@ def _lint(change: Change, sources: list[Source], found: Found) -> Analysis:
             if not unknown:
                 break
             settings = _without(settings, unknown[1])
-    lint = ruff.Lint(ruff.only(_UNUSED), judge, disobeyed=ruff.FILE_SUPPRESSION)
+    lint = ruff.Lint(ruff.only(_UNUSED), judge, obeys_comments=True)
     result = ruff.run_lint(change, sources, lint)
     return Analysis(result.observations, result.read, remarks)
 

@@ -29,7 +29,9 @@ from reviews.rules.vocabulary import Severity
 
 _Fault = tuple[Node, str, bool]  # the place, what is wrong, and whether that is certain
 
-_CATCHES = ("TypeError", "ImportError", "ModuleNotFoundError", "AttributeError", "Exception", "except:")
+_EXPECTED = ("TypeError", "ImportError", "ModuleNotFoundError", "AttributeError")
+_CATCH_ALL = ("Exception", "except:")
+_ONLY_FOR_TYPES = re.compile(r"(\w+\.)?TYPE_CHECKING")
 _QUOTED_NAME = re.compile(r"""["'](\w+)["']""")
 _BUILT_MODULE = re.compile(r"^_|version|local|_pb2")
 # These are often named after the library that they show or wrap.
@@ -201,11 +203,15 @@ def _severity(node: Node, is_certain: bool) -> Severity | None:
     for parent in ancestors(node):
         if parent.type == "try_statement" and contains(field(parent, "body"), node):
             handlers = [text(part).partition("\n")[0] for part in parts(parent) if part.type == "except_clause"]
-            if any(caught in handler for handler in handlers for caught in _CATCHES):
+            if any(caught in handler for handler in handlers for caught in _EXPECTED):
                 # An import may be optional; a call that always ends in the handler hardly is.
                 return Severity.MAJOR if node.type == "call" else None
-        elif parent.type == "with_statement" and any(caught in text(parts(parent)[0]) for caught in _CATCHES):
+            if any(caught in handler for handler in handlers for caught in _CATCH_ALL):
+                return Severity.MAJOR if is_certain else None
+        elif parent.type == "with_statement" and any(
+            caught in text(parts(parent)[0]) for caught in _EXPECTED + _CATCH_ALL
+        ):
             return None
-        elif parent.type == "if_statement" and "TYPE_CHECKING" in text(field(parent, "condition")):
+        elif _ONLY_FOR_TYPES.match(text(field(parent, "condition"))) and contains(field(parent, "consequence"), node):
             return Severity.MINOR
     return Severity.BLOCKER if is_certain else Severity.MAJOR

@@ -12,8 +12,9 @@ from reviews.reviewers.builtin.source import Source
 from reviews.reviewers.builtin.syntax import field, find, parts, text, walk
 
 _SCOPES = {"function_definition", "class_definition", "lambda"}
-_OPEN_ENDED = re.compile(
-    r"^[ \t]*from \S+ import \*|^[ \t]*(def __getattr__\((?!\s*(self|cls))|__getattr__\b.*=)|^(exec|locals|vars)\("
+_STAR_IMPORT = re.compile(r"^[ \t]*from +(\S+) +import *\*", re.MULTILINE)
+_COMPUTES_NAMES = re.compile(
+    r"^[ \t]*(def __getattr__\((?!\s*(self|cls))|__getattr__\b.*=)|^(exec|locals|vars)\("
     r"|globals\(\)(\[.*\] *=|\.update|\.setdefault|\)|,|$)|sys\.modules\[__name__\]",
     re.MULTILINE,
 )
@@ -62,7 +63,15 @@ def top_level_names(source: Source) -> set[str]:
 
 def is_open_ended(source: Source) -> bool:
     """Whether it may have names that reading it does not show."""
-    return source.tree.has_error or bool(_OPEN_ENDED.search(source.text))
+    return has_computed_names(source) or bool(star_modules(source))
+
+
+def has_computed_names(source: Source) -> bool:
+    return source.tree.has_error or bool(_COMPUTES_NAMES.search(source.text))
+
+
+def star_modules(source: Source) -> list[str]:
+    return _STAR_IMPORT.findall(source.text)
 
 
 def stem(path: str) -> str:

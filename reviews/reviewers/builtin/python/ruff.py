@@ -4,9 +4,9 @@ import json
 import os
 import re
 import tempfile
-from collections import Counter, defaultdict
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections import Counter
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -17,14 +17,16 @@ from reviews.errors import Refusal
 from reviews.reviewers import own_tools
 from reviews.reviewers.builtin.baseline import against_base
 from reviews.reviewers.builtin.change import Analysis, Change
+from reviews.reviewers.builtin.python.versions import NEWEST
 from reviews.reviewers.builtin.source import Source
 from reviews.rules.record.report import Observation
 from reviews.rules.text import clean, shorten
 
 SYNTAX_ERROR = "invalid-syntax"
-NEWEST_PYTHON = "py315"
+NEWER_SYNTAX = "unsupported-syntax"  # ruff calls it a syntax error too, but still applies its rules
 FILE_SUPPRESSION = re.compile(r"#\s*(ruff|flake8)\s*:(?!\s*ignore)", re.IGNORECASE)
 ANY_SUPPRESSION = re.compile(r"#\s*(noqa|(ruff|flake8)\s*:)", re.IGNORECASE)
+_NEEDS_ANOTHER_VERSION = re.compile(r"\(syntax was (added|removed) in|\b(on|before) Python 3\.\d+")
 _TOOL_FAULTS = (None, "panic", "io-error", "E902")
 
 
@@ -46,6 +48,7 @@ class Diagnostic:
     end_line: int
     fix: str
     url: str
+    on_base: bool = False  # the base has the same message somewhere in the file
 
 
 @dataclass(frozen=True)
@@ -53,32 +56,45 @@ class Lint:
     settings: dict[str, Any]
     judge: Callable[[Source, Diagnostic], Observation | None]
     folder: str = ""  # what the settings' paths are relative to
-    disobeyed: re.Pattern[str] = ANY_SUPPRESSION  # comments that count only if the base has them
+    obeys_comments: bool = False  # on single lines, and those for a whole file that the base has too
 
 
-def only(codes: list[str]) -> dict[str, Any]:
+def only(codes: list[str], minor_version: int = NEWEST) -> dict[str, Any]:
     """Settings that owe nothing to the repository."""
-    return {"target-version": NEWEST_PYTHON, "exclude": [], "lint": {"select": codes}}
+    general = {"target-version": f"py3{minor_version}", "exclude": [], "extension": {"ipynb": "python"}}
+    return general | {"lint": {"select": codes}}
 
 
 def run_lint(change: Change, sources: list[Source], lint: Lint) -> Analysis:
-    """A file with a syntax error is not read, since ruff applies no rule to it."""
-    heads = {source.path: _disarmed(source, source.before, lint.disobeyed) for source in sources}
-    now = _diagnose(change, lint, heads)
-    flagged = [source for source in sources if now[source.path]]
-    bases = {source.path: _disarmed(source.before, source, lint.disobeyed) for source in flagged if source.before}
+    """A file that is excluded or has a syntax error is not read, since ruff applies no rule to it."""
+    now = _diagnose(change, lint, {source.path: _disarmed(source, source.before, lint) for source in sources})
+    flagged = [source for source in sources if now.get(source.path)]
+    bases = {source.path: _disarmed(source.before, source, lint) for source in flagged if source.before}
     then = _diagnose(change, lint, bases)
     observations = []
     for source in flagged:
-        change.keep_going()
-        before = _judged(change, source.before, then[source.path], lint) if source.before else []
-        comparable = source.file.status == "added" or (
-            source.before and (not _broken(then[source.path]) or _broken(now[source.path]))
+        observations += _compared(change, lint, source, now[source.path], then.get(source.path, []))
+    return Analysis(observations, {path for path, diagnostics in now.items() if not _broken(diagnostics)})
+
+
+def _compared(
+    change: Change, lint: Lint, source: Source, now: list[Diagnostic], then: list[Diagnostic]
+) -> Iterator[Observation]:
+    messages = {diagnostic.message for diagnostic in then}
+    now, then = ([replace(one, on_base=one.message in messages) for one in side] for side in (now, then))
+    before = _judged(change, source.before, then, lint) if source.before else []
+    comparable = source.file.status == "added" or (source.before and (not _broken(then) or _broken(now)))
+    file_comments = [number for number, line in enumerate(source.lines, 1) if FILE_SUPPRESSION.search(line)]
+    for seen in against_base(source, _judged(change, source, now, lint), before if comparable else None):
+        line = seen.line or 0
+        own_comments = [at for at in {line, seen.end_line or line} if ANY_SUPPRESSION.search(source.line(at))]
+        comments = (
+            [] if lint.obeys_comments or seen.rule in (SYNTAX_ERROR, NEWER_SYNTAX) else own_comments + file_comments
         )
-        observations += against_base(
-            source, _judged(change, source, now[source.path], lint), before if comparable else None
-        )
-    return Analysis(observations, {source.path for source in sources if not _broken(now[source.path])})
+        if any(map(source.is_added, comments)):
+            yield seen.model_copy(update={"suppressed": True})
+        elif seen.absent_on_base or not comments or (not comparable and source.is_added(line)):
+            yield seen
 
 
 def _broken(diagnostics: list[Diagnostic]) -> list[Diagnostic]:
@@ -95,11 +111,12 @@ def _judged(change: Change, source: Source, diagnostics: list[Diagnostic], lint:
     return observations
 
 
-def _disarmed(source: Source, other_side: Source | None, comments: re.Pattern[str]) -> str:
-    """Suppressions hold only on lines that both sides have, so that rewording one brings nothing new to light."""
+def _disarmed(source: Source, other_side: Source | None, lint: Lint) -> str:
+    """The text without the comments that would hide a fault from ruff."""
+    comments = FILE_SUPPRESSION if lint.obeys_comments else ANY_SUPPRESSION
     if not comments.search(source.text):
         return source.text
-    shared = Counter(line.strip() for line in (other_side.lines if other_side else ()))
+    shared = Counter(line.strip() for line in (other_side.lines if other_side and lint.obeys_comments else ()))
     lines = []
     for line in source.text.split("\n"):
         shared[line.strip()] -= 1
@@ -109,9 +126,9 @@ def _disarmed(source: Source, other_side: Source | None, comments: re.Pattern[st
 
 
 def _diagnose(change: Change, lint: Lint, texts: dict[str, str]) -> dict[str, list[Diagnostic]]:
-    found: dict[str, list[Diagnostic]] = defaultdict(list)
+    """An entry for each file that ruff checked."""
     if not texts:
-        return found
+        return {}
     with tempfile.TemporaryDirectory(prefix="review-ledger-lint-") as name:
         scratch = Path(name).resolve()
         tree = scratch / "tree"
@@ -123,13 +140,20 @@ def _diagnose(change: Change, lint: Lint, texts: dict[str, str]) -> dict[str, li
                 copy.write(text.encode())
         (scratch / "ruff.toml").write_text(tomli_w.dumps(lint.settings), encoding="utf-8")
         (scratch / "files").write_text("".join(f"{tree / path}\n" for path in texts), encoding="utf-8")
-        entries = _run(change, scratch, tree / lint.folder)
+        entries = _entries(_run(change, scratch, tree / lint.folder, "--output-format=json"))
+        checked = list(texts)
+        if lint.settings.get("exclude") != [] or "extend-exclude" in lint.settings:
+            shown = set(os.fsdecode(_run(change, scratch, tree / lint.folder, "--show-files")).splitlines())
+            checked = [path for path in texts if str(tree / path) in shown]
+    found: dict[str, list[Diagnostic]] = {path: [] for path in checked}
     lines = {path: _git_lines(text) for path, text in texts.items()}
     for entry in entries:
         path = Path(entry["filename"]).relative_to(tree).as_posix()
         code = entry["code"] or entry.get("name")  # some rules have only a name
         if code in _TOOL_FAULTS:
             raise RuffFailed(f"{path}: {entry['message']}")
+        if code == SYNTAX_ERROR and _NEEDS_ANOTHER_VERSION.search(entry["message"]):
+            code = NEWER_SYNTAX
         start, end = (min(entry[place]["row"], len(lines[path])) for place in ("location", "end_location"))
         found[path].append(
             Diagnostic(
@@ -145,9 +169,9 @@ def _diagnose(change: Change, lint: Lint, texts: dict[str, str]) -> dict[str, li
     return found
 
 
-def _run(change: Change, scratch: Path, folder: Path) -> list[dict[str, Any]]:
+def _run(change: Change, scratch: Path, folder: Path, output: str) -> bytes:
     options = ["--no-cache", "--no-fix", "--exit-zero", "--force-exclude", "--no-respect-gitignore"]
-    command = [find_ruff_bin(), "check", *options, "--output-format=json", f"--config={scratch / 'ruff.toml'}"]
+    command = [find_ruff_bin(), "check", *options, output, f"--config={scratch / 'ruff.toml'}"]
     env = {name: value for name, value in os.environ.items() if not name.startswith("RUFF_")}
     done = own_tools.run(change.job, [*command, f"@{scratch / 'files'}"], folder, env)
     errors = done.stderr.decode(errors="replace").replace(f"{scratch}{os.sep}", "")
@@ -155,8 +179,12 @@ def _run(change: Change, scratch: Path, folder: Path) -> list[dict[str, Any]]:
         raise SettingsRejected(errors.removeprefix("ruff failed"))
     if done.returncode or "Failed to lint" in errors:
         raise RuffFailed(errors or f"it ended with status {done.returncode}")
+    return done.stdout
+
+
+def _entries(output: bytes) -> list[dict[str, Any]]:
     try:
-        entries = json.loads(done.stdout)
+        entries = json.loads(output)
     except ValueError:
         entries = None
     if not isinstance(entries, list):

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from reviews.reviewers.builtin.python.ruff import ANY_SUPPRESSION, Diagnostic
+from reviews.reviewers.builtin.python.ruff import Diagnostic
 from reviews.reviewers.builtin.source import Source
 from reviews.rules.record.report import Observation
 from reviews.rules.vocabulary import Severity
@@ -129,16 +129,13 @@ CORRECTNESS_RULES = _table(
 
 
 def observe(source: Source, diagnostic: Diagnostic, rule: Rule, category: str) -> Observation:
-    detail = rule.detail
-    if ANY_SUPPRESSION.search(source.line(diagnostic.line)):
-        detail += " A comment that the change adds does not silence this check."
     return source.observe(
         diagnostic.code,
         diagnostic.line,
         rule.severity,
         rule.title or diagnostic.message,
         end_line=diagnostic.end_line if diagnostic.end_line > diagnostic.line else None,
-        detail=detail,
+        detail=rule.detail,
         fix=rule.fix or diagnostic.fix,
         category=category,
     )

@@ -5,8 +5,9 @@ import re
 from tree_sitter import Node
 
 from reviews.reviewers.builtin import secret_scan
+from reviews.reviewers.builtin.baseline import against_base
 from reviews.reviewers.builtin.change import Analysis, Change
-from reviews.reviewers.builtin.python import ruff
+from reviews.reviewers.builtin.python import ruff, verification
 from reviews.reviewers.builtin.python.ruff_rules import SECURITY_RULES, Rule, observe
 from reviews.reviewers.builtin.source import Source
 from reviews.reviewers.builtin.syntax import arguments, chain, enclosing, field, find, parameters, parts, text
@@ -17,7 +18,10 @@ _INJECTIONS = {"S102", "S307", "S602", "S605", "S608", "S301", "S302", "S506", "
 _REQUEST = re.compile(
     r"\brequest\.(args|form|values|json|get_json|data|get_data|body|GET|POST|cookies|COOKIES|headers|query_params)\b"
 )
-_SANITISER = re.compile(r"int|float|len|bool|format_html|urlencode|(?!un)\w*(?<!un)(quote|escape)\w*")
+_RUNS_ITS_INPUT = {"S102", "S307", "S301", "S302", "S506"}  # no quoting makes it safe
+_FROM_OUTSIDE = re.compile(r"\b(input\(|argv\b|stdin\b|request\.)")
+_CONVERTS = re.compile(r"int|float|len|bool")
+_SANITISES = re.compile(r"int|float|len|bool|format_html|urlencode|(?!un)\w*(?<!un)(quote|escape)\w*")
 _GUARDS_SOMETHING = re.compile(r"passw|secret|token|otp\b|nonce|salt|api_?key|session_?id", re.IGNORECASE)
 # A placeholder where SQL expects a value. Tables and columns cannot be parameters, so those are built from strings.
 _SQL_VALUE = re.compile(
@@ -28,8 +32,22 @@ _SQL_VALUE = re.compile(
 def analyse(change: Change) -> Analysis:
     result = ruff.run_lint(change, change.python, ruff.Lint(ruff.only(list(SECURITY_RULES)), _judge))
     result.observations += secret_scan.scan(change)
+    for source in change.python:
+        change.keep_going()
+        result.observations += _unverified(source, result.observations)
     result.read |= change.gone_python()
     return result
+
+
+def _unverified(source: Source, from_ruff: list[Observation]) -> list[Observation]:
+    """What the change adds, on lines that ruff has not reported."""
+    if not (now := list(verification.switched_off(source))):
+        return []
+    before = list(verification.switched_off(source.before)) if source.before else []
+    taken = {seen.line for seen in from_ruff if (seen.path, seen.rule) == (source.path, "S501")}
+    # A context is switched off in two lines, which are one fault.
+    new = [seen for seen in against_base(source, now, before) if seen.absent_on_base and seen.line not in taken]
+    return [seen for seen in new if not any(other.line == (seen.line or 0) - 1 for other in new)]
 
 
 def _judge(source: Source, diagnostic: ruff.Diagnostic) -> Observation | None:
@@ -48,7 +66,7 @@ def _weigh(rule: Rule, code: str, node: Node) -> Rule | None:
     function = enclosing(node, "function_definition")
     if code in _INJECTIONS:
         subject = _query(node) if code == "S608" else _first_argument(node)
-        values = _origins(subject, function) if subject else []
+        values = _origins(subject, function, _CONVERTS if code in _RUNS_ITS_INPUT else _SANITISES) if subject else []
         if subject and not values:
             return None
         if code == "S608" and not _fills_in_a_value(text(subject), " ".join(map(text, values))):
@@ -66,6 +84,12 @@ def _weigh(rule: Rule, code: str, node: Node) -> Rule | None:
     elif code == "S701" and not re.search(r"html|autoescape", text(function or statement), re.IGNORECASE):
         return rule._replace(severity=Severity.MINOR)
     return rule
+
+
+def _is_from_outside(name: Node) -> bool:
+    """Capitals mark a constant, unless a script fills it from its input."""
+    assignments = find(enclosing(name, "module"), "assignment")
+    return any(text(field(one, "left")) == text(name) and _FROM_OUTSIDE.search(text(one)) for one in assignments)
 
 
 def _fills_in_a_value(query: str, values: str) -> bool:
@@ -89,7 +113,7 @@ def _query(node: Node) -> Node:
     return node
 
 
-def _origins(expression: Node, function: Node | None) -> list[Node]:
+def _origins(expression: Node, function: Node | None, makes_safe: re.Pattern[str]) -> list[Node]:
     """The variable values that an expression is made of, followed back through the function's own assignments."""
     assigned: dict[str, list[Node]] = {}
     for assignment in find(function, "assignment", "augmented_assignment"):
@@ -101,7 +125,7 @@ def _origins(expression: Node, function: Node | None) -> list[Node]:
         node = pending.pop()
         name = text(node)
         if node.type == "call":
-            if not _SANITISER.fullmatch(chain(node)[-1]):
+            if not makes_safe.fullmatch(chain(node)[-1]):
                 is_formatting = chain(node)[0] == "" or chain(node) == ["str"]
                 origins += [] if is_formatting else [node]
                 pending += parts(field(node, "arguments")) + parts(field(node, "function"))[:1]
@@ -112,7 +136,7 @@ def _origins(expression: Node, function: Node | None) -> list[Node]:
             pending += [] if name in followed else assigned[name]
             followed.add(name)
         elif node.type in ("identifier", "attribute"):
-            origins += [] if name.isupper() else [node]
+            origins += [] if name.isupper() and name not in given and not _is_from_outside(node) else [node]
         else:
             pending += parts(node)
     return origins

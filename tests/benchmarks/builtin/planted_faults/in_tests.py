@@ -4,7 +4,7 @@ import ast
 import re
 from textwrap import indent
 
-from tests.benchmarks.planted_faults.sites import Plant, is_assertion, start
+from tests.benchmarks.builtin.planted_faults.sites import Plant, is_assertion, start
 
 MOCK_TESTS = [
     "service = Mock()\nservice.fetch.return_value = 3\nassert service.fetch() == 3",

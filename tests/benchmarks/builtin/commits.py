@@ -5,12 +5,14 @@ import time
 from pathlib import Path
 
 from reviews.reviewers.builtin import run_builtin
-from reviews.reviewers.job import Job
+from reviews.reviewers.job import Job, Reply
+from reviews.reviewers.scan import SCAN, scan_change
+from reviews.rules.changes.diff import parse_diff
 from reviews.rules.policy.reviewer import Reviewer
 from reviews.sources.git import Git
 from tests.repos import packet_for
 
-BUILTINS = ("security", "correctness", "ghost_tests", "clean_code")
+BUILTINS = ("security", "correctness", "ghost_tests", "clean_code", SCAN)
 
 
 def parse_arguments(description):
@@ -32,6 +34,9 @@ def merged_commits(arguments):
 
 
 def run(builtin, git, packet):
+    if builtin == SCAN:
+        report = scan_change(parse_diff(packet.diff), packet.files, git, packet.base, packet.head)
+        return Reply("reported", report=report, read=[])
     reply = run_builtin(Job(Reviewer(name=builtin, builtin=builtin), packet, git, time.monotonic() + 600))
     if not reply.report:
         raise SystemExit(f"{builtin} did not report on {packet.head} of {git.path}: {reply.cause}")
@@ -46,7 +51,7 @@ def raised(reply, packet):
         for seen in reply.report.findings
         if seen.absent_on_base
         or seen.severity == "blocker"
-        or (seen.path in files and files[seen.path].touches(seen.line, seen.end_line or seen.line))
+        or (seen.path in files and seen.line and files[seen.path].touches(seen.line, seen.end_line or seen.line))
     ]
 
 

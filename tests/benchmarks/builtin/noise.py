@@ -2,7 +2,7 @@
 
 from collections import Counter
 
-from tests.benchmarks.builtin_commits import BUILTINS, packets, parse_arguments, raised, run
+from tests.benchmarks.builtin.commits import BUILTINS, packets, parse_arguments, raised, run
 
 
 def main():
@@ -11,7 +11,7 @@ def main():
         replies = [run(builtin, git, packet) for builtin in BUILTINS]
         found = [seen for reply in replies for seen in raised(reply, packet)]
         read = {path for reply in replies for path in reply.read}
-        unread = [file.path for file in packet.files if file.is_code and file.path not in read]
+        unread = [file.path for file in packet.files if file.changes_code and file.path not in read]
         place = f"{git.path} {packet.head[:10]}"
         for seen in found:
             print(f"{seen.severity}\t{seen.rule}\t{place} {seen.path}:{seen.line}\t{seen.title}\t{seen.evidence}")

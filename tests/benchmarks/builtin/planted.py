@@ -7,9 +7,9 @@ from pathlib import Path
 from random import Random
 
 from reviews.sources.git import Git
-from tests.benchmarks.builtin_commits import packets, parse_arguments, raised, run
-from tests.benchmarks.planted_faults import KINDS
-from tests.benchmarks.planted_faults.sites import Site
+from tests.benchmarks.builtin.commits import packets, parse_arguments, raised, run
+from tests.benchmarks.builtin.planted_faults import KINDS
+from tests.benchmarks.builtin.planted_faults.sites import Site
 from tests.repos import IDENTITY, packet_for
 
 FAULTS_PER_COMMIT = 6

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from ruff import find_ruff_bin
 
-from tests.benchmarks.planted_faults.sites import Plant
+from tests.benchmarks.builtin.planted_faults.sites import Plant
 
 UNSAFE = [
     "eval({0})",

@@ -12,7 +12,7 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from reviews.sources.git import Git
-from tests.benchmarks.builtin_commits import BUILTINS, run
+from tests.benchmarks.builtin.commits import BUILTINS, run
 from tests.repos import Repo, packet_for
 
 RUNS = 5

@@ -5,7 +5,7 @@ import time
 
 from reviews.reviewers.scan import scan_change
 from reviews.rules.changes.diff import parse_diff
-from tests.benchmarks.builtin_commits import packets, parse_arguments
+from tests.benchmarks.builtin.commits import packets, parse_arguments
 
 
 def main():

@@ -1,0 +1,1 @@
+"""Noise, planted faults and speed of the builtin reviewers and the scan."""
