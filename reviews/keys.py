@@ -25,3 +25,8 @@ def known_keys(config: Config, variables: Iterable[str] = ()) -> set[str]:
     with suppress(OSError, ValueError):
         values.add((home() / "secret").read_text().strip())
     return values - {""}
+
+
+def distinctive_keys(config: Config) -> list[str]:
+    """Those that can be masked in any text. A database's password is often an ordinary word."""
+    return [key for key in known_keys(config) if len(key) >= 12]

@@ -18,6 +18,7 @@ from reviews.reviewers.briefing.briefs import write_brief
 from reviews.rules.record.packet import Packet
 from reviews.rules.values import Value
 from reviews.rules.vocabulary import AssignmentState, Role, Stage
+from reviews.secrets.values import without_secrets
 
 _FINDING = {"title": "The call has no timeout", "path": "app.py", "line": 1, "severity": "major"}
 _A_REPORT: dict[str, Any] = {
@@ -96,7 +97,7 @@ class ItsPacket(Endpoint):
         require(self.actor, assignment.round.repository, Access.REVIEWER)
         (job,) = jobs_for(assignment.round, [assignment])
         own = {"assignment": _summary(assignment), "brief": write_brief(job), "documents": job.documents}
-        return AssignmentPacket(**dict(job.packet) | own)
+        return without_secrets(AssignmentPacket(**dict(job.packet) | own))
 
 
 class ItsReport(Endpoint):

@@ -42,6 +42,8 @@ class RoundRequest(Input):
     ticket: TicketNumber | None = Field(None, description="Created if need be. By default, the one it had before.")
     policy: Name | None = Field(None, description="A policy's name. By default, the repository's.")
     criteria: Criteria | None = Field(None, description="A list, or a text with a list or one criterion a line.")
+    handback: Prose = Field("", description="The author's account of the work, which reviewers are given as a claim.")
+    threshold: int | None = Field(None, ge=1, le=10, strict=True, description="A scoring policy's, for this round.")
     base: Name | None = Field(None, description="A commit or branch. By default, the default branch.")
     head: Name | None = Field(None, description="A commit or branch of the repository's folder on the server.")
     pull_request: int | None = Field(
@@ -79,6 +81,9 @@ def read_request(actor: Actor, body: RoundRequest) -> Callable[[], Round]:
         surface=body.surface or (Surface.REVIEW if body.document is None else Surface.SPECS),
         policy=named_policy(body.policy) if body.policy else None,
         criteria=criteria_of(body.criteria),
+        spec=body.criteria if isinstance(body.criteria, str) else "",
+        handback=body.handback,
+        threshold=body.threshold,
         again=body.again,
         confirm_ci=body.confirm_ci,
         waive_size=body.waive_size,

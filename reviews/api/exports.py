@@ -18,7 +18,7 @@ _FORMS = {"application/json": dict, "application/sarif+json": dict, "text/markdo
 
 
 class ExportQuery(Input):
-    format: Literal["json", "md", "sarif", "csv"] = "json"
+    format: Literal["json", "md", "sarif", "csv", "tickets"] = "json"
 
 
 class RangeQuery(RoundChoice, ExportQuery):

@@ -21,6 +21,7 @@ class RepositorySummary(Value):
     policy: str
     has_folder: bool = Field(description="Without one, it takes no `base` and `head`.")
     forbid_self_override: bool
+    authors_may_clear: bool
     commands_on_forks: bool
 
 
@@ -31,6 +32,7 @@ class RepositoryRequest(Input):
 class SettingsRequest(Input):
     policy: str | None = Field(None, max_length=100, description="A policy's name; empty for the ledger's default.")
     forbid_self_override: bool | None = None
+    authors_may_clear: bool | None = Field(None, description="Their own blockers, though there is another lead.")
     commands_on_forks: bool | None = None
 
 
@@ -77,6 +79,7 @@ def _summaries(actor: Actor, repositories: list[Repository]) -> list[RepositoryS
             policy=repository.policy or default,
             has_folder=bool(repository.git_dir),
             forbid_self_override=repository.forbid_self_override,
+            authors_may_clear=bool(repository.authors_may_clear),
             commands_on_forks=repository.commands_on_forks,
         )
         for repository in repositories

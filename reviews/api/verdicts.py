@@ -15,7 +15,9 @@ from reviews.rules.record.record import RoundRecord
 
 
 class SettlementRequest(ReasonRequest):
-    choice: Literal["merge", "revise", "hold"] = Field(description="`merge` is an override.")
+    choice: Literal["merge", "revise", "hold", "abandon"] = Field(
+        description="`merge` is an override. `abandon` closes its pull request."
+    )
 
 
 class AuditRequest(ReasonRequest):
@@ -38,7 +40,7 @@ class Override(Endpoint):
 class Settle(Endpoint):
     @operation("settle_escalation", RoundRecord)
     def post(self, id: int, body: SettlementRequest) -> dict[str, Any]:
-        """Settle an escalated round: merge anyway, request the revision, or hold
+        """Settle an escalated round: merge anyway, request the revision, hold or abandon
 
         For leads who are people.
         """

@@ -20,12 +20,13 @@ class ListedWorkItem(WorkItemRecord):
     ticket: int
     seat: str
     round_id: int
-    state: Literal["open", "under_way", "waived", "resolved", "done", "withdrawn", "void"]
+    state: Literal["open", "under_way", "blocked", "waived", "resolved", "done", "withdrawn", "void"]
+    reason: str = Field(description="Why it is blocked or waived.")
 
 
 class MarkRequest(Input):
     mark: WorkItemMark.Kind
-    reason: Prose = Field("", description="Needed for `waived`.")
+    reason: Prose = Field("", description="Needed for `blocked` and `waived`.")
 
 
 class WorkItems(Endpoint):
@@ -38,7 +39,7 @@ class WorkItems(Endpoint):
 class Marks(Endpoint):
     @operation("mark_work_item", ListedWorkItem, status=201, examples=examples(started={"mark": "under_way"}))
     def post(self, id: int, body: MarkRequest) -> ListedWorkItem:
-        """Mark a work item as under way, open or waived
+        """Mark a work item as under way, blocked, open or waived
 
         Waiving is for leads who are people. An item is finished by resolving its finding.
         """
@@ -67,6 +68,7 @@ def _listed(items: list[WorkItem]) -> list[ListedWorkItem]:
             finding=item.finding.key,
             parent=item.parent,
             state=work.state,
+            reason=work.reason,
         )
         for item, work in zip(items, with_states(items), strict=True)
     ]

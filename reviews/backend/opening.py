@@ -23,12 +23,13 @@ from reviews.queries.lookup import ticket_text
 from reviews.queries.rounds.record import record_document
 from reviews.queries.seats.history import counting
 from reviews.queries.seats.reading import continuation
-from reviews.rules.changes.files import describe
 from reviews.rules.policy.policy import Policy
 from reviews.rules.record.opening import Profile
 from reviews.rules.vocabulary import RoundState
+from reviews.sources.attributes import describe_files
 from reviews.sources.change import Change
 from reviews.sources.checkout import Checkout
+from reviews.sources.manuscripts import manuscript_of
 
 
 def review(
@@ -64,20 +65,21 @@ def explain(
         known = checkout and has_tables() and known_checkout(checkout)
         repository = known or Repository(name=checkout.name if checkout else "")
     change = replace(change, labels=[*change.labels, *labels])
+    diffs, seat = admission.changed_files(change, config.limits), None
+    files = describe_files(diffs, config.files, change.git, change.base)
     try:
-        policy = staffed_policy(repository, request, config)
+        policy = staffed_policy(repository, request, config, files, change.review_bots)
     except Refusal as refusal:
         if refusal.code != "unstaffed":
             raise
-        policy = staffed_policy(repository, replace(request, model="openai:NAME"), config)
+        policy = staffed_policy(repository, replace(request, model="openai:NAME"), config, files, change.review_bots)
         unstaffed = refusal.with_usage
-    diffs, seat = admission.changed_files(change, config.limits), None
     if number := repository.pk and (request.ticket or remembered_ticket(repository, change, request.surface)):
         seat = Seat.objects.filter(
             ticket__repository=repository, ticket__number=number, surface=request.surface
         ).first()
-    files = [describe(file, config.files) for file in diffs]
-    profile = packets.profile_of(policy, change, files, [ticket_text(seat.ticket)] if seat else [])
+    texts = [ticket_text(seat.ticket)] if seat else []
+    profile = packets.profile_of(policy, change, files, texts, manuscript_of(change, files, policy.tiers))
     if artifact := seat and existing_artifact(seat, change):
         earlier = counting(artifact.rounds.filter(state="closed"))
         goes_on = continuation(artifact, earlier, policy, change, diffs, config)

@@ -1,8 +1,12 @@
 """Running a round in the command's own process, so that no server is needed."""
 
+import math
 import signal
+import time
 from collections.abc import Callable
 from contextlib import AbstractContextManager, suppress
+
+from django.db.models import Q
 
 from reviews.access import Actor
 from reviews.actions.pipeline.cancel import cancel_round
@@ -10,6 +14,10 @@ from reviews.actions.pipeline.waking import foreground
 from reviews.backend.shapes import Progress
 from reviews.errors import Conflict
 from reviews.models import Round
+from reviews.queries.rounds.record import build_record
+from reviews.rules.vocabulary import RoundState
+
+_BETWEEN_LOOKS = 2  # seconds
 
 
 class Audience:
@@ -33,7 +41,7 @@ def run_here(actor: Actor, action: Callable[[], Round]) -> Round:
         round = action()
         try:
             with audience.watch() as show:
-                run_to_rest(round, lambda running: show(_progress(running)))
+                run_to_rest(round, _Watcher(show))
         except KeyboardInterrupt:
             signal.signal(signal.SIGINT, signal.SIG_IGN)
             with suppress(Conflict):  # it had just finished
@@ -43,5 +51,17 @@ def run_here(actor: Actor, action: Callable[[], Round]) -> Round:
     return round
 
 
-def _progress(round: Round) -> list[Progress]:
-    return [Progress(*row) for row in round.assignments.order_by("id").values_list(*Progress._fields)]
+class _Watcher:
+    """Shows a round's progress, and says once that it is running long."""
+
+    def __init__(self, show: Callable[[list[Progress]], None]) -> None:
+        self._show, self._next_look = show, time.monotonic() + _BETWEEN_LOOKS
+
+    def __call__(self, round: Round) -> None:
+        self._show([Progress(*row) for row in round.assignments.order_by("id").values_list(*Progress._fields)])
+        if time.monotonic() < self._next_look or round.state != RoundState.RUNNING:
+            return
+        notices = build_record(round, with_reports=False, only=Q(pk=None)).warnings
+        self._next_look = math.inf if notices else time.monotonic() + _BETWEEN_LOOKS
+        for notice in notices:
+            audience.tell(notice.message)

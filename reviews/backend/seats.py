@@ -73,7 +73,7 @@ def decide_deferred(repo: str | None, seat: str, finding: str, choice: str, reas
 def ticket(repo: str | None, number: int) -> TicketOverview:
     ticket = find_ticket(chosen_repository(repo), number)
     text, seats = ticket_text(ticket), [active_generation(seat).key for seat in ticket.seats.all()]
-    items = [(_in_record(one.item), one.state) for one in work.work_of(ticket)]
+    items = [(_in_record(one.item), ": ".join(filter(None, [one.state, one.reason]))) for one in work.work_of(ticket)]
     return TicketOverview(text.reference, text.title, text.criteria, seats, items)
 
 

@@ -9,11 +9,13 @@ from typing import Any
 
 from reviews.errors import Refusal
 from reviews.formats.markdown import verdict_markdown
+from reviews.formats.markdown_work import tickets_markdown
 from reviews.formats.sarif_export import SARIF_HEADER, sarif_run
 from reviews.formats.spreadsheet import FINDING_COLUMNS, csv_lines, finding_rows
 from reviews.rules.record.record import RoundRecord
 from reviews.rules.record.sealing import content_digest, link
 from reviews.rules.values import suggestion
+from reviews.secrets.masking import mask
 
 Document = dict[str, Any]
 MEDIA_TYPES = {
@@ -21,6 +23,7 @@ MEDIA_TYPES = {
     "json": "application/json",
     "sarif": "application/sarif+json",
     "csv": "text/csv; charset=utf-8",
+    "tickets": "text/markdown; charset=utf-8",  # the ticket recommendations alone, ready to file
 }
 
 
@@ -32,7 +35,7 @@ class Download:
 
     @property
     def file_name(self) -> str:
-        return f"{self.stem}.{self.format}"
+        return f"{self.stem}-tickets.md" if self.format == "tickets" else f"{self.stem}.{self.format}"
 
     @property
     def media_type(self) -> str:
@@ -53,17 +56,22 @@ def one_record(document: Document, format: str) -> Iterator[str]:
 
 def many_records(documents: Iterable[Document], format: str, about: Document | None = None) -> Iterator[str]:
     """In JSON, the records stand under `rounds`, after the keys of `about`."""
-    records = map(RoundRecord.model_validate, documents)
     if format == "json":
-        yield from _json(about or {}, documents)
-    elif format == "csv":
+        return _json(about or {}, documents)
+    # JSON is the sealed record, which has to stay whole. Release 1.0.0 did not mask what it sealed.
+    return map(mask, _rendered(map(RoundRecord.model_validate, documents), format))
+
+
+def _rendered(records: Iterable[RoundRecord], format: str) -> Iterator[str]:
+    if format == "csv":
         yield from csv_lines(FINDING_COLUMNS, (row for record in records for row in finding_rows(record)))
     elif format == "sarif":
         yield from _opened(SARIF_HEADER, "runs", map(sarif_run, records))
         yield "}\n"
     else:
-        for position, record in enumerate(records):
-            yield ("\n---\n\n" if position else "") + verdict_markdown(record)
+        render = tickets_markdown if format == "tickets" else lambda record: [verdict_markdown(record)]
+        for position, part in enumerate(part for record in records for part in render(record)):
+            yield ("\n---\n\n" if position else "") + part
 
 
 def _json(about: Document, documents: Iterable[Document]) -> Iterator[str]:

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from reviews.rules.matching.join import Group, Member
+from reviews.rules.matching.join import Claim, Group, Member, argues_against
 from reviews.rules.record.phrases import place
 from reviews.rules.record.report import Report
 from reviews.rules.text import counted, inert, shorten
@@ -21,6 +21,13 @@ class Batch:
     groups: Sequence[Group]
     # The file and the position in it, by the index that each observation was joined under.
     origins: Sequence[tuple[str, int]]
+    dissents: Sequence[Claim] = ()
+
+    def against(self, group: Group) -> list[Claim]:
+        raisers, concerns = {one.reviewer for one in group.members}, [one.observation for one in group.members]
+        return [
+            one for one in self.dissents if one.reviewer not in raisers and argues_against(one.observation, concerns)
+        ]
 
     @property
     def reviewers(self) -> list[str]:
@@ -32,7 +39,7 @@ def as_json(batch: Batch) -> dict[str, Any]:
         "reviewers": batch.reviewers,
         "findings": [_finding(f"F{number}", group, batch) for number, group in enumerate(batch.groups, 1)],
         "skipped": [
-            {"reviewer": report.reviewer, "file": file, **skipped.model_dump()}
+            {"reviewer": report.reviewer, "file": file, **skipped.model_dump(exclude={"in_source"})}
             for file, report in batch.reports
             for skipped in report.skipped
         ],
@@ -49,6 +56,9 @@ def _finding(name: str, group: Group, batch: Batch) -> dict[str, Any]:
         "agreement": group.agreement,
         "alert": any(member.observation.is_security_blocker for member in group.members),
         "sources": [_source(member, *batch.origins[member.observation.index]) for member in group.members],
+        "dissents": [
+            {"reviewer": name, "title": said.title, "detail": said.detail} for name, said in batch.against(group)
+        ],
     }
 
 
@@ -74,9 +84,13 @@ def as_lines(batch: Batch) -> Iterator[str]:
             seen = member.observation
             rating = "" if seen.severity is lead.severity else f" ({seen.severity})"
             yield from _wrapped(f"+ {member.reviewer}{rating}: {shorten(seen.title, 160)} [{member.reason}]")
+        for name, said in batch.against(group):
+            yield from _wrapped(f"- {name} disagrees: {shorten(said.title, 160)}")
         yield ""
     yield _total(batch)
-    if silent := sorted(set(reviewers) - {report.reviewer for _, report in batch.reports if report.findings}):
+    if silent := sorted(
+        set(reviewers) - {report.reviewer for _, report in batch.reports if report.findings or report.dissents}
+    ):
         yield inert(f"Nothing from {', '.join(silent)}.")
     if skipped := sum(len(report.skipped) for _, report in batch.reports):
         yield f"{counted(skipped, 'result')} skipped as suppressed or passing; --json lists each."

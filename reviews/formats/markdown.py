@@ -1,22 +1,27 @@
 """A round's verdict as Markdown, for an export or a comment on a forge."""
 
+import re
 from collections.abc import Iterator
 from itertools import groupby
 
 from reviews.formats.fitting import Block, fitted
 from reviews.formats.markdown_findings import finding_line, finding_whole
+from reviews.formats.markdown_reports import reports_as_given
 from reviews.formats.markup import code, quoted, text
+from reviews.rules.deciding.assessment import last_gate_report
+from reviews.rules.deciding.owed import with_earlier_owed
 from reviews.rules.record import phrases
 from reviews.rules.record.record import AssignmentRecord, FindingRecord, RoundRecord
 from reviews.rules.text import counted, listed
-from reviews.rules.vocabulary import RoundState, Route, Severity, Stage, Surface
+from reviews.rules.vocabulary import CriterionStatus, Outcome, RoundState, Route, Severity, Stage, Surface
 
 # What gets room first in a verdict that has to be short.
 _ALWAYS, _DECISIVE, _BLOCKER, _OWED, _BLOCKER_WHOLE, _CONTEXT, _OTHER, _OWED_WHOLE, _DETAIL = range(9)
+_BARE_BAR = re.compile(r"(?<!\\)\|")  # in a code span, where it would still end the cell
 _HEADINGS = {
-    Route.FEATURE: "Features",
-    Route.TICKET: "Ticket recommendations",
-    Route.INLINE_FIX: "Inline fixes",
+    Route.FEATURE: "Must fix",
+    Route.TICKET: "Follow-up tickets",
+    Route.INLINE_FIX: "Small fixes",
     Route.DEFER: "Deferred",
     Route.DROP: "Dropped",
 }
@@ -28,7 +33,9 @@ def verdict_markdown(record: RoundRecord, *, limit: int | None = None, link: str
     verdict = f"{level} Verdict: {verdict_words(record)}"
     seat = seat_line(record)
     blocks = [Block("", f"{seat}\n\n{verdict}" if formal else f"{verdict}\n{seat}", _ALWAYS)]
-    for section in (_audit, _reasons, _override, _findings, _criteria, _reviewers, _history, _facts):
+    # A comment on a forge has no room for what each reviewer said.
+    said = () if limit else (_reports,)
+    for section in (_audit, _reasons, _override, _findings, _gate, _criteria, _reviewers, *said, _history, _facts):
         blocks += section(record, level + "#")
     if link:
         blocks.append(Block("", f"[The whole record]({link})", _ALWAYS))
@@ -64,8 +71,9 @@ def _audit(record: RoundRecord, level: str) -> Iterator[Block]:
         line = f"- **{entry.finding}** {entry.status}: {text(entry.title, 200)}"
         claim = entry.resolution
         resolved = claim and " ".join(filter(None, [claim.kind, claim.revision and f"in {code(claim.revision[:12])}"]))
+        by = phrases.who(claim.by, claim.by_kind, author=claim.by_author) if claim else ""
         said = [
-            f"Resolved by {text(claim.by)} as {resolved}. {text(claim.reason)}".strip() if claim else "",
+            f"Resolved by {text(by)} as {resolved}. {text(claim.reason)}".strip() if claim else "",
             entry.note and text(f"{', '.join(entry.answered_by)}: {entry.note}".removeprefix(": ")),
         ]
         whole = "\n  - ".join([line, *filter(None, said)])
@@ -97,7 +105,7 @@ def _override(record: RoundRecord, level: str) -> Iterator[Block]:
     if override := record.override:
         heading, own = f"{level} Override", ", who is also the author," if override.by_author else ""
         computed = f"The computed outcome stays **{override.computed.replace('_', ' ')}**."
-        let = f"**{text(override.by)}**{own} let {code(override.head[:12])} pass. {computed}"
+        let = f"**{text(phrases.who(override.by, override.by_kind))}**{own} let {code(override.head[:12])} pass. {computed}"
         yield Block(heading, f"{let}\n\n{quoted(override.reason, limit=1_000)}", _ALWAYS)
         for waived in override.waived:
             yield Block(heading, f"- Waived: {text(waived, 400)}", _OWED)
@@ -105,11 +113,7 @@ def _override(record: RoundRecord, level: str) -> Iterator[Block]:
 
 def _findings(record: RoundRecord, level: str) -> Iterator[Block]:
     asked = dict.fromkeys(record.revision_request if record.state is RoundState.CLOSED else ())
-    # An earlier finding that the audit refused is owed even if nobody raised it again.
-    known = {one.id: one for one in record.findings}
-    for prior in record.opening.profile.prior:
-        if prior.id in asked and prior.id not in known:
-            known[prior.id] = FindingRecord.model_validate(dict(prior) | {"agreement": len(prior.raised_by) or 1})
+    known = {one.id: one for one in with_earlier_owed(record)}
     if asked:
         heading = f"{level} Revision request ({len(asked):,})"
         resolve = f"review-ledger resolve {record.seat} {next(iter(asked))} addressed"
@@ -117,34 +121,44 @@ def _findings(record: RoundRecord, level: str) -> Iterator[Block]:
         yield Block(heading, how, _OWED)
         yield from (_finding(heading, known[key], record, owed=True) for key in asked if key in known)
     for route in Route:
-        findings = [one for one in record.findings if (one.route or Route.FEATURE) is route and one.id not in asked]
-        heading = f"{level} {_HEADINGS[route]} ({len(findings):,})"
+        findings = [one for one in known.values() if (one.route or Route.FEATURE) is route and one.id not in asked]
+        only_comments = route is Route.FEATURE and record.outcome is Outcome.COMMENTED
+        heading = f"{level} {'Majors, too few to block' if only_comments else _HEADINGS[route]} ({len(findings):,})"
         yield from (_finding(heading, one, record, owed=route is Route.FEATURE) for one in findings)
 
 
 def _finding(heading: str, finding: FindingRecord, record: RoundRecord, *, owed: bool) -> Block:
     line = finding_line(finding, phrases.panel_size(record))
-    brief = finding.route is Route.DROP and not (finding.score or finding.ruling or finding.severity.serious)
+    was_weighed = finding.score or finding.ruling or finding.dissents
+    brief = finding.route is Route.DROP and not (was_weighed or finding.severity.serious)
     whole = "" if brief else finding_whole(finding, record)
     if finding.severity is Severity.BLOCKER and finding.route is not Route.DROP:
         return Block(heading, line, _BLOCKER, whole, _BLOCKER_WHOLE, finding=True)
     return Block(heading, line, _OWED if owed else _OTHER, whole, _OWED_WHOLE if owed else _DETAIL, finding=True)
 
 
+def _gate(record: RoundRecord, level: str) -> Iterator[Block]:
+    if (report := last_gate_report(record)) and report.summary.strip():
+        yield Block(f"{level} The gate's rationale", quoted(report.summary, limit=3_000), _CONTEXT)
+
+
 def _criteria(record: RoundRecord, level: str) -> Iterator[Block]:
-    heading, judged = f"{level} Acceptance criteria", {criterion.number for criterion in record.criteria}
-    for one in record.criteria:
-        line = f"- Criterion {one.number}, **{one.status}**: {text(one.text, 400)}"
-        cited = phrases.evidence(one.evidence)
-        said = [
-            f"Evidence: {text(cited)}" if cited else "No evidence",
-            f"Judged by {text(one.judged_by)}",
-            text(one.note),
-        ]
-        yield Block(heading, line, _CONTEXT, f"{line}\n  - {' · '.join(filter(None, said))}", _DETAIL)
-    for criterion in record.opening.criteria:
-        if criterion.number not in judged:
-            yield Block(heading, f"- Criterion {criterion.number}, not judged: {text(criterion.text, 400)}", _DETAIL)
+    heading, judged = f"{level} Acceptance criteria", {criterion.number: criterion for criterion in record.criteria}
+    texts = {criterion.number: criterion.text for criterion in record.opening.criteria}
+    rows = ["| # | Criterion | Status | Evidence | Judged by |", "|---|---|---|---|---|"]
+    for number in sorted(texts.keys() | judged.keys()):
+        one = judged.get(number)
+        said = " · ".join(filter(None, [phrases.evidence(one.evidence), one.note])) if one else ""
+        answer = (
+            [f"**{one.status}**", text(said, 600) or "None", text(one.judged_by)] if one else ["not judged", "", ""]
+        )
+        cells = [str(number), text(texts.get(number, ""), 400), *answer]
+        rows.append("| " + " | ".join(_BARE_BAR.sub(r"\\|", cell) for cell in cells) + " |")
+    if len(rows) > 2:
+        met = sum(one.status is CriterionStatus.MET for one in judged.values())
+        yield Block(heading, f"{met} of {len(rows) - 2} met.", _CONTEXT, "\n".join(rows), _OTHER)
+    elif none := phrases.no_criteria(record):
+        yield Block(heading, none, _CONTEXT)
 
 
 def _reviewers(record: RoundRecord, level: str) -> Iterator[Block]:
@@ -161,19 +175,25 @@ def _reviewers(record: RoundRecord, level: str) -> Iterator[Block]:
 def _assignment(a: AssignmentRecord) -> str:
     about = ["" if a.stage is Stage.REVIEW else a.stage, text(a.lens), "" if a.required else "optional"]
     name = f"**{text(a.reviewer)}**" + (f" ({', '.join(filter(None, about))})" if any(about) else "")
-    return f"- {name} {a.state}: {text(phrases.what_it_did(a), 400)}".removesuffix(": ")
+    line = f"- {name} {a.state}: {text(phrases.what_it_did(a), 400)}".removesuffix(": ")
+    grades = phrases.grades(a.report) if a.report else ""
+    return f"{line}\n  - Grades: {text(grades, 600)}" if grades else line
+
+
+def _reports(record: RoundRecord, level: str) -> Iterator[Block]:
+    return (Block(f"{level} What each reviewer said", said, _DETAIL) for said in reports_as_given(record))
 
 
 def _history(record: RoundRecord, level: str) -> Iterator[Block]:
     lines = [
-        f"{text(one.by)} {one.decision} {listed(one.changed) or 'the batch'}. {text(one.reason)}"
+        f"{text(phrases.who(one.by, one.by_kind))} {one.decision} {listed(one.changed) or 'the batch'}. {text(one.reason)}"
         for one in record.triage
     ]
     for one in record.superseded:
         if (act := one.superseded) and act.kind != "joined":
             lines.append(f"{text(act.by)} made a {act.kind} of {one.id} into {listed(act.into)}. {text(act.reason)}")
     if choice := record.escalation:
-        lines.append(f"{text(choice.by)} chose to {choice.choice}. {text(choice.reason)}")
+        lines.append(f"{text(phrases.who(choice.by, choice.by_kind))} chose to {choice.choice}. {text(choice.reason)}")
     for fix in record.fixes:
         lines.append(
             f"The fixer's {code(fix.new_head[:12])} was {'taken' if fix.applied else 'not taken'}. {text(fix.note)}"

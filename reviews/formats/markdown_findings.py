@@ -8,7 +8,7 @@ from reviews.rules.vocabulary import Route
 
 def finding_line(finding: FindingRecord, panel: int) -> str:
     why = finding.decision_reason or finding.proposal_reason if finding.route is Route.DROP else ""
-    facts = [_place(finding), _scope(finding), phrases.agreement(finding, panel), text(why, 200)]
+    facts = [_place(finding), phrases.scope(finding), phrases.agreement(finding, panel), text(why, 200)]
     return f"- {_headline(finding, 200)} · " + " · ".join(filter(None, facts))
 
 
@@ -22,22 +22,24 @@ def finding_body(finding: FindingRecord, record: RoundRecord) -> str:
     spread = finding.severities
     facts = [
         _place(finding),
-        _scope(finding),
+        phrases.scope(finding),
         f"{phrases.agreement(finding, phrases.panel_size(record))} ({text(raisers)})",
         f"rated {spread[0]} to {spread[-1]}" if len(spread) > 1 else "",
         text(finding.category, 100),
         finding.tag,
         finding.finding_class,
         "carried from a batch that nobody triaged" if finding.carried else "",
+        "suppressed by the change" if finding.suppressed else "",
     ]
     parts = [" · ".join(filter(None, facts)), described(finding)]
+    for said in finding.dissents:
+        parts.append(quoted(f"{said.title}\n{said.detail}", f"{text(said.reviewer)} disagrees:"))
     if finding.score:
         parts.append(f"Scored {finding.score.confidence} of 10. {text(finding.score.reason)}")
     if finding.ruling:
         parts.append(f"Ruled {finding.ruling.ruling}. {text(finding.ruling.evidence)}")
-    if finding.disposition and finding.disposition is not finding.proposed:
-        changed = f"{text(finding.decided_by)} changed it from {finding.proposed} to {finding.disposition}."
-        parts.append(f"{changed} {text(finding.decision_reason)}")
+    if amendment := phrases.amendment(finding):
+        parts.append(text(amendment))
     elif not finding.proposal_reason.endswith(" scope."):
         parts.append(text(finding.proposal_reason))
     if finding.route is Route.TICKET:
@@ -61,7 +63,3 @@ def _headline(finding: FindingRecord, limit: int) -> str:
 
 def _place(finding: FindingRecord) -> str:
     return code(phrases.place(finding)[:500]) if finding.path else phrases.place(finding)
-
-
-def _scope(finding: FindingRecord) -> str:
-    return "in scope" if finding.in_scope else "out of scope"

@@ -1,4 +1,4 @@
-"""A work item and a dossier's overview as Markdown."""
+"""A work item, ticket recommendations and a dossier's overview as Markdown."""
 
 from collections.abc import Iterator
 from typing import Any
@@ -6,6 +6,8 @@ from typing import Any
 from reviews.formats.markdown_findings import finding_body, origin
 from reviews.formats.markup import code, text
 from reviews.rules.record.record import FindingRecord, RoundRecord, WorkItemRecord
+from reviews.rules.vocabulary import Route
+from reviews.secrets.masking import mask
 
 
 def work_item_markdown(item: WorkItemRecord, state: str, finding: FindingRecord, record: RoundRecord) -> str:
@@ -19,7 +21,16 @@ def work_item_markdown(item: WorkItemRecord, state: str, finding: FindingRecord,
     done = f"Commit the fix and run `review-ledger resolve {record.seat} {finding.id} addressed`."
     parts = [f"# Work item {item.number}: {text(item.title, 300)}", "\n".join(f"- {fact}" for fact in facts)]
     parts += ["## The finding", finding_body(finding, record), "## Done when", f"{done} The next round audits it."]
-    return "\n\n".join(parts) + "\n"
+    return mask("\n\n".join(parts)) + "\n"
+
+
+def tickets_markdown(record: RoundRecord) -> list[str]:
+    """One text for each ticket recommendation, which needs nothing else to be filed."""
+    recommended = [finding for finding in record.findings if finding.route is Route.TICKET]
+    return [
+        f"# {'Urgent: ' * one.urgent}{text(one.title, 300)}\n\nSeverity: {one.severity}\n\n{finding_body(one, record)}\n"
+        for one in recommended
+    ]
 
 
 def dossier_overview(dossier: dict[str, Any]) -> str:

@@ -10,12 +10,14 @@ from pydantic import ValidationError
 from reviews.errors import Refusal
 from reviews.rules.record.record import FORMAT_VERSION, Checkpoint, RoundRecord
 from reviews.rules.record.sealing import ChainMark, Problem, content_digest, link, sealed_text
-from reviews.rules.text import digest, shorten
+from reviews.rules.text import digest, listed, shorten
 from reviews.rules.values import explain
 from reviews.rules.vocabulary import RoundState
 
 _CHECKPOINT = re.compile(r"([\w.+-]{1,100})\s*:\s*([0-9]{1,18})\s*:\s*([0-9a-fA-F]{64})")
 _UNSEALED_STATES = (RoundState.RUNNING, RoundState.TRIAGE)
+_RANGE_KEYS = {"format_version", "filters", "rounds", "digest"}
+_DOSSIER_KEYS = _RANGE_KEYS - {"filters"} | {"repository", "seat", "verdicts", "findings", "retirements", "vacancies"}
 
 
 class Export:
@@ -43,6 +45,7 @@ class Export:
     def problems(self) -> list[Problem]:
         try:
             found = [one for pair in zip(self.documents, self.records, strict=True) for one in _problems(*pair)]
+            found += _overview_problems(self.document, self.records) if self.holds_rounds else []
             parts = (record.digest or "" for record in self.records)
             if self.holds_rounds and self.document.get("digest") != content_digest(self.document, parts):
                 found.append(Problem("export_changed", "The export was edited, or rounds were taken out of it."))
@@ -53,6 +56,25 @@ class Export:
     def checkpoints(self) -> list[ChainMark]:
         sealed = [record.checkpoint for record in self.records if record.checkpoint]
         return [ChainMark(one.repository, one.sequence, one.hash) for one in sealed]
+
+
+def _overview_problems(document: dict[str, Any], records: list[RoundRecord]) -> list[Problem]:
+    """No seal covers what stands beside the rounds, so it may say nothing that they do not."""
+    is_dossier = "filters" not in document
+    if strange := sorted(document.keys() - (_DOSSIER_KEYS if is_dossier else _RANGE_KEYS)):
+        return [Problem("export_changed", f"The export was edited: no export of rounds has {listed(strange)}.")]
+    if not is_dossier:
+        return []
+    closed = [record for record in records if record.state is RoundState.CLOSED]
+    verdicts = [(one["round_id"], one["head"], one["outcome"], bool(one["override"])) for one in document["verdicts"]]
+    findings = {(one["round_id"], one["id"], one["severity"], one["title"]) for one in document["findings"]}
+    sealed = {(record.id, one.id, one.severity, one.title) for record in records for one in record.findings}
+    agrees = (
+        verdicts == [(record.id, record.head, record.outcome, bool(record.override)) for record in closed]
+        and findings <= sealed
+        and {key for _, key, *_ in findings} == {key for _, key, *_ in sealed}
+    )
+    return [] if agrees else [Problem("export_changed", "The dossier's overview does not say what its rounds say.")]
 
 
 def read_checkpoints(text: str) -> list[ChainMark]:

@@ -5,6 +5,7 @@ from typing import Any
 from urllib.parse import quote
 
 from reviews.rules.deciding.coverage import integrity, required_gaps
+from reviews.rules.deciding.owed import with_earlier_owed
 from reviews.rules.record.record import FindingRecord, RoundRecord
 from reviews.rules.vocabulary import SECURITY, Integrity, RoundState, Route, Severity
 
@@ -14,13 +15,14 @@ _SECURITY_SCORES = {Severity.BLOCKER: "9.5", Severity.MAJOR: "7.5", Severity.MIN
 
 
 def sarif_run(record: RoundRecord) -> dict[str, Any]:
-    rules = {_rule_id(finding): finding for finding in record.findings}
+    findings = with_earlier_owed(record)
+    rules = {_rule_id(finding) for finding in findings}
     facts = {"id", "seat", "round", "head", "state", "outcome", "integrity", "stale", "override", "reasons", "unread"}
     return {
         "tool": {"driver": {"name": "review-ledger", "rules": [{"id": rule} for rule in sorted(rules)]}},
         "automationDetails": {"id": f"{record.repository}/{record.seat}/{record.id}"},
         "invocations": [_invocation(record)],
-        "results": [_result(finding, record) for finding in record.findings],
+        "results": [_result(finding, record) for finding in findings],
         "properties": {"reviewLedger": record.model_dump(mode="json", include=facts)},
     }
 
@@ -55,10 +57,15 @@ def _result(finding: FindingRecord, record: RoundRecord) -> dict[str, Any]:
         "proposed",
         "disposition",
         "alert",
+        "doubt",
+        "suppressed",
+        "decided_by",
+        "decided_by_kind",
+        "decided_by_author",
         "evidence",
         "fix",
     }
-    own = finding.model_dump(mode="json", include=kept) | {"reviewers": finding.reviewers}
+    own = finding.model_dump(mode="json", include=kept) | {"reviewers": finding.reviewers or finding.raised_by}
     result: dict[str, Any] = {
         "ruleId": _rule_id(finding),
         "level": _LEVELS[finding.severity],

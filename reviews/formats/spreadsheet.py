@@ -5,6 +5,7 @@ import io
 import re
 from collections.abc import Iterable, Iterator, Sequence
 
+from reviews.rules.deciding.owed import with_earlier_owed
 from reviews.rules.record.record import FindingRecord, RoundRecord
 from reviews.rules.text import shorten
 
@@ -18,6 +19,7 @@ FINDING_COLUMNS = (
     *("repository", "seat", "round", "round_id", "head", "state", "outcome", "integrity", "overridden_by"),
     *("id", "severity", "category", "title", "path", "line", "end_line", "in_scope", "agreement", "reviewers"),
     *("alert", "score", "ruling", "proposed", "disposition", "decided_by", "reason", "detail", "evidence", "fix"),
+    *("decided_by_kind", "decided_by_author", "doubt"),
 )
 
 
@@ -31,17 +33,18 @@ def finding_rows(record: RoundRecord) -> list[list[object]]:
     """A round without findings has one row all the same, so that its outcome and integrity are seen."""
     own = [record.repository, record.seat, record.round, record.id, record.head, record.state, record.outcome]
     own += [record.integrity, record.override.by if record.override else None]
-    return [[*own, *_cells(finding)] for finding in record.findings] or [
+    return [[*own, *_cells(finding)] for finding in with_earlier_owed(record)] or [
         own + [None] * (len(FINDING_COLUMNS) - len(own))
     ]
 
 
 def _cells(f: FindingRecord) -> list[object]:
-    reviewers = ", ".join(dict.fromkeys(source.reviewer for source in f.sources))
+    reviewers = ", ".join(dict.fromkeys(source.reviewer for source in f.sources) or f.raised_by)
     return [
         *(f.id, f.severity, f.category, f.title, f.path, f.line, f.end_line, f.in_scope, f.agreement, reviewers),
         *(f.alert, f.score and f.score.confidence, f.ruling and f.ruling.ruling, f.proposed, f.disposition),
         *(f.decided_by, f.decision_reason or f.proposal_reason, f.detail, f.evidence, f.fix),
+        *(f.decided_by_kind, f.decided_by_author, f.doubt),
     ]
 
 

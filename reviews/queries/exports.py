@@ -15,6 +15,7 @@ from reviews.queries.seats.dossier import dossier
 from reviews.queries.seats.history import finished_rounds
 from reviews.queries.seats.work import work_of
 from reviews.rules.record.record import FORMAT_VERSION, RoundRecord, WorkItemRecord
+from reviews.secrets.masking import mask
 
 _IDS_AT_ONCE = 500
 
@@ -29,7 +30,7 @@ def export_dossier(seat: Seat, format: str) -> Download:
     overview = dossier(seat).model_dump(mode="json")
     chunks = many_records(map(record_document, each_round(finished_rounds(seat))), format, overview)
     if format == "md":
-        chunks = chain([dossier_overview(overview), "\n---\n\n"], chunks)
+        chunks = chain([mask(dossier_overview(overview)), "\n---\n\n"], chunks)
     return Download(f"dossier-{seat.surface}-{seat.ticket.number}", format, chunks)
 
 

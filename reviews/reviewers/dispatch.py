@@ -7,6 +7,7 @@ from reviews.formats.reports import read_report
 from reviews.reviewers.job import Job, Reply
 from reviews.rules.limits import Limits
 from reviews.rules.vocabulary import AssignmentState, Role
+from reviews.secrets.masking import mask
 
 log = logging.getLogger(__name__)
 
@@ -52,4 +53,4 @@ def _run(job: Job) -> Reply:
     from reviews.reviewers.commands.check import run_check
     from reviews.reviewers.commands.command import run_command
 
-    return run_check(job) if job.reviewer.role is Role.CHECK else run_command(job, write_brief(job))
+    return run_check(job) if job.reviewer.role is Role.CHECK else run_command(job, mask(write_brief(job)))

@@ -22,6 +22,9 @@ def add_arguments(parser: ArgumentParser) -> None:
     change.add_argument(
         "--forbid-self-override", action=BooleanOptionalAction, help="a lead cannot override their own change"
     )
+    change.add_argument(
+        "--authors-may-clear", action=BooleanOptionalAction, help="authors may clear their own blockers, on record"
+    )
     change.add_argument("--commands-on-forks", action=BooleanOptionalAction, help="run commands on changes from forks")
 
 
@@ -31,7 +34,10 @@ def run(options: Namespace) -> None:
         backend.connect("create")
         name = backend.repositories.add(options.path, options.name)
     elif options.action == "set":
-        given = {name: getattr(options, name) for name in ("policy", "forbid_self_override", "commands_on_forks")}
+        given = {
+            name: getattr(options, name)
+            for name in ("policy", "forbid_self_override", "authors_may_clear", "commands_on_forks")
+        }
         name = backend.repositories.configure(options.repo, options.path, given)
     rows = (
         [name, f"policy {policy}", folder or "no folder"] for name, policy, folder in backend.repositories.rows(name)

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from ledger.cli import backend
 from ledger.cli.options import add_filter_options, given_filters
-from ledger.cli.terminal.screen import mask, print_json, say, write_out
+from ledger.cli.terminal.screen import print_json, say, write_out
 from reviews.errors import Refusal
 from reviews.formats.exports import MEDIA_TYPES, record_schema
 
@@ -16,7 +16,13 @@ def add_arguments(parser: ArgumentParser) -> None:
     what.add_argument("--dossier", metavar="SEAT", help="such as review/970")
     what.add_argument("--work-items", type=int, metavar="TICKET", help="a Markdown file each, written to --into")
     what.add_argument("--schema", action="store_true", help="the JSON schema of a round record")
-    parser.add_argument("--format", choices=list(MEDIA_TYPES), default="md", type=str.lower)
+    parser.add_argument(
+        "--format",
+        choices=list(MEDIA_TYPES),
+        default="md",
+        type=str.lower,
+        help="`tickets` gives the ticket recommendations, ready to file",
+    )
     parser.add_argument("--into", type=Path, metavar="FOLDER", help="for work items")
     add_filter_options(parser)
 
@@ -32,11 +38,11 @@ def run(options: Namespace) -> None:
     if (options.work_items is None) != (options.into is None):
         raise Refusal("bad_options", "--work-items and --into go together. Other exports go to standard output.")
     if options.round is not None:
-        write_out(backend.records.export_round(options.round, format))
+        write_out(backend.records.export_round(options.round, format), sealed=True)
     elif options.dossier is not None:
-        write_out(backend.records.export_dossier(options.repo, options.dossier, format))
+        write_out(backend.records.export_dossier(options.repo, options.dossier, format), sealed=True)
     elif options.work_items is None:
-        write_out(backend.records.export_range(filters, options.time_zone, format))
+        write_out(backend.records.export_range(filters, options.time_zone, format), sealed=True)
     elif files := backend.records.work_item_files(options.repo, options.work_items):
         _write(files, options.into)
         say(*(str(options.into / name) for name in files))
@@ -48,6 +54,6 @@ def _write(files: dict[str, str], folder: Path) -> None:
     try:
         folder.mkdir(parents=True, exist_ok=True)
         for name, text in files.items():
-            (folder / name).write_text(mask(text), encoding="utf-8")
+            (folder / name).write_text(text, encoding="utf-8")
     except OSError as error:
         raise Refusal("unwritable_folder", f"{folder} cannot be written to: {error.strerror}.") from None

@@ -24,7 +24,9 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def run(options: Namespace) -> None:
     reports = _read(options.files, load_config().limits)
-    paths = _common_paths({seen.path for _, report in reports for seen in report.findings if seen.path})
+    paths = _common_paths(
+        {seen.path for _, report in reports for seen in (*report.findings, *report.dissents) if seen.path}
+    )
     claims, origins = [], list[tuple[str, int]]()
     for file, report in reports:
         for seen in report.findings:
@@ -32,7 +34,12 @@ def run(options: Namespace) -> None:
             update = {"index": len(origins), "path": seen.path and paths[seen.path]}
             claims.append(Claim(report.reviewer, seen.model_copy(update=update)))
             origins.append((file, seen.index))
-    batch = Batch(reports, join(claims), origins)
+    against = [
+        Claim(report.reviewer, seen.model_copy(update={"path": seen.path and paths[seen.path]}))
+        for _, report in reports
+        for seen in report.dissents
+    ]
+    batch = Batch(reports, join(claims), origins, against)
     print(mask(json.dumps(as_json(batch)) if options.json else "\n".join(as_lines(batch))))
 
 

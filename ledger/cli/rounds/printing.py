@@ -10,7 +10,7 @@ from reviews.rules.record.record import RoundRecord
 
 def print_record(document: Document, as_json: bool) -> None:
     if as_json:
-        print_json(document)
+        print_json(document, sealed=True)
         return
     record = RoundRecord.model_validate(document)
     print_round(record)

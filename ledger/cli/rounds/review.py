@@ -10,17 +10,17 @@ from typing import Any
 from ledger.cli import backend
 from ledger.cli.changes import add_change_arguments, names_pull_request, read_change
 from ledger.cli.files import read_text_file
-from ledger.cli.options import add_repository_option
+from ledger.cli.options import add_repository_option, whole_number
 from ledger.cli.rounds.printing import print_record
 from reviews.config import load_config
 from reviews.errors import Refusal
 from reviews.policies import load_policy
 from reviews.reviewers.dispatch import read_reply
 from reviews.rules.changes.criteria import read_criteria_file
-from reviews.rules.deciding.verdict import CHECK_FAILED
+from reviews.rules.deciding.grounds.review import CHECK_FAILED
 from reviews.rules.record.record import RoundRecord
 from reviews.rules.text import clean
-from reviews.rules.vocabulary import Integrity, Outcome, RoundState, Surface
+from reviews.rules.vocabulary import Integrity, Outcome, RoundState, Stage, Surface, Vote
 from reviews.sources.change import Change
 
 
@@ -29,7 +29,9 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--ticket", type=int, metavar="N", help="created if need be (default: the one the branch first got)"
     )
-    parser.add_argument("--criteria", type=Path, metavar="FILE", help="the ticket's acceptance criteria, as a list")
+    parser.add_argument("--criteria", type=Path, metavar="FILE", help="acceptance criteria: a list, or a spec with one")
+    parser.add_argument("--handback", type=Path, metavar="FILE", help="the author's account of the work, as a claim")
+    parser.add_argument("--threshold", type=whole_number(1, 10), metavar="N", help="a scoring policy's, for this run")
     parser.add_argument(
         "--report", type=Path, action="append", default=[], metavar="FILE", help="add a finished report as a reviewer"
     )
@@ -50,7 +52,8 @@ def run(options: Namespace) -> int:
     record = RoundRecord.model_validate(document)
     for reason in record.reasons if record.integrity == Integrity.NOT_RUN else ():
         if reason.rule == CHECK_FAILED:
-            how = f"review-ledger show {record.id} --raw 'project check'"
+            failed = next(a for a in record.in_stage(Stage.CHECK) if not a.report or a.report.vote is not Vote.MERGE)
+            how = f"review-ledger show {record.id} --raw '{failed.reviewer}'"
             raise Refusal(CHECK_FAILED, f"{reason.message} Its output: {how}")
     print_record(document, options.json)
     requested = record.state is RoundState.CLOSED and record.outcome is Outcome.CHANGES_REQUESTED
@@ -69,17 +72,20 @@ def _local_change(options: Namespace) -> tuple[Change, str]:
 
 
 def _asked(options: Namespace) -> dict[str, Any]:
-    criteria = options.criteria and read_criteria_file(read_text_file(options.criteria))
+    spec = read_text_file(options.criteria) if options.criteria else ""
+    criteria = read_criteria_file(spec) if options.criteria else None
     if options.criteria and not criteria:
         raise Refusal("no_criteria", f"{options.criteria} holds no acceptance criteria. Write them as a list.")
     reports = []
     for path in options.report:
         reply = read_reply(read_text_file(path, "report_bytes"), load_config().limits)
         reports.append(((reply.report and reply.report.reviewer) or clean(path.stem), reply))
-    return {name: getattr(options, name) for name in ("ticket", "model", "again", "waive_size")} | {
+    return {name: getattr(options, name) for name in ("ticket", "model", "again", "waive_size", "threshold")} | {
         "surface": Surface(options.surface),
         "policy": load_policy(options.policy) if options.policy else None,
         "criteria": criteria,
+        "spec": spec,
+        "handback": read_text_file(options.handback) if options.handback else "",
         "reports": reports,
         "confirm_ci": clean(options.confirm_ci),
     }

@@ -1,4 +1,4 @@
-"""Decide an escalated round: merge anyway, request the revision, or hold."""
+"""Decide an escalated round: merge anyway, request the revision, hold, or abandon the change."""
 
 from argparse import ArgumentParser, Namespace
 
@@ -9,7 +9,7 @@ from ledger.cli.rounds.printing import print_record
 
 def add_arguments(parser: ArgumentParser) -> None:
     add_round_arguments(parser)
-    parser.add_argument("choice", type=str.lower, choices=["merge", "revise", "hold"])
+    parser.add_argument("choice", type=str.lower, choices=["merge", "revise", "hold", "abandon"])
     add_reason_option(parser, required=True)
 
 

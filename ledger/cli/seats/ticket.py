@@ -9,7 +9,7 @@ from ledger.cli.options import add_reason_option, add_repository_option
 from ledger.cli.terminal.screen import Screen
 from reviews.rules.changes.criteria import read_criteria_file
 
-_MARKS = ["open", "under_way", "waived"]
+_MARKS = ["open", "under_way", "blocked", "waived"]
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -26,7 +26,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     write.add_argument("--reference", help="its name elsewhere, such as ABC-123")
     mark.add_argument("item", type=int, metavar="ITEM", help="the work item's number")
     mark.add_argument("state", type=lambda word: word.lower().replace("-", "_"), choices=_MARKS)
-    add_reason_option(mark, "needed for waived")
+    add_reason_option(mark, "needed for blocked and waived")
 
 
 def run(options: Namespace) -> None:

@@ -22,7 +22,8 @@ def _steps(record: RoundRecord, next_round: str, at_cap: bool) -> list[tuple[str
             (f"triage {record.id}", "decide on each finding"),
             (f"triage {record.id} --accept", "accept the proposals"),
         ]
-    if record.state is not RoundState.CLOSED or record.passes or record.stale:
+    abandoned = record.escalation and record.escalation.choice == "abandon"
+    if record.state is not RoundState.CLOSED or record.passes or record.stale or abandoned:
         return []
     rules, steps = {reason.rule for reason in record.reasons}, []
     if any(rule.startswith("required_") for rule in rules):
@@ -39,7 +40,7 @@ def _steps(record: RoundRecord, next_round: str, at_cap: bool) -> list[tuple[str
             steps.append((f"grant {record.id} --reason TEXT", "as a lead, since the round cap is reached"))
         steps.append((next_round, "then start the next round"))
     elif record.outcome is Outcome.ESCALATED:
-        steps.append((f"settle {record.id} merge|revise|hold --reason TEXT", "decide as a lead"))
+        steps.append((f"settle {record.id} merge|revise|hold|abandon --reason TEXT", "decide as a lead"))
     else:
         steps.append((f"override {record.id} --reason TEXT", "let it pass, as a lead"))
     return steps

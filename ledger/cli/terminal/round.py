@@ -4,7 +4,9 @@ from itertools import groupby
 
 from ledger.cli.terminal.screen import Piece, Screen, mask
 from reviews.rules import labels
+from reviews.rules.deciding.assessment import last_gate_report
 from reviews.rules.deciding.coverage import must_be_read
+from reviews.rules.deciding.owed import with_earlier_owed
 from reviews.rules.record import phrases
 from reviews.rules.record.record import FindingRecord, RoundRecord
 from reviews.rules.text import counted, listed, shorten
@@ -77,6 +79,9 @@ def _audit(screen: Screen, record: RoundRecord) -> None:
 
 
 def _criteria(screen: Screen, record: RoundRecord) -> None:
+    if (gate := last_gate_report(record)) and gate.summary.strip():
+        screen.heading("The gate's rationale")
+        screen.paragraph(gate.summary)
     if record.criteria:
         screen.heading("Acceptance criteria")
     for criterion in record.criteria:
@@ -86,12 +91,15 @@ def _criteria(screen: Screen, record: RoundRecord) -> None:
 
 
 def _batch(screen: Screen, record: RoundRecord) -> None:
-    panel = phrases.panel_size(record)
+    panel, shown = phrases.panel_size(record), with_earlier_owed(record)
     for route in Route:
-        findings = [finding for finding in record.findings if (finding.route or Route.FEATURE) is route]
+        findings = [finding for finding in shown if (finding.route or Route.FEATURE) is route]
         if findings:
             proposed = ", proposed" if any(finding.disposition is None for finding in findings) else ""
-            screen.heading(f"{labels.ROUTES[route]} ({len(findings):,}{proposed})")
+            only_comments = route is Route.FEATURE and record.outcome is Outcome.COMMENTED
+            screen.heading(
+                f"{'Majors, too few to block' if only_comments else labels.ROUTES[route]} ({len(findings):,}{proposed})"
+            )
         for finding in findings:
             _finding(screen, finding, panel)
 
@@ -99,14 +107,13 @@ def _batch(screen: Screen, record: RoundRecord) -> None:
 def _finding(screen: Screen, finding: FindingRecord, panel: int) -> None:
     severity = (finding.severity, SEVERITY_STYLES[finding.severity])
     lead = ("  ", (finding.id, "bold"), "  ", severity, "  ")
-    scope = "in scope" if finding.in_scope else "out of scope"
-    facts = [phrases.place(finding), scope, phrases.agreement(finding, panel)]
+    facts = [phrases.place(finding), phrases.scope(finding), phrases.agreement(finding, panel)]
     if finding.route is Route.DROP:
-        why = _amendment(finding) or finding.decision_reason or finding.proposal_reason
+        why = phrases.amendment(finding) or finding.decision_reason or finding.proposal_reason
         screen.line(*lead, finding.title, (f" · {' · '.join(facts)} · {why}", "dim"))
         return
     screen.line(*lead, finding.title, ("  SECURITY ALERT" if finding.alert else "", "bold red"))
-    facts[-1] += f" ({', '.join(dict.fromkeys(source.reviewer for source in finding.sources))})"
+    facts[-1] += f" ({', '.join(dict.fromkeys(source.reviewer for source in finding.sources) or finding.raised_by)})"
     facts += [
         f"rated {' to '.join(finding.severities[:: max(1, len(finding.severities) - 1)])}"
         if len(finding.severities) > 1
@@ -115,26 +122,23 @@ def _finding(screen: Screen, finding: FindingRecord, panel: int) -> None:
         finding.finding_class or "",
         "urgent" if finding.urgent else "",
         "carried" if finding.carried else "",
+        "suppressed by the change" if finding.suppressed else "",
     ]
     screen.line(("      " + " · ".join(filter(None, facts)), "dim"))
     if finding.severity.serious:
         screen.paragraph(finding.detail, 6)
         screen.paragraph(finding.evidence, 6, bullet="Evidence: ")
         screen.paragraph(finding.fix, 6, bullet="Fix: ")
+    for said in finding.dissents:
+        screen.paragraph(f"{said.reviewer} disagrees: {said.title} {said.detail}", 6)
     if finding.score:
         screen.paragraph(f"Scored {finding.score.confidence}. {finding.score.reason}", 6)
     if finding.ruling:
         screen.paragraph(f"Ruled {finding.ruling.ruling}. {finding.ruling.evidence}", 6)
-    if amendment := _amendment(finding):
+    if amendment := phrases.amendment(finding):
         screen.paragraph(amendment, 6, "dim")
     elif not finding.proposal_reason.endswith(("of scope.", "in scope.")):
         screen.paragraph(finding.proposal_reason, 6, "dim")
-
-
-def _amendment(finding: FindingRecord) -> str:
-    if not finding.proposed or finding.disposition in (None, finding.proposed):
-        return ""
-    return f"{finding.decided_by} changed it from “{labels.ROUTES[finding.proposed]}”. {finding.decision_reason}"
 
 
 def _verdict(screen: Screen, record: RoundRecord) -> None:
@@ -159,7 +163,9 @@ def _verdict(screen: Screen, record: RoundRecord) -> None:
         screen.paragraph(f"The work returns to {record.returns_to}.")
     if override := record.override:
         own = ", who is also the author" if override.by_author else ""
-        screen.paragraph(f"OVERRIDDEN by {override.by}{own}: {override.reason}", style="bold magenta")
+        screen.paragraph(
+            f"OVERRIDDEN by {phrases.who(override.by, override.by_kind)}{own}: {override.reason}", style="bold magenta"
+        )
         for waived in override.waived:
             screen.paragraph(waived, 4, bullet="Waived: ")
     if record.stale:

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Sequence
 
 from reviews.config import Config, load_config
 from reviews.errors import Refusal
-from reviews.keys import known_keys
+from reviews.keys import distinctive_keys
 from reviews.rules.text import inert
 from reviews.secrets import masking
 
@@ -15,12 +15,12 @@ Piece = str | tuple[str, str]  # text, or text and its style
 
 
 def mask(text: str) -> str:
-    """Also hides the ledger's own keys, but for short ones: a database's password is often an ordinary word."""
+    """Also hides the ledger's own keys."""
     try:
         config = load_config()
     except Refusal:
         config = Config(public_url="")
-    return masking.mask(text, [key for key in known_keys(config) if len(key) >= 12])
+    return masking.mask(text, distinctive_keys(config))
 
 
 def harmless(text: str) -> str:
@@ -36,16 +36,16 @@ def note(text: str) -> None:
     print(harmless(text), file=sys.stderr, flush=True)
 
 
-def write_out(chunks: Iterable[str]) -> None:
-    """For programs: as UTF-8 with the line ends given, whatever the locale."""
+def write_out(chunks: Iterable[str], *, sealed: bool = False) -> None:
+    """For programs: as UTF-8 with the line ends given. A record was masked before it was `sealed`, and stays whole."""
     sys.stdout.flush()
     for chunk in chunks:
-        sys.stdout.buffer.write(mask(chunk).encode())
+        sys.stdout.buffer.write((chunk if sealed else mask(chunk)).encode())
     sys.stdout.buffer.flush()
 
 
-def print_json(value: object) -> None:
-    write_out([json.dumps(value, indent=2), "\n"])
+def print_json(value: object, *, sealed: bool = False) -> None:
+    write_out([json.dumps(value, indent=2), "\n"], sealed=sealed)
 
 
 def print_table(rows: Iterable[Sequence[Piece]], if_empty: str = "") -> None:

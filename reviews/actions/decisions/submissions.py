@@ -10,7 +10,7 @@ from reviews.actions.forge import forge
 from reviews.actions.journal import on_round
 from reviews.actions.pipeline.advance import advance
 from reviews.actions.pipeline.assignments import assign
-from reviews.actions.pipeline.replies import prepare_reply, store_reply
+from reviews.actions.pipeline.replies import as_kept, prepare_reply, store_reply
 from reviews.actions.pipeline.waking import wake
 from reviews.config import load_config
 from reviews.errors import Conflict, Forbidden, MalformedReport, NotFound, Refusal
@@ -34,14 +34,15 @@ def submit_report(actor: Actor, assignment: Assignment, raw: str) -> None:
     require(actor, round.repository, Access.REVIEWER)
     if assignment.account != actor.name or assignment.started_at is None:
         raise NotFound("unknown_assignment", f"You have no assignment {assignment.pk}.")
-    if _already_has(assignment, raw):
+    packet = stored_packet(assignment.packet_blob_id)
+    if _already_has(assignment, as_kept(packet, raw)):
         return
     _refuse_if_ended(round, assignment)
     reviewer = round.policy.reviewer(assignment.reviewer)
-    reply = _usable(round, reviewer, Stage(assignment.stage), stored_packet(assignment.packet_blob_id), raw)
+    reply = _usable(round, reviewer, Stage(assignment.stage), packet, raw)
     with on_round(round, actor, "submit_report") as journal:
         assignment.refresh_from_db(fields=Assignment.lifecycle)
-        if _already_has(assignment, raw):
+        if _already_has(assignment, reply.raw):
             return
         _refuse_if_ended(round, assignment)
         store_reply(journal, round, assignment, reply)
@@ -67,11 +68,9 @@ def add_addendum(actor: Actor, round: Round, reviewer_name: str, raw: str) -> No
     reply = _usable(round, reviewer, Stage.ADDENDUM, stored_packet(round.packet_blob_id), raw)
     if not (reply.report and reply.report.findings):
         raise Refusal("empty_addendum", f"The addendum has no findings. {reply.cause}".strip())
-    # It adds findings. It does not get to answer the audit again, or to vote again.
-    reply = replace(reply, report=reply.report.model_copy(update={"audit": [], "vote": None}))
     with on_round(round, actor, "add_addendum") as journal:
         own = round.assignments.filter(reviewer=reviewer_name)
-        if own.filter(report__raw__digest=digest(raw)).exists():
+        if own.filter(report__raw__digest=digest(reply.raw)).exists():
             return
         _refuse_retired(round)
         refuse_overtaken(round, "take an addendum", states=(RoundState.CLOSED, RoundState.TRIAGE))

@@ -5,6 +5,7 @@ from typing import Literal
 from reviews.access import Access, Actor, require
 from reviews.actions.decisions.authorship import refuse_author, wrote
 from reviews.actions.events import EventKind, announce
+from reviews.actions.forge import forge
 from reviews.actions.journal import on_round, required_reason
 from reviews.actions.pipeline.artifacts import end
 from reviews.actions.pipeline.closing import close
@@ -15,7 +16,7 @@ from reviews.queries.lookup import find_finding
 from reviews.queries.rounds.checkouts import is_stale
 from reviews.queries.rounds.record import build_record
 from reviews.rules.deciding.audit import owed_features
-from reviews.rules.deciding.verdict import open_features
+from reviews.rules.deciding.owed import open_features
 from reviews.rules.vocabulary import IMPORTED, Outcome, RoundState, Severity
 
 
@@ -65,6 +66,7 @@ def settle_escalation(
         close(journal, round)
         if choice == "abandon":
             end(journal, round.artifact, Artifact.State.CLOSED)
+            forge().close(round)
 
 
 def answer_audit(actor: Actor, round: Round, key: str, accepted: bool, note: str) -> None:

@@ -8,13 +8,14 @@ from reviews.errors import Conflict, Forbidden, PersonNeeded, Refusal
 from reviews.models import Artifact, Repository
 from reviews.queries.seats.cap import rounds_left
 from reviews.queries.seats.history import Known
+from reviews.queries.seats.same_work import EarlierWork
 from reviews.queries.seats.work import Work
 from reviews.rules.changes.diff import FileDiff, parse_diff
 from reviews.rules.limits import Limits
 from reviews.rules.policy.policy import Policy
 from reviews.rules.record.opening import Roster
 from reviews.rules.text import counted, listed
-from reviews.rules.vocabulary import ArtifactKind, CiState, Role, Route, Status
+from reviews.rules.vocabulary import ArtifactKind, CiState, Role
 from reviews.sources.change import Change
 
 
@@ -46,11 +47,7 @@ def confirmed_ci(actor: Actor, policy: Policy, change: Change, request: Request)
 def check_cap(artifact: Artifact, policy: Policy, known: list[Known]) -> None:
     if rounds_left(artifact, policy.max_rounds) > 0:
         return
-    owed = [
-        one.last
-        for one in known
-        if one.standing.disposition is Route.FEATURE and one.standing.status in (Status.OPEN, Status.CLAIMED)
-    ]
+    owed = [one.last for one in known if one.is_owed]
     last = artifact.rounds.filter(state="closed").latest("id")
     command = f'review-ledger grant {last.pk} --reason "..."'
     lines = [
@@ -60,6 +57,20 @@ def check_cap(artifact: Artifact, policy: Policy, known: list[Known]) -> None:
         f"A lead can grant one more round, on the page of round {last.pk} or with: {command}",
     ]
     raise PersonNeeded("round_cap", "\n".join(lines))
+
+
+def still_owed(artifact: Artifact, elsewhere: list[EarlierWork]) -> list[str]:
+    """For each review of the same work that this artifact does not carry on, what it left open and how to end that."""
+    messages = []
+    for one in elsewhere:
+        old, ids = one.artifact, listed([known.last.id for known in one.owed])
+        if old.seat_id == artifact.seat_id:
+            how = f"`review-ledger seat replace {old.seat.key} {old.name} {artifact.name} --reason TEXT`"
+            remedy = f"If this takes its place, say so with {how}, and they are audited here."
+        else:
+            remedy = f"Have them audited there, with `--ticket {old.seat.ticket.number}`, or withdraw them."
+        messages.append(f"{old.seat.key} still has {ids} open on the same work, as {old.name[:60]}. {remedy}")
+    return messages
 
 
 def check_work_items(artifact: Artifact, policy: Policy, known: list[Known], work: list[Work]) -> None:

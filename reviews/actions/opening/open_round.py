@@ -4,11 +4,12 @@ from dataclasses import replace
 
 from reviews.access import Access, Actor, require
 from reviews.actions.journal import Journal, journalled, required_reason
-from reviews.actions.opening import admission
-from reviews.actions.opening.placement import place, tickets_claimed
+from reviews.actions.opening.asked import Asked, examine
+from reviews.actions.opening.claims import ticket_referred_to, tickets_claimed
+from reviews.actions.opening.placement import place
 from reviews.actions.opening.request import Request, staffed_policy
 from reviews.actions.opening.retry import open_retry, worth_retrying
-from reviews.actions.opening.store_round import Asked, store_round
+from reviews.actions.opening.store_round import store_round
 from reviews.actions.pipeline import packets
 from reviews.actions.pipeline.artifacts import move_head
 from reviews.actions.pipeline.cancel import cancel
@@ -18,9 +19,10 @@ from reviews.errors import Conflict, Refusal
 from reviews.models import Artifact, Grant, Repository, Round, Ticket, TicketText
 from reviews.queries.lookup import active_generation, find_ticket, ticket_text
 from reviews.queries.seats.history import counting, newest_round_id
-from reviews.rules.changes.files import describe
+from reviews.queries.seats.same_work import earlier_work
+from reviews.rules.changes.interdiff import fingerprint
 from reviews.rules.deciding.intake import names_revision
-from reviews.rules.vocabulary import Outcome, RoundState
+from reviews.rules.vocabulary import ArtifactKind, Outcome, RoundState
 from reviews.sources.change import Change
 from reviews.sources.checkout import git_change
 
@@ -29,33 +31,44 @@ def open_round(actor: Actor, repository: Repository, change: Change, request: Re
     """A refusal writes nothing."""
     require(actor, repository, Access.REVIEWER)
     config = load_config()
-    policy = staffed_policy(repository, request, config)
-    diffs = admission.changed_files(change, config.limits)
-    claimed = tickets_claimed(repository, change, request.ticket)
+    examined = examine(change, config)
+    policy = staffed_policy(repository, request, config, examined.files, change.review_bots)
     for given in request.reports:
         if given.reply.report and (named := given.reply.report.revision) and not names_revision(named, change.head):
             raise Refusal(
                 "wrong_revision", f"The report '{given.name}' is for revision {named}, not for {change.head[:12]}."
             )
     with journalled(repository, actor, "open_round") as journal:
-        artifact = place(journal, change, request, claimed)
+        claimed = tickets_claimed(journal, change, request.ticket)
+        referred = None if claimed else ticket_referred_to(journal, change)
+        earlier = earlier_work(repository, request.surface, change, fingerprint(examined.diffs))
+        continued = next((one.last.ticket.number for one in reversed(earlier) if one.goes_on_as(change)), None)
+        number = request.ticket if request.ticket is not None else next(iter(claimed), None)
+        artifact = place(journal, change, request, number, continued or referred)
         if whole := _with_earlier_commits(artifact, change, config):
-            change, diffs = whole, admission.changed_files(whole, config.limits)
-        texts = _ticket_texts(journal, artifact.seat.ticket, request, claimed)
+            change, examined = whole, examine(whole, config)
+            policy = staffed_policy(repository, request, config, examined.files)
+        texts = _ticket_texts(journal, artifact.seat.ticket, request, claimed, referred)
         asked = Asked(
             change=change,
-            diffs=diffs,
-            files=[describe(file, config.files) for file in diffs],
+            examined=examined,
             request=request,
             policy=policy,
             config=config,
             artifact=artifact,
             generation=active_generation(artifact.seat),
             texts=texts,
-            criteria=packets.criteria_of(texts, change),
+            criteria=packets.criteria_of(texts, "" if policy.references_only else change.description),
             size_waiver=_size_waiver(journal, artifact, request),
+            earlier=[one for one in earlier if not _is_apart(one.artifact, artifact)],
         )
         return _round_for(journal, asked)
+
+
+def _is_apart(other: Artifact, artifact: Artifact) -> bool:
+    """Two pull requests that are open on one ticket each have their own audit and cap."""
+    side_by_side = other.seat_id == artifact.seat_id and other.kind == ArtifactKind.PULL_REQUEST
+    return other.pk == artifact.pk or (side_by_side and other.state == Artifact.State.OPEN)
 
 
 def _with_earlier_commits(artifact: Artifact, change: Change, config: Config) -> Change | None:
@@ -76,9 +89,13 @@ def _with_earlier_commits(artifact: Artifact, change: Change, config: Config) ->
     return replace(change, base=whole.base, diff=whole.diff, commits=whole.commits, authors=whole.authors)
 
 
-def _ticket_texts(journal: Journal, ticket: Ticket, request: Request, claimed: list[int]) -> list[TicketText]:
-    others = [find_ticket(journal.repository, number) for number in claimed if number != ticket.number]
-    return [revise_ticket(journal, ticket, criteria=request.criteria), *map(ticket_text, others)]
+def _ticket_texts(
+    journal: Journal, ticket: Ticket, request: Request, claimed: list[int], referred: int | None
+) -> list[TicketText]:
+    """A ticket that is only referred to serves where the change's own has no text."""
+    own = revise_ticket(journal, ticket, criteria=request.criteria)
+    numbers = claimed or ([referred] if referred and not (own.criteria or own.body) else [])
+    return [own, *(ticket_text(find_ticket(journal.repository, n)) for n in numbers if n != ticket.number)]
 
 
 def _size_waiver(journal: Journal, artifact: Artifact, request: Request) -> str:

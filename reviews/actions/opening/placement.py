@@ -3,39 +3,13 @@
 from reviews.actions.journal import Journal, lock
 from reviews.actions.opening.request import Request
 from reviews.actions.tickets import locked_ticket
-from reviews.errors import Conflict, Refusal
-from reviews.models import Artifact, Generation, Replacement, Repository, Seat, Ticket, TicketText
-from reviews.rules.changes.criteria import claimed_tickets
+from reviews.errors import Conflict
+from reviews.models import Artifact, Generation, Replacement, Repository, Seat, Ticket
 from reviews.rules.vocabulary import ArtifactKind, Surface
 from reviews.sources.change import Change
 from reviews.sources.checkout import branch_tip, default_branch
 
 _LOCAL = (ArtifactKind.BRANCH, ArtifactKind.COMMIT)
-
-
-def tickets_claimed(repository: Repository, change: Change, named: int | None) -> list[int]:
-    if change.kind is ArtifactKind.PULL_REQUEST:
-        return change.tickets
-    numbers = []
-    for claim in claimed_tickets(change.description):
-        if claim.isdigit():
-            exists = int(claim) == named or repository.tickets.filter(number=claim).exists()
-            number = int(claim) if exists else None
-        else:
-            texts = TicketText.objects.filter(ticket__repository=repository, reference=claim)
-            number = texts.order_by("id").values_list("ticket__number", flat=True).last()
-        if number is None:
-            message = f"The description claims ticket {claim}, which does not exist."
-            if claim.isdigit():
-                remedy, usage = "Naming it as the round's ticket creates it.", f"Add --ticket {claim}."
-            else:
-                remedy, usage = (
-                    "Give a ticket that reference.",
-                    f"Run `review-ledger ticket set NUMBER --reference {claim}`.",
-                )
-            raise Refusal("unknown_ticket", f"{message} {remedy}", usage=usage)
-        numbers.append(number)
-    return list(dict.fromkeys(numbers))
 
 
 def remembered_ticket(repository: Repository, change: Change, surface: Surface) -> int | None:
@@ -49,14 +23,16 @@ def remembered_ticket(repository: Repository, change: Change, surface: Surface) 
     return ordered.filter(seat__surface=surface).first() or ordered.first()
 
 
-def place(journal: Journal, change: Change, request: Request, claimed: list[int]) -> Artifact:
-    """Creates what is missing, and holds the ticket's lock from here on."""
+def place(journal: Journal, change: Change, request: Request, number: int | None, otherwise: int | None) -> Artifact:
+    """On the ticket with this number, else the one that it had, else `otherwise`, else a new one.
+
+    Creates what is missing, and holds the ticket's lock from here on.
+    """
     repository = journal.repository
-    number = request.ticket if request.ticket is not None else next(iter(claimed), None)
     if number is None and (number := remembered_ticket(repository, change, request.surface)) is None:
         # Two first reviews of one branch must not each get a ticket.
         lock(repository)
-        number = remembered_ticket(repository, change, request.surface)
+        number = remembered_ticket(repository, change, request.surface) or otherwise
     seat = seat_of(journal, locked_ticket(journal, number), request.surface)
     artifact = existing_artifact(seat, change)
     if artifact is None:

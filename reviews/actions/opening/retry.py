@@ -44,6 +44,8 @@ def retry_round(actor: Actor, round: Round, reviewer: str = "") -> Round:
                 "not_retryable",
                 f"Round {round.pk} cannot be retried: only the newest round can, once its reviewers are done.",
             )
+        if not round.opening.scanned:
+            raise Conflict("stale", f"Round {round.pk} was opened by an earlier release. Start a new round.")
         if is_stale(round) or _head_was_fixed(round) or round.generation != active_generation(round.seat):
             raise Conflict(
                 "stale", f"Round {round.pk} has been overtaken by a new head or generation. Start a new round."

@@ -1,77 +1,53 @@
 """A new round for an admitted change: its packet, its roster and its first assignments."""
 
-from dataclasses import dataclass
-from functools import cached_property
-
 from reviews.actions.journal import Journal
 from reviews.actions.opening import admission
-from reviews.actions.opening.request import Request
+from reviews.actions.opening.asked import Asked
+from reviews.actions.opening.listed_resolutions import take_listed_resolutions
 from reviews.actions.pipeline import packets
 from reviews.actions.pipeline.advance import set_off
 from reviews.actions.pipeline.assignments import assign
 from reviews.actions.pipeline.replies import prepare_reply, store_reply
 from reviews.actions.pipeline.revisions import keep_files, store_revision
-from reviews.config import Config
-from reviews.models import Artifact, Generation, Revision, Round, TicketText
-from reviews.queries.seats.history import Known, counting, finished_rounds, known_findings, lineage
+from reviews.models import Revision, Round
+from reviews.queries.seats.dossier import dossier_in_brief
+from reviews.queries.seats.history import Known, as_audited, counting, finished_rounds, known_findings, lineage
 from reviews.queries.seats.places import present_places, renames_since
 from reviews.queries.seats.reading import Continuation, continuation
 from reviews.queries.seats.work import Work, work_of
-from reviews.rules.changes.diff import FileDiff
-from reviews.rules.changes.files import ChangedFile
+from reviews.reviewers.job import Reply
 from reviews.rules.deciding.intake import ledger_request
 from reviews.rules.deciding.next_step import Task
 from reviews.rules.deciding.roster import choose_roster
-from reviews.rules.policy.policy import Policy
+from reviews.rules.policy.reviewer import Reviewer
 from reviews.rules.record.opening import Opening, Prior
-from reviews.rules.record.packet import Criterion, Packet, TicketBrief, WorkItemBrief
-from reviews.rules.text import canonical, digest, listed, shorten
-from reviews.rules.vocabulary import ID_LETTERS, Role, Stage, Status, Surface
-from reviews.sources.change import Change
-
-
-@dataclass(frozen=True)
-class Asked:
-    """A change and what was asked for it, at its place in the ledger."""
-
-    change: Change
-    diffs: list[FileDiff]
-    files: list[ChangedFile]
-    request: Request
-    policy: Policy
-    config: Config
-    artifact: Artifact
-    generation: Generation
-    texts: list[TicketText]  # its own ticket's first, then those of the others that it claims
-    criteria: list[Criterion]
-    size_waiver: str
-
-    @cached_property
-    def inputs(self) -> str:
-        """Asking again with the same finds the same round. The head is compared apart, since a fixer may move it."""
-        change = self.change
-        asked = [change.base, [criterion.text for criterion in self.criteria], self.size_waiver]
-        if self.policy.tiers.enabled:
-            asked.append(packets.profile_of(self.policy, change, self.files, self.texts).labels)
-        if self.policy.gate.enabled:
-            asked.append([comment.id for comment in change.comments if not (comment.resolved or comment.follow_up)])
-        return digest(canonical([asked, self.generation.number, self.policy.model_dump(mode="json")]))
+from reviews.rules.record.packet import Packet, TicketBrief, WorkItemBrief
+from reviews.rules.text import clean, digest, listed, shorten
+from reviews.rules.vocabulary import ID_LETTERS, SCANNER, AssignmentState, Role, Stage, Status, Surface
+from reviews.secrets.values import without_secrets
 
 
 def store_round(journal: Journal, asked: Asked) -> Round:
     """The caller holds the ticket's lock, and has seen that the artifact has no live round."""
     artifact, change, policy, seat = asked.artifact, asked.change, asked.policy, asked.artifact.seat
+    diffs, files = asked.examined.diffs, asked.examined.files
+    history = finished_rounds(seat).filter(artifact__in=lineage(artifact))
+    known = known_findings(history)
+    if take_listed_resolutions(journal, asked, known):
+        known = known_findings(history)
     counted, work = counting(seat.rounds.all()), work_of(seat.ticket)
-    known = known_findings(finished_rounds(seat).filter(artifact__in=lineage(artifact)))
     earlier = [round for round in counted if round.artifact_id == artifact.pk]
     if earlier:
         admission.check_cap(artifact, policy, known)
+    for one in [] if earlier else asked.earlier:
+        admission.check_cap(one.artifact, policy, one.owed)
     admission.check_work_items(artifact, policy, known, work)
     ci_confirmation = admission.confirmed_ci(journal.actor, policy, change, asked.request)
 
-    revision = store_revision(journal, artifact, change, asked.diffs, asked.files)
-    goes_on = continuation(artifact, earlier, policy, change, asked.diffs, asked.config)
-    opening = _opening(journal, asked, goes_on, _priors(journal, asked, revision, known), ci_confirmation)
+    revision = store_revision(journal, artifact, change, diffs, files)
+    prior = _priors(journal, asked, revision, as_audited(policy, known))
+    goes_on = continuation(artifact, earlier, policy, change, diffs, asked.config, prior)
+    opening = _opening(journal, asked, goes_on, prior, ci_confirmation)
     admission.check_roster(journal.repository, policy, opening.roster, change)
     packet = _packet(asked, opening, len(counted) + 1, goes_on, work)
     round = _store(journal, asked, revision, opening, packet, _id_prefix(packet, counted))
@@ -88,7 +64,7 @@ def _priors(journal: Journal, asked: Asked, revision: Revision, known: list[Know
         journal, revision, git, [*paths, *(new for names in renames for old, new in names.items() if old in paths)]
     )
     same_edits = Revision.objects.filter(artifact__seat=asked.artifact.seat_id, fingerprint=revision.fingerprint)
-    places = present_places(known, revision, asked.files, git)
+    places = present_places(known, revision, asked.examined.files, git)
     return packets.priors(known, places, set(same_edits.values_list("pk", flat=True)))
 
 
@@ -97,9 +73,9 @@ def _opening(
 ) -> Opening:
     change = asked.change
     facts = {"size_waiver": asked.size_waiver, "last_round": goes_on.last_round, "prior": prior}
-    profile = packets.profile_of(asked.policy, change, asked.files, asked.texts).model_copy(update=facts)
+    profile = asked.profile.model_copy(update=facts)
     tickets = [str(text.ticket.number) for text in asked.texts]
-    return Opening(
+    opening = Opening(
         title=shorten(asked.texts[0].title or change.title or change.name, 300),
         url=change.url,
         authors=change.authors or [journal.actor.name],
@@ -108,12 +84,19 @@ def _opening(
         ci_confirmation=ci_confirmation,
         behind=change.behind,
         criteria=asked.criteria,
+        criteria_asked=asked.criteria_asked,
+        unread_tickets=change.unread_tickets,
+        warnings=change.warnings,
+        scanned=True,
+        owed_elsewhere=asked.owed_elsewhere,
+        rounds_before=max((one.rounds_spent(asked.policy.max_rounds) for one in asked.earlier), default=0),
         comments=change.comments,
         notes=[f"The change is for several tickets: {listed(tickets)}."] if len(tickets) > 1 else [],
         profile=profile,
         roster=choose_roster(asked.policy, profile),
         reading=goes_on.reading,
     )
+    return without_secrets(opening)
 
 
 def _packet(asked: Asked, opening: Opening, number: int, goes_on: Continuation, work: list[Work]) -> Packet:
@@ -131,23 +114,27 @@ def _packet(asked: Asked, opening: Opening, number: int, goes_on: Continuation, 
         head=change.head,
         diff=change.diff,
         bound=goes_on.bound,
-        files=asked.files,
+        files=asked.examined.files,
         commits=[commit.model_copy(update={"message": ""}) if silent else commit for commit in change.commits],
         ticket=TicketBrief(number=seat.ticket.number, title=text.title, body=text.body, reference=text.reference),
         criteria=asked.criteria,
+        spec=packets.more_than_criteria(asked.spec, asked.criteria),
         work_items=[
             WorkItemBrief(number=one.item.number, title=one.item.title, finding=one.item.finding.key, state=one.state)
             for one in work
             if one.state != "void"
         ],
         author_claim="" if silent else change.description,
+        handback="" if silent else clean(asked.request.handback),
         rule_files=packets.rule_files(repository, change, asked.config),
         known_failures=asked.config.repository(repository.name).known_failures,
         ci=change.ci,
         document_type=opening.profile.document_type,
+        machine_text_signs=asked.manuscript.signs,
+        dossier=dossier_in_brief(seat) if silent and number > 1 else None,
         prior_findings=[packets.as_brief(one) for one in prior if one.status is not Status.SETTLED],
         settled_findings=[packets.as_brief(one) for one in prior if one.status is Status.SETTLED],
-        references={"dossier and resolutions": f"the packet's prior_findings, or `{show_seat}`"},
+        references={"dossier and resolutions": f"the packet's dossier and prior_findings, or `{show_seat}`"},
         request=ledger_request(asked.policy),
     )
 
@@ -190,9 +177,14 @@ def _store(journal: Journal, asked: Asked, revision: Revision, opening: Opening,
 def _assign(journal: Journal, asked: Asked, round: Round, packet: Packet) -> None:
     policy, roster = asked.policy, round.opening.roster
     checks = [] if roster.unreviewable or not asked.change.git else policy.with_role(Role.CHECK)
-    tasks = [Task(check, Stage.CHECK) for check in checks]
+    # A clean scan is no reviewer's report, so it has an assignment only where it found something.
+    scan = asked.examined.scan
+    raw = scan.model_dump_json(include={"reviewer", "revision", "summary", "findings"}, exclude_unset=True, indent=1)
+    tasks = [Task(Reviewer(name=SCANNER, role=Role.SCAN, file=SCANNER), Stage.SCAN)] if scan.findings else []
+    tasks += [Task(check, Stage.CHECK) for check in checks]
     tasks += [Task(policy.reviewer(name), Stage.REVIEW) for name in roster.reviewers]
     replies = {digest(given.reply.raw): given.reply for given in asked.request.reports}
+    replies[SCANNER] = Reply(AssignmentState.REPORTED, raw, scan)
     for task, assignment in zip(tasks, assign(journal, round, tasks), strict=True):
         if task.reviewer.file:
             reply = prepare_reply(round, task.reviewer, task.stage, packet, replies[task.reviewer.file])

@@ -10,8 +10,10 @@ from reviews.actions.pipeline.seal import seal
 from reviews.models import Audit, Round, Verdict, WorkItem
 from reviews.queries.rounds.record import build_record
 from reviews.rules.deciding.audit import mended_in_round
-from reviews.rules.deciding.verdict import decide, is_contested, open_features
-from reviews.rules.record.record import FindingRecord, FixRecord, RoundRecord
+from reviews.rules.deciding.grounds.findings import FEW_MAJORS
+from reviews.rules.deciding.owed import is_contested, open_features
+from reviews.rules.deciding.verdict import decide
+from reviews.rules.record.record import RULES_VERSION, FindingRecord, FixRecord, RoundRecord
 from reviews.rules.vocabulary import ArtifactKind, AssignmentState, BackInScope, RoundState
 
 
@@ -21,7 +23,8 @@ def close(journal: Journal, round: Round, record: RoundRecord | None = None) -> 
         end_open(journal, round, "It never started: the round ended before its turn.")
         round.review_closed = True
         record = build_record(round)
-    verdict = decide(round.policy, record)
+    # A verdict that is issued again is issued under today's rules, whichever gave the first.
+    verdict = decide(round.policy, record.model_copy(update={"rules_version": RULES_VERSION}))
     journal.add(Verdict(round=round, outcome=verdict.outcome, body=verdict.model_dump_json()))
     pks = dict(round.seat.findings.values_list("key", "pk")) if record.audit or record.findings else {}
     journal.add_all(_audit_rows(round, record, pks))
@@ -33,6 +36,8 @@ def close(journal: Journal, round: Round, record: RoundRecord | None = None) -> 
         # The verdict is for commits that the branch lacks, so it is stale until somebody takes them.
         journal.change(round.artifact, head=untaken[0].old_head)
     features = [f for f in open_features(record) if f.disposition and not is_contested(f, record)]
+    if any(reason.rule == FEW_MAJORS for reason in verdict.reasons) and not verdict.revision_request:
+        features = []  # they are only commented on
     add_work_items(journal, round, [(pks[f.id], f.title, _remedied(record, f)) for f in features])
     used = record.telemetry
     journal.change(

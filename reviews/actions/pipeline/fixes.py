@@ -10,13 +10,13 @@ from reviews.models import Fix, Round
 from reviews.queries.rounds.checkouts import round_git
 from reviews.queries.rounds.jobs import fix_ref
 from reviews.rules.changes.diff import parse_diff
-from reviews.rules.changes.files import describe
 from reviews.rules.deciding.next_step import TakeFix
 from reviews.rules.deciding.roster import size_of
 from reviews.rules.globs import matches
 from reviews.rules.record.record import FixRecord
 from reviews.rules.text import listed
 from reviews.rules.vocabulary import ArtifactKind, Stage
+from reviews.sources.attributes import describe_files
 from reviews.sources.branches import fast_forward, is_checked_out
 from reviews.sources.change import Change
 from reviews.sources.checkout import branch_tip
@@ -41,6 +41,11 @@ def take_fix(journal: Journal, round: Round, step: TakeFix) -> bool:
     is_local = round.artifact.kind != ArtifactKind.PULL_REQUEST
     if delivery.objection or not git:
         fix = fix.model_copy(update={"note": f"The fixer's commits were not taken: {delivery.objection}"})
+    elif step.stage is Stage.FIX and not round.policy.gate.enabled:
+        # With no gate to judge them, the verdict stays with the head that was reviewed.
+        place = f"They are on {round.artifact.name}." if delivery.on_branch else how
+        note = f"The fixer has made the revision, for the next round to review. {place}"
+        fix = fix.model_copy(update={"note": note, "ref": "" if delivery.on_branch else fix.ref})
     elif step.stage is Stage.POLISH and is_local and not delivery.on_branch and not round.fixes.exists():
         # The verdict holds without them, so it stays with the head that the branch has.
         fix = fix.model_copy(update={"note": f"The fixer's inline fixes are confirmed, but not on the branch. {how}"})
@@ -50,7 +55,7 @@ def take_fix(journal: Journal, round: Round, step: TakeFix) -> bool:
             ArtifactKind(round.artifact.kind), round.artifact.name, new, git.diff(base, new, config.limits), base, git
         )
         diffs = parse_diff(change.diff)
-        files = [describe(file, config.files) for file in diffs]
+        files = describe_files(diffs, config.files, git, base)
         journal.change(round, revision=store_revision(journal, round.artifact, change, diffs, files))
         journal.change(round.artifact, head=new)
         left = f"This verdict is for the fixer's commits, which are not on the branch yet. {how}"
@@ -68,6 +73,8 @@ def _deliver(round: Round, git: Git, old: str, new: str) -> _Delivered | None:
     touched = [file.path for file in parse_diff(git.diff(old, new, load_config().limits))]
     if manuscripts := [path for path in touched if matches(path, [*round.policy.tiers.manuscript_paths, "*.tex"])]:
         return _Delivered(objection=f"they edit a manuscript ({listed(manuscripts)}).")
+    if leaks := _scanned_faults(git, old, new):
+        return _Delivered(objection=f"the scan finds this in them: {listed(leaks)}.")
     if round.artifact.kind == ArtifactKind.PULL_REQUEST:
         objection = forge().offer_fix(round, git, new)
         return None if objection is None else _Delivered(on_branch=not objection, objection=objection)
@@ -83,3 +90,13 @@ def _deliver(round: Round, git: Git, old: str, new: str) -> _Delivered | None:
         return _Delivered(objection=f"{branch} is no longer at {old[:10]}.")
     git.maybe("update-ref", "-d", fix_ref(round))
     return _Delivered(on_branch=True)
+
+
+def _scanned_faults(git: Git, old: str, new: str) -> list[str]:
+    """The round's own scan ended before these commits were made."""
+    from reviews.reviewers.scan import scan_change  # a command that opens no round starts faster without it
+
+    config = load_config()
+    diffs = parse_diff(git.diff(old, new, config.limits))
+    found = scan_change(diffs, describe_files(diffs, config.files, git, old), git, old, new).findings
+    return [f"{seen.title} ({seen.path})" for seen in found if seen.severity.serious and seen.absent_on_base]

@@ -4,15 +4,15 @@ from reviews.actions.journal import Journal
 from reviews.actions.pipeline.batch import scopes_of, write_findings
 from reviews.models import Observation, Round
 from reviews.queries.rounds.checkouts import round_git
-from reviews.queries.seats.history import Known, finished_rounds, known_findings, lineage
+from reviews.queries.seats.history import Known, as_audited, finished_rounds, known_findings, lineage
 from reviews.queries.seats.places import as_earlier, present_places
 from reviews.rules.deciding.audit import let_go
-from reviews.rules.deciding.batch import Draft, as_group, attach, group_sources
+from reviews.rules.deciding.batch import Draft, as_group, attach, group_sources, scope_of
 from reviews.rules.deciding.next_step import JOINED_STAGES
 from reviews.rules.deciding.scope import Scope, ScopeMap
 from reviews.rules.matching.tracking import Place, match
 from reviews.rules.record.record import AssignmentRecord, EarlierDecision, RoundRecord, Source
-from reviews.rules.vocabulary import AssignmentState, Route, Severity, Status
+from reviews.rules.vocabulary import AssignmentState, Placement, Route, Severity, Status
 
 _OWED = (Status.OPEN, Status.CLAIMED)
 
@@ -39,7 +39,7 @@ def _join(journal: Journal, round: Round, record: RoundRecord, arrived: list[Ass
 
     in_batch = {finding.id for finding in [*record.findings, *record.superseded]}
     history = finished_rounds(round.seat_id).filter(artifact__in=lineage(round.artifact)).exclude(pk=round.pk)
-    known = [one for one in known_findings(history) if one.last.id not in in_batch]
+    known = [one for one in as_audited(policy, known_findings(history)) if one.last.id not in in_batch]
     known = [one for one in known if not one.last.trial or one.standing.status in _OWED]
     places = present_places(known, round.revision, record.opening.profile.files, round_git(round))
     attempts = {round.root_id, *Round.objects.filter(retry_of=round.root_id).values_list("pk", flat=True)}
@@ -113,8 +113,9 @@ def _inherit(draft: Draft, known: Known, place: Place) -> None:
         draft.earlier = EarlierDecision(
             disposition=now.disposition, severity=last.severity, by_person=now.by_person, settled=settled
         )
-    if last.in_scope and (draft.carried or (now.disposition and now.disposition.audited and not settled)):
-        draft.known_scope = Scope(True, "raised again")
+    was_placed = last.in_scope and (now.by_person or not last.doubt)
+    if was_placed and (draft.carried or (now.disposition and now.disposition.audited and not settled)):
+        draft.known_scope = Scope(Placement.PLACED, "raised again")
 
 
 def _carry(record: RoundRecord, known: list[Known], raised: set[str]) -> list[Draft]:
@@ -128,7 +129,7 @@ def _carry(record: RoundRecord, known: list[Known], raised: set[str]) -> list[Dr
             one.last.sources,
             one.last.id,
             carried=True,
-            known_scope=Scope(one.last.in_scope, one.last.scope, one.last.beyond_bound),
+            known_scope=scope_of(one.last),
         )
         for one in known
         if one.last.id in keys

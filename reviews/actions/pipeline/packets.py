@@ -1,20 +1,23 @@
 """Making and storing packets."""
 
+import re
+
 from reviews.actions.journal import Journal
 from reviews.config import Config
-from reviews.models import Assignment, Repository, TicketText
-from reviews.queries.seats.history import Known
-from reviews.rules.changes.criteria import read_criteria
+from reviews.models import Repository, TicketText
+from reviews.queries.seats.history import Known, judges_among
+from reviews.rules.changes.criteria import as_one_criterion, read_criteria
 from reviews.rules.changes.files import ChangedFile
 from reviews.rules.globs import matches
 from reviews.rules.matching.tracking import Place
 from reviews.rules.policy.policy import Policy
-from reviews.rules.policy.profile import author_family, document_class, labels_of
+from reviews.rules.policy.profile import author_family, labels_of
 from reviews.rules.record.opening import Prior, Profile
 from reviews.rules.record.packet import Criterion, FindingBrief, Packet
 from reviews.rules.text import decode, digest
-from reviews.rules.vocabulary import Status
+from reviews.rules.vocabulary import ResolutionKind, Status
 from reviews.sources.change import Change
+from reviews.sources.manuscripts import Manuscript
 
 _LARGEST_RULE_FILE = 200_000
 
@@ -37,9 +40,7 @@ def priors(known: list[Known], places: dict[str, Place], same_edits: set[int]) -
 
     `same_edits` holds the ids of the revisions that make the same change as this one.
     """
-    raisers = {source.assignment for one in known for source in one.last.sources}
-    judges = set(Assignment.objects.filter(pk__in=raisers, report__analyser=False).values_list("pk", flat=True))
-    listed = []
+    judges, listed = judges_among(known), []
     for one in known:
         now, place = one.standing, places[one.last.id]
         ignored = one.last.trial and now.status not in (Status.OPEN, Status.CLAIMED)
@@ -51,18 +52,32 @@ def priors(known: list[Known], places: dict[str, Place], same_edits: set[int]) -
             continue
         moved = {"path": place.path or one.last.path, "line": place.line, "end_line": place.end_line}
         decided = {"disposition": now.disposition, "resolution": now.resolution, "status": now.status}
-        reserved = (one.last.contested or (one.last.alert and one.last.in_scope)) and one.revision_id in same_edits
+        # The scan needs no person to see that a secret has gone, as it has when only the history was rewritten.
+        guarded_by_person = (one.last.contested or (one.last.alert and one.last.in_scope)) and not one.last.scanned
+        claim = now.resolution
+        person_has_spoken = bool(claim and claim.kind is ResolutionKind.WITHDRAWN and not claim.by_bot)
+        reserved = guarded_by_person and one.revision_id in same_edits and not person_has_spoken
         judged_by = sorted({source.reviewer for source in one.last.sources if source.assignment in judges})
         guarded = {"reserved": reserved, "judged_by": judged_by}
         listed.append(Prior.model_validate(dict(as_brief(one.last)) | moved | decided | guarded))
     return listed
 
 
-def criteria_of(texts: list[TicketText], change: Change) -> list[Criterion]:
-    """Those of every ticket that the change is for. Without any, the description serves."""
-    owned = [(text, ticket.ticket.number) for ticket in texts for text in ticket.criteria]
-    found = owned or [(text, None) for text in read_criteria(change.description)]  # type: ignore[misc]
+def criteria_of(texts: list[TicketText], description: str) -> list[Criterion]:
+    """Those of every ticket that the change is for. One in prose is a criterion itself. Else the description serves."""
+    owned = [
+        (text, ticket.ticket.number)
+        for ticket in texts
+        for text in ticket.criteria or filter(None, [as_one_criterion(ticket.body)])
+    ]
+    found = owned or [(text, None) for text in read_criteria(description)]  # type: ignore[misc]
     return [Criterion(number=number, text=text, ticket=ticket) for number, (text, ticket) in enumerate(found, 1)]
+
+
+def more_than_criteria(spec: str, criteria: list[Criterion]) -> str:
+    """The spec, unless it is only the list."""
+    listed = {word for criterion in criteria for word in re.findall(r"[^\W\d]{2,}", criterion.text)}
+    return "" if listed.issuperset(re.findall(r"[^\W\d]{2,}", spec)) else spec
 
 
 def rule_files(repository: Repository, change: Change, config: Config) -> dict[str, str]:
@@ -76,17 +91,13 @@ def rule_files(repository: Repository, change: Change, config: Config) -> dict[s
     return {path: decode(data) for path, data in change.git.read_files(change.base, names, _LARGEST_RULE_FILE).items()}
 
 
-def profile_of(policy: Policy, change: Change, files: list[ChangedFile], texts: list[TicketText]) -> Profile:
-    tex = [file.path for file in files if file.path.lower().endswith(".tex")] if policy.tiers.enabled else []
-    if change.git:
-        sources = [decode(data) for data in change.git.read_files(change.head, tex).values()]
-    else:
-        sources = [change.diff.replace("\n+", "\n")] if tex else []
-    is_manuscript = policy.tiers.enabled and any(matches(file.path, policy.tiers.manuscript_paths) for file in files)
+def profile_of(
+    policy: Policy, change: Change, files: list[ChangedFile], texts: list[TicketText], manuscript: Manuscript
+) -> Profile:
     said = [change.title, change.description, *(f"{text.title}\n{text.body}\n{text.criteria}" for text in texts)]
     return Profile(
         files=files,
         labels=labels_of(policy.tiers, change.labels, said),
-        document_type=document_class(sources) or ("manuscript" if is_manuscript else ""),
+        document_type=manuscript.type,
         author_family=change.author_family or author_family(change.description),
     )

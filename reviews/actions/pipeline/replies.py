@@ -1,6 +1,8 @@
 """Taking in what a reviewer hands back."""
 
+from collections.abc import Callable
 from dataclasses import replace
+from functools import lru_cache
 
 from django.db.models import Max
 from django.utils import timezone
@@ -9,50 +11,115 @@ from reviews.actions.journal import Journal
 from reviews.actions.pipeline.alerts import raise_alerts
 from reviews.config import load_config
 from reviews.errors import MalformedReport
+from reviews.keys import distinctive_keys
 from reviews.models import Assignment, Observation, Report, Round
 from reviews.queries.rounds.checkouts import round_git
 from reviews.queries.rounds.record import assignment_records
 from reviews.reviewers.job import Reply
+from reviews.rules.changes.diff import parse_diff
+from reviews.rules.changes.files import paths_of
 from reviews.rules.changes.paths import PathMapper
 from reviews.rules.deciding import intake
+from reviews.rules.deciding.locating import Locator
+from reviews.rules.deciding.reading import coverage_of
 from reviews.rules.deciding.tagging import lost_in_retagging, retagged
 from reviews.rules.policy.reviewer import Reviewer
 from reviews.rules.record.packet import Packet
+from reviews.rules.record.report import Observation as Seen
 from reviews.rules.record.report import Report as ReadReport
-from reviews.rules.text import clean, shorten
-from reviews.rules.vocabulary import AssignmentState, Role, Stage
+from reviews.rules.text import clean, shorten, split_lines
+from reviews.rules.vocabulary import ArtifactKind, AssignmentState, Coverage, Role, Stage
+from reviews.secrets.masking import mask, secrets_in
+from reviews.secrets.values import without_secrets
 from reviews.sources.evidence import EvidenceChecker
 
 _LARGEST_COUNT = 2**62
 
 
 def prepare_reply(round: Round, reviewer: Reviewer, stage: Stage, packet: Packet, reply: Reply) -> Reply:
-    """Check and complete a report. This reads git, so it is done before the lock is taken."""
-    report, policy, git = reply.report, round.policy, round_git(round)
-    if report is None:
-        return reply
+    """Check, complete and mask a reply. This reads git, so it is done before the lock is taken."""
+    try:
+        reply = _completed(round, reviewer, stage, packet, reply, reply.report) if reply.report else reply
+    except MalformedReport as refusal:
+        reply = replace(reply, state=AssignmentState.MALFORMED, report=None, cause=refusal.message)
+    known = _secrets_around(packet)
+    texts = {name: mask(clean(getattr(reply, name)), known) for name in ("raw", "cause", "stderr")}
+    return replace(reply, report=reply.report and without_secrets(reply.report, known), **texts)  # type: ignore[arg-type]
+
+
+def as_kept(packet: Packet, raw: str) -> str:
+    """A reply's text as it is stored."""
+    return mask(clean(raw), _secrets_around(packet))
+
+
+def _secrets_around(packet: Packet) -> list[str]:
+    """A reviewer may quote a password from the diff without the name that gives it away."""
+    return [*_secrets_in_diff(packet.diff), *distinctive_keys(load_config())]
+
+
+@lru_cache(maxsize=1)
+def _secrets_in_diff(diff: str) -> list[str]:
+    return list(secrets_in(diff))
+
+
+def _completed(
+    round: Round, reviewer: Reviewer, stage: Stage, packet: Packet, reply: Reply, report: ReadReport
+) -> Reply:
+    policy, git = round.policy, round_git(round)
     assesses = reviewer.role in (Role.SCORER, Role.ADJUDICATOR, Role.GATE)
     known = (
         {*round.seat.findings.values_list("key", flat=True), *(c.id for c in packet.comments)} if assesses else set()
     )
-    try:
-        intake.refuse_unusable(reviewer, report, packet.head, known)
-        if stage is Stage.RETAG:
-            report = _retagged(round, reviewer, report)
-        if stage is Stage.REVIEW:
-            intake.refuse_without_vote(policy, reviewer, report)
-    except MalformedReport as refusal:
-        return replace(reply, state=AssignmentState.MALFORMED, report=None, cause=refusal.message)
+    report = intake.with_subjects(report, packet.findings, known) if assesses else report
+    intake.refuse_unusable(reviewer, report, packet.head, known)
+    if stage is Stage.RETAG:
+        report = _retagged(round, reviewer, report)
+    if stage is Stage.REVIEW:
+        intake.refuse_without_vote(policy, reviewer, report)
+    if stage is Stage.ADDENDUM:
+        # It adds findings. It does not get to answer the audit again, or to vote again.
+        report = report.model_copy(update={"audit": [], "vote": None})
     if assesses:
         posted = [packet.author_claim, *(c.message for c in packet.commits), *(c.body for c in round.opening.comments)]
-        report = EvidenceChecker(git, packet, load_config().files, posted).checked(report)
-    changed = [path for file in packet.files for path in (file.path, file.old_path)]
-    paths = PathMapper(set(changed), lambda: git.list_files(packet.head) if git else [])
-    report = intake.complete(policy, reviewer, report, packet.criteria, paths.normalise)
+        report = EvidenceChecker(git, packet, load_config().files, [*posted, packet.handback]).checked(report)
     report = report.model_copy(update={"analyser": intake.is_analyser(reviewer, report)})
+    paths = PathMapper(paths_of(packet.files), lambda: git.list_files(packet.head) if git else [])
+    report = intake.located(report, _locator(round, reviewer, packet, report, paths), packet.files)
+    person = report.vote is not None and _is_person(round, reviewer)
+    report = intake.complete(policy, reviewer, report, packet, person=person)
+    read = coverage_of(reviewer, report, reply.read, packet, paths.normalise)
+    unsure = [path for path, coverage in (read or {}).items() if coverage is Coverage.UNKNOWN]
     usage = reply.usage if reply.usage.model or not report.usage else report.usage
-    usage = usage.model_copy(update={"family": reviewer.family or usage.family})
-    return replace(reply, report=report, read=intake.files_read(reviewer, report, reply.read, packet), usage=usage)
+    return replace(
+        reply,
+        report=report.model_copy(update={"perhaps_read": unsure, "analysed": None}),
+        read=None if read is None else [path for path, coverage in read.items() if coverage is Coverage.READ],
+        usage=usage.model_copy(update={"family": reviewer.family or usage.family}),
+    )
+
+
+def _locator(
+    round: Round, reviewer: Reviewer, packet: Packet, report: ReadReport, paths: PathMapper
+) -> Callable[[Seen], Seen]:
+    if reviewer.builtin or reviewer.role is Role.SCAN:
+        return lambda seen: seen.model_copy(update={"located": True})  # they read their places from git
+    git, is_document = round_git(round), round.artifact.kind == ArtifactKind.DOCUMENT
+
+    def lines(path: str) -> list[str] | None:
+        if git:
+            data = git.read_files(packet.head, [path]).get(path)
+            return None if data is None else split_lines(data.decode(errors="replace"))
+        whole = [file for file in parse_diff(packet.diff) if file.path == path and file.status == "added"]
+        return list(whole[0].shown_lines().values()) if whole else None
+
+    named = {seen.path for seen in report.findings if seen.path}
+    return Locator(packet.files, paths, lines, named, sees_all=bool(git) or is_document).locate
+
+
+def _is_person(round: Round, reviewer: Reviewer) -> bool:
+    if reviewer.forge:
+        return not reviewer.forge.endswith("[bot]")
+    return bool(reviewer.remote) and round.assignments.filter(reviewer=reviewer.name, person=True).exists()
 
 
 def _retagged(round: Round, reviewer: Reviewer, report: ReadReport) -> ReadReport:
@@ -69,6 +136,7 @@ def store_reply(journal: Journal, round: Round, assignment: Assignment, reply: R
     row = journal.add(
         Report(
             raw_id=journal.store(round.ticket_id, clean(reply.raw)),
+            stderr=reply.stderr,
             body=report.model_dump_json(exclude={"findings"}) if report else "",
             analyser=bool(report and report.analyser),
             read=reply.read,

@@ -7,15 +7,15 @@ from reviews.models import Assignment, Round
 from reviews.queries.rounds.blobs import stored_packet
 from reviews.queries.rounds.checkouts import round_git
 from reviews.rules.changes.diff import parse_diff
-from reviews.rules.changes.files import describe
 from reviews.rules.deciding.coverage import failed_check
 from reviews.rules.deciding.next_step import CHECK_ATTEMPTS, Task
 from reviews.rules.deciding.tagging import untagged
 from reviews.rules.deciding.verdict import decide
-from reviews.rules.record.packet import CheckResult, Packet
-from reviews.rules.record.record import RoundRecord
+from reviews.rules.record.packet import CheckResult, FindingBrief, Packet, PeerReview
+from reviews.rules.record.record import REVIEW_STAGES, FindingRecord, RoundRecord
 from reviews.rules.text import counted
-from reviews.rules.vocabulary import Stage
+from reviews.rules.vocabulary import Stage, Vote
+from reviews.sources.attributes import describe_files
 
 _CHECK_OUTPUT = 8_000
 
@@ -41,7 +41,7 @@ def _at_head(round: Round, packet: Packet, head: str) -> Packet:
         return packet
     config = load_config()
     diff = git.diff(packet.base, head, config.limits)
-    files = [describe(file, config.files) for file in parse_diff(diff)]
+    files = describe_files(parse_diff(diff), config.files, git, packet.base)
     return packet.model_copy(
         update={"head": head, "diff": diff, "files": files, "commits": git.commits(packet.base, head), "bound": None}
     )
@@ -54,8 +54,14 @@ def _for_task(round: Round, record: RoundRecord, packet: Packet, task: Task) -> 
         request = f"Your report comes back because {lacking} did not follow this instruction: {packet.request}"
         return packet.model_copy(update={"returned_report": _raw(first.id), "request": request})
     known = {finding.id: finding for finding in [*record.opening.profile.prior, *record.findings]}
-    update: dict[str, object] = {"findings": [as_brief(known[key]) for key in task.subjects], "request": ""}
+    update: dict[str, object] = {"findings": [_with_ruling(known[key]) for key in task.subjects], "request": ""}
     update |= {"prior_findings": [], "settled_findings": []}
+    if task.stage in (Stage.SCORE, Stage.ADJUDICATE, Stage.GATE):
+        update["reviews"] = [
+            PeerReview(reviewer=a.reviewer, vote=report.vote, confidence=report.confidence, summary=report.summary)
+            for a, report in record.reports(*REVIEW_STAGES)
+            if report.vote or report.summary
+        ]
     if task.stage is Stage.SCORE:
         update |= {"diff": "", "bound": None}
     if task.stage in (Stage.GATE, Stage.FIX):
@@ -67,6 +73,14 @@ def _for_task(round: Round, record: RoundRecord, packet: Packet, task: Task) -> 
         said = " ".join(_fixer_words(record)) or "nothing"
         update["author_claim"] = f"{packet.author_claim}\n\nThe fixer has had its turn, and says: {said}".strip()
     return packet.model_copy(update=update)
+
+
+def _with_ruling(finding: FindingBrief) -> FindingBrief:
+    """The adjudicator's evidence says what must change."""
+    if not (isinstance(finding, FindingRecord) and finding.ruling):
+        return as_brief(finding)
+    ruled = f"Ruled {finding.ruling.ruling}: {finding.ruling.evidence}"
+    return as_brief(finding).model_copy(update={"evidence": f"{finding.evidence}\n\n{ruled}".strip()})
 
 
 def _fixer_words(record: RoundRecord) -> list[str]:
@@ -83,7 +97,9 @@ def _last_check(record: RoundRecord) -> CheckResult | None:
     checks = record.in_stage(Stage.CHECK)
     if not checks:
         return None
-    return CheckResult(passed=not failed_check(record, checks[-1].attempt), output=_raw(checks[-1].id)[-_CHECK_OUTPUT:])
+    last = [check for check in checks if check.attempt == checks[-1].attempt]
+    shown = next((check for check in last if not check.report or check.report.vote is not Vote.MERGE), last[-1])
+    return CheckResult(passed=not failed_check(record, shown.attempt), output=_raw(shown.id)[-_CHECK_OUTPUT:])
 
 
 def _raw(assignment: int) -> str:

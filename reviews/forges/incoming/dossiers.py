@@ -32,7 +32,7 @@ from reviews.rules.deciding.scope import Scope
 from reviews.rules.record.record import Source
 from reviews.rules.record.report import Report
 from reviews.rules.text import digest
-from reviews.rules.vocabulary import AssignmentState, Surface
+from reviews.rules.vocabulary import AssignmentState, Placement, Surface
 
 
 @dataclass(frozen=True)
@@ -103,7 +103,8 @@ def _write_findings(journal: Journal, round: Round, verdict: PostedVerdict) -> N
         prefix, serial = key.split("-F")
         journal.add(Finding(seat=seat, round=round, prefix=prefix, serial=int(serial), key=key))
     drafts = {
-        key: Draft([], key, known_scope=Scope(one.in_scope, "as posted")) for key, one in verdict.findings.items()
+        key: Draft([], key, known_scope=Scope(Placement.PLACED if one.in_scope else Placement.ELSEWHERE, "as posted"))
+        for key, one in verdict.findings.items()
     }
     for row in round.assignments.select_related("report"):
         for stored in row.report.observations.all() if row.report else ():

@@ -25,7 +25,12 @@ _OUTCOMES = {
     "request": Outcome.CHANGES_REQUESTED,
     "escalat": Outcome.ESCALATED,
 }
-_ROUTES = {"ticket": Route.TICKET, "inline": Route.INLINE_FIX, "deferred": Route.DEFER, "dropped": Route.DROP}
+_ROUTES = {
+    **dict.fromkeys(("ticket", "follow-up"), Route.TICKET),
+    **dict.fromkeys(("inline", "small"), Route.INLINE_FIX),
+    "deferred": Route.DEFER,
+    "dropped": Route.DROP,
+}
 
 
 @dataclass
@@ -109,7 +114,7 @@ def _add_finding(verdict: PostedVerdict, found: re.Match[str], following: str, s
         line=int(place[2]) if place and place[2] else None,
         end_line=int(place[3]) if place and place[3] else None,
     )
-    owed = severity.serious or seen.severity_unknown or section.startswith(("revision request", "features"))
+    owed = severity.serious or seen.severity_unknown or section.startswith(("revision request", "must fix", "features"))
     route = _ROUTES.get(section.split(" ")[0], Route.FEATURE if owed else Route.INLINE_FIX)
     raisers = _RAISERS.search(facts)
     names = [_plain(name)[:100] for name in raisers[1].split(", ")] if raisers else []

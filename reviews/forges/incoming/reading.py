@@ -10,7 +10,7 @@ from django.utils import timezone
 
 from reviews.access import Access, Actor, require
 from reviews.actions.opening.open_round import open_round
-from reviews.actions.opening.request import Request, staffed_policy
+from reviews.actions.opening.request import Request, chosen_policy
 from reviews.actions.tickets import save_ticket
 from reviews.config import load_config
 from reviews.errors import Conflict, Refusal
@@ -111,7 +111,7 @@ def time_for_checks(read: ReadPull, request: Request) -> float:
     """The seconds for which "no checks" may still mean that none has registered yet, under a policy that cares."""
     if read.change.ci is not CiState.NONE:
         return 0
-    policy = staffed_policy(read.link.repository, request, load_config())
+    policy = chosen_policy(read.link.repository, request, load_config())
     reviewed = pull_rounds(read.link, read.pull.number).filter(revision__head=read.pull.head_sha)
     if policy.ci == "inform" or request.surface in policy.ci_exempt or reviewed.exists():
         return 0

@@ -30,8 +30,15 @@ def read_report(raw: str, limits: Limits, role: Role = Role.REVIEWER) -> Report:
         raise too_long(limits)
     text, values = _answer(raw, limits)
     if not (values and (wrapped := envelopes.unwrap(values))):
-        return _read(text, values, limits, role)
-    return _read(*_answer(wrapped[0], limits), limits, role).model_copy(update={"usage": wrapped[1]})
+        return _dissents_apart(_read(text, values, limits, role))
+    return _dissents_apart(_read(*_answer(wrapped[0], limits), limits, role)).model_copy(update={"usage": wrapped[1]})
+
+
+def _dissents_apart(report: Report) -> Report:
+    """An argument against a concern must never be joined as agreement with it."""
+    if not (against := [seen for seen in report.findings if seen.dissent]):
+        return report
+    return report.model_copy(update={"findings": [o for o in report.findings if not o.dissent], "dissents": against})
 
 
 def read_report_file(path: Path, limits: Limits) -> tuple[str, Report]:

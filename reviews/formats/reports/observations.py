@@ -45,7 +45,7 @@ def read_observation(entry: Entry, index: int, scale: Scale, unstated: Severity 
         index=index,
         title=title,
         detail=detail,
-        evidence=entry.text("evidence", "snippet", "excerpt"),
+        evidence=entry.text("evidence", "assertion", "failing_assertion", "test_or_grep", "snippet", "excerpt"),
         fix=entry.text("fix", "suggestion", "suggested_fix", "recommendation", "remediation"),
         path=path,
         line=line,

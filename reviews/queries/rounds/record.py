@@ -5,6 +5,7 @@ from collections import defaultdict
 from typing import Any
 
 from django.db.models import Q, QuerySet
+from django.utils import timezone
 
 from reviews import models
 from reviews.models import Round
@@ -12,7 +13,7 @@ from reviews.queries.findings import BATCH_ORDER, finding_records
 from reviews.queries.rounds.checkouts import is_stale
 from reviews.rules.deciding.assessment import judged_criteria, rulings_of, scores_of
 from reviews.rules.deciding.audit import audit
-from reviews.rules.deciding.coverage import integrity, telemetry, unread_files
+from reviews.rules.deciding.coverage import integrity, running_long, telemetry, unread_files
 from reviews.rules.deciding.next_step import skipped_stages
 from reviews.rules.deciding.verdict import summary
 from reviews.rules.record import record as shapes
@@ -22,6 +23,7 @@ from reviews.rules.record.report import Report, Usage
 from reviews.rules.record.sealing import content_digest
 from reviews.rules.text import digest
 from reviews.rules.vocabulary import AssignmentState, RoundState, Stage
+from reviews.secrets.values import without_secrets
 
 
 def rounds() -> QuerySet[Round]:
@@ -52,7 +54,7 @@ def _document(round: Round) -> dict[str, Any]:
     """A finished round's is its seal's, so it reads the same under every later release."""
     seal = None if round.is_live else round.seals.select_related("record").order_by("id").last()
     if seal is None:
-        document = build_record(round, with_reports=round.review_closed).model_dump(mode="json")
+        document = as_shown(build_record(round, with_reports=round.review_closed))
     else:
         entry = models.Entry.objects.get(repository=round.repository_id, sequence=seal.sequence)
         proof = {"sequence": entry.sequence, "hash": entry.hash, "previous": entry.previous, "entry": entry.text}
@@ -64,6 +66,11 @@ def _document(round: Round) -> dict[str, Any]:
     for assignment in document["assignments"]:
         assignment["raw"] = raws.get(assignment["id"])
     return document | {"stale": is_stale(round)}
+
+
+def as_shown(record: RoundRecord) -> dict[str, Any]:
+    """All else was masked on entry. The policy could not be, since its commands run as they are written."""
+    return record.model_copy(update={"policy": without_secrets(record.policy)}).model_dump(mode="json")
 
 
 def build_record(
@@ -194,6 +201,8 @@ def _verdicts(round: Round) -> dict[str, Any]:
 
 def _derived(record: RoundRecord, *, reviewed: bool) -> RoundRecord:
     update: dict[str, Any] = {"telemetry": telemetry(record.assignments), "skipped": record.opening.roster.skipped}
+    if record.state is RoundState.RUNNING and (notice := running_long(record.policy, record, timezone.now())):
+        update["warnings"] = [shapes.Reason(rule="budget", message=notice)]
     if not reviewed:
         return record.model_copy(update=update)
     scores, rulings = scores_of(record), rulings_of(record)

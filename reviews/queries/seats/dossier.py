@@ -2,11 +2,12 @@
 
 import json
 from datetime import datetime
+from typing import Any
 
 from reviews.models import Audit, Override, Resolution, Retirement, Seat, Verdict
 from reviews.queries.lookup import active_generation
 from reviews.queries.seats.history import claim_of, finished_rounds, known_findings
-from reviews.rules.record.packet import ResolutionClaim
+from reviews.rules.record.packet import FindingBrief, ResolutionClaim
 from reviews.rules.record.record import FORMAT_VERSION, Act, FindingRecord, Reason
 from reviews.rules.values import Value
 from reviews.rules.vocabulary import Outcome, RoundState, Status
@@ -94,3 +95,10 @@ def dossier(seat: Seat) -> Dossier:
         retirements=[Act(**row.in_record()) for row in Retirement.objects.filter(generation__seat=seat).order_by("id")],
         vacancies=[Act(**row.in_record()) for row in seat.vacancies.order_by("id")],
     )
+
+
+def dossier_in_brief(seat: Seat) -> dict[str, Any]:
+    """For the seat's own packet. Each finding's words are there once, without the observations behind them."""
+    kept = {*FindingBrief.model_fields, "status", "round_id", "resolutions", "audits", "decision_reason"}
+    whole = dict.fromkeys(Dossier.model_fields, True)
+    return dossier(seat).model_dump(mode="json", include=whole | {"findings": {"__all__": kept}})  # type: ignore[arg-type]

@@ -1,16 +1,27 @@
 """What a seat's earlier rounds found, and what became of it."""
 
 from collections import defaultdict
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from django.db.models import Q, QuerySet
 
-from reviews.models import Appearance, Artifact, Audit, DeferralDecision, Replacement, Resolution, Round, Seat
+from reviews.models import (
+    Appearance,
+    Artifact,
+    Assignment,
+    Audit,
+    DeferralDecision,
+    Replacement,
+    Resolution,
+    Round,
+    Seat,
+)
 from reviews.queries.findings import finding_records
-from reviews.rules.deciding.status import Audited, Happening, Promoted, Raised, Standing, standing
+from reviews.rules.deciding.status import Audited, Happening, Promoted, Raised, Standing, never_blocked, standing
+from reviews.rules.policy.policy import Policy
 from reviews.rules.record.packet import ResolutionClaim
 from reviews.rules.record.record import FindingRecord
-from reviews.rules.vocabulary import ActorKind, Integrity, ResolutionKind, RoundState, Route
+from reviews.rules.vocabulary import ActorKind, Integrity, ResolutionKind, RoundState, Route, Status
 
 # Within a round a finding is raised, then audited. What people do afterwards comes last.
 _RAISED, _AUDITED, _AFTERWARDS = range(3)
@@ -25,6 +36,12 @@ class Known:
     standing: Standing
     round_id: int
     revision_id: int
+    blocked: bool = False  # a verdict asked for it, so it has a work item
+
+    @property
+    def is_owed(self) -> bool:
+        is_open = self.standing.status in (Status.OPEN, Status.CLAIMED)
+        return self.blocked and is_open and self.standing.disposition is Route.FEATURE
 
 
 def lineage(artifact: Artifact) -> list[int]:
@@ -88,8 +105,29 @@ def known_findings(rounds: QuerySet[Round], findings: Q | None = None) -> list[K
         return []
     appearances = Appearance.objects.current().filter(findings or Q(), round__in=rounds)
     records = finding_records(appearances)
-    seen = {pk: (round, revision) for pk, round, revision in appearances.values_list("id", "round", "revision")}
+    rows = appearances.values_list("id", "round", "revision", "finding__work_item")
+    seen = {pk: (round, revision, bool(work_item)) for pk, round, revision, work_item in rows}
     return [Known(pk, records[last], now, *seen[last]) for pk, (now, last) in sorted(stands.items())]
+
+
+def as_audited(policy: Policy, known: list[Known]) -> list[Known]:
+    """Where each finding stands for a round under this policy, which may audit fewer of them or more."""
+    if policy.later_rounds.audit == "blocking":
+        return [one if one.blocked else replace(one, standing=never_blocked(one.standing)) for one in known]
+    withdrawn = [one for one in known if one.standing.awaits_upholding] if policy.later_rounds.audit == "all" else []
+    # An analyser cannot weigh a reason, so it could only refuse for ever.
+    judges = judges_among(withdrawn)
+    claimed = {one.pk for one in withdrawn if any(source.assignment in judges for source in one.last.sources)}
+    return [
+        replace(one, standing=replace(one.standing, status=Status.CLAIMED)) if one.pk in claimed else one
+        for one in known
+    ]
+
+
+def judges_among(known: list[Known]) -> set[int]:
+    """The assignments that raised these findings, and were not analysers."""
+    raisers = {source.assignment for one in known for source in one.last.sources}
+    return set(Assignment.objects.filter(pk__in=raisers, report__analyser=False).values_list("pk", flat=True))
 
 
 def claim_of(resolution: Resolution) -> ResolutionClaim:

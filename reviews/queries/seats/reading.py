@@ -1,5 +1,6 @@
 """How much of an artifact a later round reads, and what the round before leaves it to do."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from reviews.config import Config
@@ -7,18 +8,18 @@ from reviews.models import Artifact, Round, Triage
 from reviews.queries.lookup import active_generation
 from reviews.queries.rounds.record import build_record
 from reviews.rules.changes.diff import FileDiff, parse_diff, render_diff
-from reviews.rules.changes.files import describe
+from reviews.rules.changes.files import ChangedFile, describe, paths_of
 from reviews.rules.changes.interdiff import change_since
 from reviews.rules.deciding.assessment import dissents
 from reviews.rules.deciding.coverage import must_be_read, unread_files
 from reviews.rules.deciding.roster import size_of
 from reviews.rules.policy.policy import Policy
 from reviews.rules.policy.staffing import newcomers
-from reviews.rules.record.opening import LastRound, Reading
+from reviews.rules.record.opening import LastRound, Prior, Reading
 from reviews.rules.record.packet import Bound
 from reviews.rules.record.record import REVIEW_STAGES, RoundRecord
 from reviews.rules.text import listed
-from reviews.rules.vocabulary import IMPORTED, Integrity, Outcome, Route
+from reviews.rules.vocabulary import IMPORTED, Integrity, Outcome, Role, Route, Status
 from reviews.sources.change import Change
 
 
@@ -30,7 +31,13 @@ class Continuation:
 
 
 def continuation(
-    artifact: Artifact, earlier: list[Round], policy: Policy, change: Change, diffs: list[FileDiff], config: Config
+    artifact: Artifact,
+    earlier: list[Round],
+    policy: Policy,
+    change: Change,
+    diffs: list[FileDiff],
+    config: Config,
+    prior: Sequence[Prior] = (),
 ) -> Continuation:
     """`earlier` holds the rounds of the artifact that count."""
     vacancy = artifact.seat.vacancies.order_by("id").last()
@@ -55,11 +62,20 @@ def continuation(
         lines=size_of(before)[0],
         lines_since=sum(max(file.added, file.deleted) for file in files),
     )
+    idle = _is_idle(files, prior)
     if cause or not policy.later_rounds.bounded:
-        return Continuation(Reading(whole_because=cause), None, last_round)
+        return Continuation(Reading(whole_because=cause, idle=idle), None, last_round)
     # After an approval, what follows is new work and not a remedy.
-    reading = Reading(since=last.revision.head, remediation=last.outcome != Outcome.APPROVED and not record.override)
+    remediation = last.outcome != Outcome.APPROVED and not record.override
+    reading = Reading(since=last.revision.head, remediation=remediation, idle=idle)
     return Continuation(reading, Bound(since=last.revision.head, diff=render_diff(since), files=files), last_round)
+
+
+def _is_idle(pushed: list[ChangedFile], prior: Sequence[Prior]) -> bool:
+    """Any code may be meant to mend a finding that has no file."""
+    owed = {one.path for one in prior if one.disposition is Route.FEATURE and one.status is not Status.SETTLED}
+    may_mend = owed.intersection(paths_of(pushed)) or (None in owed and any(file.changes_code for file in pushed))
+    return bool(pushed and owed) and not may_mend
 
 
 def _why_whole(last: Round, record: RoundRecord, policy: Policy, change: Change) -> str:
@@ -92,10 +108,6 @@ def _cleared(record: RoundRecord) -> list[str]:
     objectors |= {name for entry in record.audit if entry.status == "refused" for name in entry.answered_by}
     reports = record.reports(*REVIEW_STAGES)
     objectors |= {a.reviewer for a, report in reports if dissents(report)}
-    cleared = [a.reviewer for a, _ in reports]
-    # Those that rested last round stay cleared for as long as the regression check that covered them does.
-    covering = [a.reviewer for a, _ in reports if a.lens == record.policy.later_rounds.regression_lens]
-    if record.opening.profile.last_round and covering and not objectors.intersection(covering):
-        ran = {a.reviewer for a in record.assignments}
-        cleared += [name for name in record.opening.profile.last_round.cleared if name not in ran]
-    return [name for name in dict.fromkeys(cleared) if name not in objectors]
+    objectors |= {a.reviewer for a in record.assignments if a.is_gap}
+    # One that the round did not call has no objection either.
+    return [one.name for one in record.policy.with_role(Role.REVIEWER) if one.name not in objectors]

@@ -11,6 +11,7 @@ from reviews.reviewers.briefing.packet_text import (
     render_findings,
     render_packet,
     render_references,
+    render_reviews,
     section,
 )
 from reviews.reviewers.briefing.reply_format import describe_reply, judges_criteria, lens_name
@@ -21,8 +22,8 @@ _FOLDER = Path(__file__).parents[2] / "briefs"
 _CHECK_OUTPUT_KEPT = 6_000
 _FETCH_FROM_PACKET = (
     "This brief holds references only: fetch what you read. The diff, the ticket, its criteria, the written rules and "
-    "the earlier findings are in your packet. A command finds it, as JSON, at the path in `REVIEW_PACKET`; a bot or a "
-    "person gets it with the assignment."
+    "the seat's whole dossier are in your packet. A command finds it, as JSON, at the path in `REVIEW_PACKET`; a bot "
+    "or a person gets it with the assignment."
 )
 
 
@@ -53,6 +54,7 @@ def write_assignment(job: Job, *, partial: bool = False) -> str:
         [
             *(_review(job) if reviewer.role is Role.REVIEWER else _role(job)),
             _read("shared/part") if partial else "",
+            section("What the reviewers said of the change as a whole", render_reviews(packet.reviews)),
             section("Findings for you to answer for", render_findings(packet.findings)),
             section("Comments by people", render_comments(packet.comments)),
             _check(job),
@@ -89,6 +91,8 @@ def _lens(job: Job) -> str:
         text = _read(name)
     else:
         text = paragraphs([_read("general"), name and f"Your lens is **{job.reviewer.lens}**: look at that above all."])
+    if name == "machine_text":
+        text = paragraphs([text, section("Signs to look for", "\n".join(job.packet.machine_text_signs))])
     if job.packet.document_type:
         return paragraphs([text, "This is a manuscript. Its type of document is:", fence(job.packet.document_type)])
     return text

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 
 from reviews.reviewers.briefing.listing import Listing, is_bounded, one_line
 from reviews.reviewers.job import Job
-from reviews.rules.record.packet import Comment, FindingBrief, Packet
+from reviews.rules.record.packet import Comment, FindingBrief, Packet, PeerReview
 from reviews.rules.record.phrases import place
 from reviews.rules.text import shorten
 
@@ -79,6 +79,7 @@ def render_ticket(job: Job) -> str:
     return paragraphs(
         [
             section("Ticket", text),
+            section("The spec", packet.spec, "The criteria below were taken from it."),
             section("Acceptance criteria", "\n".join(criteria)),
             section("Work items", "\n".join(items)),
         ]
@@ -102,9 +103,40 @@ def render_dossier(packet: Packet) -> str:
     )
     return paragraphs(
         [
+            *_whole_dossier(packet),
             section("Earlier findings", render_findings(packet.prior_findings), "A resolution is only a claim."),
             section("Settled findings", "\n".join(settled), "A person settled these. Do not raise them again."),
         ]
+    )
+
+
+def _whole_dossier(packet: Packet) -> list[str]:
+    """What the seat's earlier rounds decided, beyond the findings that this one audits."""
+    dossier = packet.dossier or {"verdicts": [], "findings": []}
+    verdicts = (
+        f"Round {one['round']} at {one['head'][:12]}: {one['outcome']}. "
+        + " ".join(r["message"] for r in one["reasons"])
+        for one in dossier["verdicts"]
+    )
+    listed = {finding.id for finding in (*packet.prior_findings, *packet.settled_findings)}
+    others = [FindingBrief.model_validate(one) for one in dossier["findings"] if one["id"] not in listed]
+    return [
+        section("Earlier verdicts", "\n".join(verdicts)),
+        section("Findings that are deferred or done", render_findings(others), "They need no answer."),
+    ]
+
+
+def render_reviews(reviews: list[PeerReview]) -> str:
+    return paragraphs(
+        _labelled(
+            {
+                "reviewer": one.reviewer,
+                "vote": one.vote or "",
+                "confidence": str(one.confidence or ""),
+                "summary": one.summary,
+            }
+        )
+        for one in reviews
     )
 
 
@@ -144,6 +176,7 @@ def _author_words(packet: Packet) -> str:
     return paragraphs(
         [
             section("The author's description", packet.author_claim, "A claim, not evidence."),
+            section("The author's account of the work", packet.handback, "A claim, not evidence."),
             section("Commits", paragraphs(commits), "Oldest first. Their messages are claims too."),
         ]
     )
@@ -173,12 +206,15 @@ def _finding(finding: FindingBrief) -> str:
             "category": finding.category,
             "class": finding.finding_class or "",
             "scope": "in scope" if finding.in_scope else "out of scope",
+            "in doubt": finding.doubt,
+            "kind": "its reviewer's objection to the change as a whole" if finding.objection else "",
             "criterion": str(finding.criterion or ""),
             "disposition": finding.disposition or "",
             "raised by": ", ".join(finding.raised_by),
             "detail": finding.detail,
             "evidence": finding.evidence,
             "suggested fix": finding.fix,
+            "dissent": "\n".join(f"{one.reviewer}: {one.title} {one.detail}".strip() for one in finding.dissents),
             "resolution": " ".join(filter(None, (claim.kind, claim.revision, claim.reason))) if claim else "",
         }
     )

@@ -108,6 +108,8 @@ def _observation(job: Job) -> dict[str, Schema]:
         "tag": _or_null(_choice(Tag)),
         "class": _choice(FindingClass) if lens_name(job) == "solo" else _or_null(_choice(FindingClass)),
     }
+    if job.reviewer.role is Role.REVIEWER:
+        fields["dissent"] = {"type": "boolean"}
     if lens_name(job) == "simplify":
         fields["must_fix"] = {"type": "boolean"}
     if job.packet.prior_findings:

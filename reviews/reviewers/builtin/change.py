@@ -1,6 +1,6 @@
 """The files under review, at the head and on the base."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from functools import cached_property
 
@@ -8,11 +8,11 @@ from reviews.reviewers import own_tools
 from reviews.reviewers.builtin.python import notebooks
 from reviews.reviewers.builtin.source import Source, parsed_language
 from reviews.reviewers.job import Job
-from reviews.rules.changes.diff import FileDiff, parse_diff
+from reviews.rules.changes.diff import FileDiff
 from reviews.rules.changes.files import ChangedFile, FileKind, describe
 from reviews.rules.changes.languages import PYTHON
 from reviews.rules.record.report import Observation
-from reviews.rules.text import decode, split_lines
+from reviews.rules.text import decode
 from reviews.sources.git import Git, GitError, git_environment
 
 MAX_FILE_BYTES = 1_000_000
@@ -112,24 +112,6 @@ class Change:
         """Also those that a rename turned into something that is not code."""
         retired = [file for file in self.files if file.moves_code and file.kind not in (FileKind.SOURCE, FileKind.TEST)]
         return {file.path for file in (*self.gone, *retired) if parsed_language(file.old_path) == PYTHON}
-
-    def texts(self) -> Iterator[tuple[ChangedFile, Lines, set[str]]]:
-        """Each file's numbered lines, and its lines on the base, for scans that need no parser.
-
-        Where the whole file is not at hand, these are the lines that the diff shows.
-        """
-        for source in self.sources:
-            yield source.file, dict(enumerate(source.lines, 1)), set(source.before.lines if source.before else ())
-        for path, text in self.job.documents.items():
-            yield self._unchanged(path), dict(enumerate(split_lines(text), 1)), set()
-        covered = {source.path for source in self.sources} | set(self.job.documents)
-        if self.job.git and all(file.path in covered or file.status == "deleted" for file in self.files):
-            return
-        for diff in parse_diff(self.job.packet.diff):
-            if diff.path not in covered:
-                lines = [line for hunk in diff.hunks for line in hunk.lines]
-                now = {line.new: line.text for line in lines if line.new}
-                yield describe(diff, self.job.config.files), now, {line.text for line in lines if line.old}
 
     def read(self, revision: str, paths: Iterable[str]) -> dict[str, Source]:
         """Other files of the repository."""

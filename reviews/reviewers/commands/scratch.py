@@ -15,6 +15,7 @@ from reviews.reviewers.commands.process import Runner
 from reviews.reviewers.job import Job
 from reviews.rules.changes.diff import SYMLINK_MODE
 from reviews.rules.text import decode
+from reviews.secrets.masking import mask
 from reviews.sources.git import Git, GitError
 
 _KEPT_VARIABLES = ("HOME", "USER", "LOGNAME", "SHELL", "LANG", "LANGUAGE", "TZ", "SSL_CERT_FILE", "SSL_CERT_DIR")
@@ -53,7 +54,7 @@ def scratch_copy(job: Job) -> Iterator[Runner]:
         confined = confinement(job, root, origin.objects if origin else None)
         for new in (folder, root / "tmp"):
             new.mkdir(mode=0o700)
-        (root / "packet.json").write_text(job.packet.model_dump_json(), encoding="utf-8")
+        (root / "packet.json").write_text(mask(job.packet.model_dump_json()), encoding="utf-8")
         if source and origin:
             _check_out(job, origin, folder, environment)
             if _LINK_IN_INDEX in (folder / ".git/index").read_bytes():

@@ -76,6 +76,6 @@ def packet_tools(job: Job, pages: Pages) -> list[Tool]:
 
     return [
         Tool("read_ticket", "The ticket, its criteria, the written rules and the changed files' names.", read_ticket),
-        Tool("read_findings", "The dossier: earlier findings, with their resolutions.", read_findings),
+        Tool("read_findings", "The dossier: earlier verdicts, and findings with their resolutions.", read_findings),
         Tool("read_diff", f"A page of the change, from 1. {HOW_LINES_READ}", pages.read, {"page": int}),
     ]

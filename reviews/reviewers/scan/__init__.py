@@ -7,10 +7,9 @@ from reviews.rules.changes.diff import FileDiff
 from reviews.rules.changes.files import ChangedFile
 from reviews.rules.record.report import Observation, Report
 from reviews.rules.text import counted
-from reviews.rules.vocabulary import Severity
+from reviews.rules.vocabulary import SCANNER, Severity
 from reviews.sources.git import Git
 
-SCAN = "scan"
 _MOST_FINDINGS = 500
 
 
@@ -35,7 +34,7 @@ def scan_change(diffs: list[FileDiff], files: list[ChangedFile], git: Git | None
     if len(found) > _MOST_FINDINGS:
         summary.append(f"Of {len(found):,} findings, the {_MOST_FINDINGS} most severe are listed.")
     findings = [masked(seen).model_copy(update={"index": index}) for index, seen in enumerate(found[:_MOST_FINDINGS])]
-    return Report(reviewer=SCAN, analyser=True, revision=head, summary=" ".join(summary), findings=findings)
+    return Report(reviewer=SCANNER, analyser=True, revision=head, summary=" ".join(summary), findings=findings)
 
 
 def _unfinished(cause: str) -> Observation:

@@ -3,8 +3,9 @@
 import re
 
 from reviews.rules.markdown import Document, read_markdown
-from reviews.rules.text import without_colour
+from reviews.rules.text import shorten, without_colour
 
+_LONGEST_CRITERION = 2_000
 # The possessive quantifiers keep a line of brackets from taking exponential time.
 _HEADING = re.compile(r"\s*(#{1,6}\s*)?[*_]*(?:acceptance|exit)\s+criteria\b[^\w(]*+(?>\(.*\))?\W*+", re.IGNORECASE)
 _BOLD_LINE = re.compile(r"\s{0,3}\*\*[^*]+\*\*:?")
@@ -32,6 +33,11 @@ def read_criteria_file(text: str) -> list[str]:
     if (sections := _sections(document)) and (criteria := [item for lines in sections for item in _typed(lines)]):
         return criteria
     return _typed(body)
+
+
+def as_one_criterion(body: str) -> str:
+    """A ticket that lists no criteria. Reviewers get its whole body beside this."""
+    return shorten(" ".join(" ".join(read_markdown(body).lines).split()), _LONGEST_CRITERION)
 
 
 def claimed_tickets(description: str) -> list[str]:
@@ -101,7 +107,3 @@ def _items(lines: list[str]) -> list[str]:
         else:
             continues = False
     return [" ".join(parts) for parts in items]
-
-
-def outside_fences(text: str) -> list[str]:
-    return read_markdown(text).lines

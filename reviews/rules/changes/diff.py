@@ -77,8 +77,22 @@ def parse_diff(text: str, limits: Limits | None = None) -> list[FileDiff]:
         _check_file_count(len(set(_NEW_SIDE.findall(text))) - 1, limits)
     files = _read_files(split_lines(text))
     if limits:
+        _refuse_series(files)
+    files = _one_per_path(files)
+    if limits:
         _check_file_count(len(files), limits)
     return files
+
+
+def _refuse_series(files: list[FileDiff]) -> None:
+    """Each patch of a series numbers its lines anew, so no line of a file that two of them edit can be placed."""
+    seen: dict[str, FileDiff] = {}
+    for file in files:
+        earlier = seen.get(file.path) or (seen.get(file.old_path) if file.status == "renamed" else None)
+        if earlier and (earlier.status, file.status) != ("deleted", "added"):
+            cause = f"The diff is a series of patches, and more than one of them changes {earlier.path}."
+            raise Refusal("bad_diff", f"{cause} Send one diff of the whole change, as `git diff BASE...HEAD` makes.")
+        seen[file.path] = file
 
 
 def _check_file_count(count: int, limits: Limits) -> None:
@@ -126,7 +140,7 @@ def _read_files(lines: list[str]) -> list[FileDiff]:
         raise _bad(at, f"the diff of {files[-1].path} is cut off before its first hunk")
     if not all(file.path for file in files):
         raise Refusal("bad_diff", "The diff cannot be read: a file has no name.")
-    return _one_per_path(files)
+    return files
 
 
 def render_diff(files: list[FileDiff]) -> str:

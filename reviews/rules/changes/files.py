@@ -132,6 +132,11 @@ def describe(file: FileDiff, table: FileTable, attributes: Collection[str] = ())
     )
 
 
+def paths_of(files: list[ChangedFile]) -> list[str]:
+    """A renamed file counts under both its names."""
+    return list(dict.fromkeys(path for file in files for path in (file.path, file.old_path)))
+
+
 def is_lfs_pointer(file: FileDiff) -> bool:
     """The diff shows the few lines that stand for a file which Git LFS keeps elsewhere, and nothing more."""
     if len(file.hunks) != 1 or len(lines := file.hunks[0].lines) > 12:

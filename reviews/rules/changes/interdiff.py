@@ -1,6 +1,6 @@
 """What differs between two revisions of a change, judged by their diffs alone, so that a rebase is no change."""
 
-from collections import Counter
+from collections import Counter, deque
 from dataclasses import replace
 
 from reviews.rules.changes.diff import FileDiff, Hunk, Line
@@ -10,7 +10,7 @@ _CONTEXT = 3
 
 
 def fingerprint(files: list[FileDiff]) -> str:
-    """The same for two revisions that make the same edits, wherever the base has put them."""
+    """The same for two revisions that make the same edits after the same lines, whatever those lines' numbers."""
     edits = [
         [file.path, file.old_path, file.mode, file.blobs if file.binary else "", _edits(file)]
         for file in sorted(files, key=lambda file: file.path)
@@ -37,13 +37,22 @@ def change_since(then: list[FileDiff], now: list[FileDiff]) -> list[FileDiff]:
 
 
 def _edits(file: FileDiff) -> list[str]:
-    return [line.sign + line.text for hunk in file.hunks for line in hunk.lines if line.sign != " "]
+    """Each edited line, with the base's lines above it: the same text in another place is another edit."""
+    edits = []
+    for hunk in file.hunks:
+        above: deque[str] = deque(maxlen=_CONTEXT)
+        for line in hunk.lines:
+            if line.sign != " ":
+                edits.append("\n".join([*above, line.sign + line.text]))
+            if line.sign != "+":
+                above.append(line.text)
+    return edits
 
 
 def _hunks_since(before: FileDiff, file: FileDiff) -> list[Hunk]:
     old = [line for hunk in before.hunks for line in hunk.lines if line.sign != " "]
     new = [(place, line) for hunk in file.hunks for place, line in hunk.placed() if line.sign != " "]
-    pairs = _common([line.sign + line.text for line in old], [line.sign + line.text for _, line in new])
+    pairs = _common(_edits(before), _edits(file))
     added: set[int] = set()
     removed: dict[int, list[str]] = {}
     shift, at_old, at_new = 0, 0, 0

@@ -31,6 +31,14 @@ class PathMapper:
             self._mapped[path] = self._find(path) or path
         return self._mapped[path]
 
+    def exists(self, path: str) -> bool:
+        return path in self._changed or path in self._files
+
+    def ending_with(self, path: str) -> list[str]:
+        """The files that a tool could mean by it, if it ran in a subfolder."""
+        ending = "/" + _fold(plain_path(path))
+        return [file for file in self._by_name.get(ending.rpartition("/")[2], []) if _fold(file).endswith(ending)]
+
     @cached_property
     def _files(self) -> frozenset[str]:
         # The changed files include deleted ones, which the head no longer has.
@@ -64,8 +72,11 @@ class PathMapper:
             if fits := [file for file in namesakes if _fold(file) == _fold(tail)]:
                 return _only(fits)
         # A tool that ran in a subfolder leaves the start of the path out.
-        ending = "/" + _fold(path)
-        return None if is_rooted else _only([file for file in namesakes if _fold(file).endswith(ending)])
+        return None if is_rooted else _only(self.ending_with(path))
+
+
+def is_in_dependency(path: str) -> bool:
+    return not _DEPENDENCY_FOLDERS.isdisjoint(plain_path(path).split("/"))
 
 
 def plain_path(path: str) -> str:

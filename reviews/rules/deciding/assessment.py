@@ -30,12 +30,17 @@ def is_open_question(finding: FindingRecord) -> bool:
 
 
 def is_scorable(finding: FindingRecord) -> bool:
-    return is_open_question(finding) and finding.criterion is None
+    return is_open_question(finding) and not _is_fact(finding)
+
+
+def _is_fact(finding: FindingRecord) -> bool:
+    """An unmet criterion, a vote and what the scan saw are not matters of confidence."""
+    return finding.criterion is not None or finding.objection or finding.scanned
 
 
 def below_threshold(policy: Policy, finding: FindingRecord) -> int | None:
     confidence = finding.score.confidence if finding.score else finding.confidence
-    if policy.scoring.enabled and finding.criterion is None and confidence and confidence < policy.scoring.threshold:
+    if policy.scoring.enabled and not _is_fact(finding) and confidence and confidence < policy.scoring.threshold:
         return confidence
     return None
 
@@ -60,7 +65,7 @@ def concerns(policy: Policy, record: RoundRecord) -> list[FindingRecord]:
 
     def is_concern(finding: FindingRecord) -> bool:
         raisers = set(finding.reviewers) - gates
-        if not raisers or (finding.alert and not finding.in_scope):
+        if not raisers or finding.scanned or (finding.alert and not finding.in_scope):
             return False
         # One that an earlier round left open is still owed its ruling.
         if raisers & dissenters or (finding.carried and finding.severity.serious):

@@ -4,9 +4,12 @@ from typing import Literal, NamedTuple
 
 from reviews.rules.policy.policy import Policy
 from reviews.rules.record.opening import Prior
+from reviews.rules.record.phrases import who
 from reviews.rules.record.record import REVIEW_STAGES, AssignmentRecord, AuditEntry, FindingRecord, RoundRecord
 from reviews.rules.record.report import AuditAnswer, Report
-from reviews.rules.vocabulary import CriterionStatus, Role, Route, Stage, Status
+from reviews.rules.vocabulary import SCANNER, AssignmentState, CriterionStatus, Role, Route, Stage, Status, Vote
+
+_SHORTEST_ARGUMENT = 3  # words
 
 
 class _Answer(NamedTuple):
@@ -27,15 +30,18 @@ class _Witness:
         criteria = [answer for _, report in reports for answer in report.criteria]
         unmet = {answer.number for answer in criteria if answer.status is not CriterionStatus.MET}
         self.met = {answer.number for answer in criteria} - unmet
+        self.vote = next((report.vote for _, report in reports if report.vote), None)
 
     def answer(self, finding: Prior | FindingRecord) -> _Answer:
         if given := self.answers.get(finding.id):
             return _Answer(self.name, given.accepted, given.note)
         if finding.criterion in self.met:
             return _Answer(self.name, True, "The criterion is now met.")
+        if finding.objection and self.vote in (Vote.MERGE, Vote.REJECT):
+            return _Answer(self.name, self.vote is Vote.MERGE, f"It now votes to {self.vote}.")
         # A builtin has the name of its lens, as a model has, but could never have raised what the model did.
         namesake = isinstance(finding, Prior) and self.name in finding.judged_by
-        has_read = self.read is None or finding.path is None or finding.path in self.read
+        has_read = self.read is None or finding.path is None or finding.path in self.read or bool(finding.doubt)
         if self.analyser and has_read and not namesake:
             return _Answer(self.name, True, "It ran again and no longer reports this.")
         return _Answer(self.name, None, "")
@@ -48,7 +54,8 @@ def audit(policy: Policy, record: RoundRecord) -> list[AuditEntry]:
     required = {a.reviewer for a in record.assignments if a.required and not a.trial}
     raised = {finding.id: finding for finding in record.findings if not finding.trial}
     personal = {
-        answer.finding: _Answer(answer.by, answer.accepted, answer.reason) for answer in record.personal_answers
+        one.finding: _Answer(who(one.by, one.by_kind, author=one.by_author), one.accepted, one.reason)
+        for one in record.personal_answers
     }
     mended = mended_in_round(record)
 
@@ -68,7 +75,8 @@ def audit(policy: Policy, record: RoundRecord) -> list[AuditEntry]:
             if again is None:
                 entries.append(_entry(prior, [answer for answer in answers if answer.accepted]))
             continue
-        if again and again.disposition and not again.disposition.audited:
+        is_claim_on_deferred = _audits_all(record) and prior.disposition is Route.DEFER
+        if again and again.disposition and not again.disposition.audited and not is_claim_on_deferred:
             entries.append(_entry(prior, [], settled=True))
             continue
         if again:
@@ -104,6 +112,8 @@ def mended_in_round(record: RoundRecord) -> dict[str, _Answer]:
                 continue
             answer = gate.answer(subject)
             arguable = bool(finding and finding.must_fix and not finding.severity.serious)
+            if record.rules_version > 1:
+                arguable = arguable and len(answer.note.split()) >= _SHORTEST_ARGUMENT
             raised_again = finding and any(source.assignment == assignment.id for source in finding.sources)
             if answer.accepted and not raised_again and (arguable or Stage.FIX in applied):
                 mended[key] = answer
@@ -148,11 +158,25 @@ def let_go(record: RoundRecord, priors: list[Prior]) -> set[str]:
 
 
 def owed_features(record: RoundRecord, status: str) -> list[AuditEntry]:
-    return [entry for entry in record.audit if entry.status == status and entry.disposition is Route.FEATURE]
+    """Where every resolution is audited, one that is refused is owed whatever its finding's disposition."""
+    all_count = status == "refused" and _audits_all(record)
+    return [
+        entry
+        for entry in record.audit
+        if entry.status == status
+        if entry.disposition is Route.FEATURE or (all_count and (entry.resolution or entry.disposition is Route.DEFER))
+    ]
+
+
+def _audits_all(record: RoundRecord) -> bool:
+    return record.policy.later_rounds.audit == "all"
 
 
 def _witnesses(record: RoundRecord) -> dict[str, _Witness]:
     by_name: dict[str, list[tuple[AssignmentRecord, Report]]] = {}
+    if record.opening.scanned:
+        scan = AssignmentRecord(reviewer=SCANNER, state=AssignmentState.REPORTED, analyser=True)
+        by_name[SCANNER] = [(scan, Report())]
     for assignment, report in record.reports(*REVIEW_STAGES) + record.reports(Stage.GATE)[-1:]:
         by_name.setdefault(assignment.reviewer, []).append((assignment, report))
     return {name: _Witness(own) for name, own in by_name.items()}

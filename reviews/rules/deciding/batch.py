@@ -2,13 +2,17 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from reviews.rules.deciding.scope import Scope, ScopeMap
 from reviews.rules.deciding.tagging import class_of, tag_of
-from reviews.rules.matching.join import Claim, Group, Member, join
+from reviews.rules.matching.join import Claim, Group, Member, argues_against, join
 from reviews.rules.policy.policy import Policy
+from reviews.rules.record.packet import Dissent
 from reviews.rules.record.record import AssignmentRecord, EarlierDecision, FindingRecord, Source
-from reviews.rules.vocabulary import SECURITY, ReviewerKind, Severity, highest
+from reviews.rules.vocabulary import SCANNER, SECURITY, Placement, ReviewerKind, Severity, highest
+
+_STRONGEST_PLACE = [Placement.PLACED, Placement.UNKNOWN, Placement.ELSEWHERE]
 
 
 @dataclass
@@ -25,8 +29,15 @@ class Draft:
     @classmethod
     def of(cls, finding: FindingRecord, sources: list[Source]) -> "Draft":
         keeps_scope = finding.in_scope and (finding.earlier or finding.carried)
-        scope = Scope(True, finding.scope) if keeps_scope else None
+        scope = scope_of(finding) if keeps_scope else None
         return cls(sources, finding.id, finding.earlier, finding.carried, scope, [finding.id])
+
+
+def scope_of(finding: FindingRecord) -> Scope:
+    """As an earlier join decided it."""
+    unplaced = finding.doubt and any(source.unlocated_because for source in finding.sources)
+    placement = Placement.UNKNOWN if unplaced else Placement.PLACED if finding.in_scope else Placement.ELSEWHERE
+    return Scope(placement, finding.scope, finding.beyond_bound)
 
 
 def group_sources(policy: Policy, sources: list[Source]) -> list[list[Source]]:
@@ -69,16 +80,18 @@ def describe_finding(
     policy: Policy, draft: Draft, assignments: Mapping[int, AssignmentRecord], scopes: ScopeMap
 ) -> FindingRecord:
     counting = [source for source in draft.sources if not source.trial] or draft.sources
-    lead = counting[0]
-    placed = next((source for source in counting if source.line), None) or next((s for s in counting if s.path), lead)
     by = [assignments[source.assignment] for source in counting if source.assignment in assignments]
     analysers = {a.id for a in by if a.analyser}
     look_up = scopes.in_change if draft.carried else scopes.as_new
     found = [look_up(source, analyser=source.assignment in analysers) for source in counting]
-    scope = draft.known_scope or next((scope for scope in found if scope.inside), found[0])
-    severity = highest(source.severity for source in counting)
+    scope = draft.known_scope or min(found, key=lambda scope: _STRONGEST_PLACE.index(scope.placement))
+    weight = weigh(policy, counting, in_scope=scope.inside)
+    lead, severity = weight.speaker, weight.severity
+    placed = next((source for source in counting if source.line), None) or next((s for s in counting if s.path), lead)
     reviewers = list(dict.fromkeys(source.reviewer for source in counting))
     alert = any(source.is_security_blocker for source in counting)
+    doubts = [source.unlocated_because for source in counting if scope.placement is Placement.UNKNOWN]
+    doubts += ["Its report does not say how severe it is."] if weight.is_guess else []
     return FindingRecord(
         id=draft.id,
         title=lead.title,
@@ -90,25 +103,77 @@ def describe_finding(
         end_line=placed.end_line,
         severity=severity,
         severities=[level for level in Severity if any(source.severity is level for source in counting)],
-        category=SECURITY if alert else next((source.category for source in counting if source.category), ""),
+        category=SECURITY if alert else _category(counting),
         finding_class=class_of(policy, counting),
         in_scope=scope.inside,
         scope=scope.reason,
         beyond_bound=scope.beyond_bound,
+        doubt=" ".join(dict.fromkeys(filter(None, doubts))),
         criterion=lead.criterion,
+        objection=any(source.objection for source in counting),
         raised_by=[] if lead.trial else reviewers,
+        dissents=_dissents(draft, assignments),
         agreement=len(reviewers),
         families=len({a.usage.family for a in by if a.usage.family}),
         independent=len(reviewers) == 1 or not any(_could_see_peers(a, assignments) for a in by),
-        confidence=max((source.confidence for source in counting if source.confidence), default=None),
+        confidence=weight.confidence,
         tag=tag_of(policy, severity, counting),
         must_fix=any(source.must_fix for source in counting),
         alert=alert,
+        scanned=SCANNER in reviewers,
+        suppressed=any(source.suppressed for source in counting),
         trial=lead.trial,
         carried=draft.carried,
         earlier=draft.earlier,
         sources=draft.sources,
     )
+
+
+class Weight(NamedTuple):
+    speaker: Source  # whose words the finding has
+    severity: Severity
+    confidence: int | None
+    is_guess: bool = False  # it is taken for a major, since a report left its severity open
+
+
+def weigh(policy: Policy, sources: list[Source], *, in_scope: bool) -> Weight:
+    """Where confidence decides, severity and confidence come from one observation, so neither borrows the other."""
+    speaker, weighed = sources[0], sources
+    if policy.scoring.enabled:
+        passing = [one for one in sources if (one.confidence or 10) >= policy.scoring.threshold]
+        deciding = [one for one in sources if one.is_security_blocker or one.reviewer == SCANNER] or passing
+        speaker = min(deciding, key=_most_severe) if deciding else min(sources, key=_most_confident)
+        weighed = [speaker]
+    severity = highest(source.severity for source in weighed)
+    confidence = max((source.confidence for source in weighed if source.confidence), default=None)
+    # Another reviewer's grade answers the question that a foreign report left open.
+    is_guess = in_scope and not severity.serious and all(source.severity_unknown for source in sources)
+    return Weight(speaker, Severity.MAJOR if is_guess else severity, confidence, is_guess)
+
+
+def _most_severe(source: Source) -> tuple[int, int]:
+    return source.severity.rank, -(source.confidence or 0)
+
+
+def _most_confident(source: Source) -> tuple[int, int]:
+    return -(source.confidence or 0), source.severity.rank
+
+
+def _category(sources: list[Source]) -> str:
+    """A serious claim about security keeps that category, whoever leads the finding."""
+    guarded = (SECURITY for source in sources if source.category == SECURITY and source.severity.serious)
+    return next(guarded, "") or next((source.category for source in sources if source.category), "")
+
+
+def _dissents(draft: Draft, assignments: Mapping[int, AssignmentRecord]) -> list[Dissent]:
+    raisers = {source.reviewer for source in draft.sources}
+    return [
+        Dissent(reviewer=a.reviewer, title=said.title, detail=said.detail)
+        for a in assignments.values()
+        if a.report and a.report.dissents and not (a.trial or a.void or a.reviewer in raisers)
+        for said in a.report.dissents
+        if (draft.id and said.finding == draft.id) or argues_against(said, draft.sources)
+    ]
 
 
 def _could_see_peers(assignment: AssignmentRecord, others: Mapping[int, AssignmentRecord]) -> bool:

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from reviews.rules.deciding.batch import weigh
 from reviews.rules.deciding.roster import choose_roster
 from reviews.rules.deciding.tagging import class_of, tag_of
 from reviews.rules.policy.policy import Policy
@@ -9,7 +10,7 @@ from reviews.rules.policy.reviewer import Reviewer
 from reviews.rules.record.opening import Roster
 from reviews.rules.record.record import REVIEW_STAGES, AssignmentRecord, FindingRecord, RoundRecord
 from reviews.rules.text import listed
-from reviews.rules.vocabulary import CiState, ReviewerKind, Role, Stage, highest
+from reviews.rules.vocabulary import CiState, ReviewerKind, Role, Stage
 
 
 @dataclass(frozen=True)
@@ -90,10 +91,9 @@ def _panel(record: RoundRecord, policy: Policy) -> list[Reviewer]:
     panel = policy.with_role(Role.REVIEWER)
     lenses = policy.lenses + (policy.tiers.lenses if policy.tiers.enabled else [])
     if not any(not reviewer.trial for reviewer in panel) or policy.model:
-        rest = [reviewer for reviewer in had if all(reviewer.name != one.name for one in panel + given)]
-        if lenses == record.policy.lenses + (record.policy.tiers.lenses if record.policy.tiers.enabled else []):
-            return panel + rest + given
-        panel += [one for one in rest if one.lens in ("", policy.later_rounds.regression_lens, *lenses)]
+        # Only builtins and models fill lenses. A linter or a bot that the round's policy listed would not be there.
+        rest = [one for one in had if (one.builtin or one.model) and all(one.name != other.name for other in panel)]
+        panel += [one for one in rest if one.lens in (policy.later_rounds.regression_lens, *lenses)]
         filled = [reviewer.lens for reviewer in panel + given if not reviewer.trial]
         for lens in lenses:
             if lens in filled:
@@ -114,16 +114,16 @@ def _raised_by_the_rest(
     if not sources:
         return None
     counting = [source for source in sources if not source.trial] or sources
-    severity = highest(source.severity for source in counting)
+    weight = weigh(policy, counting, in_scope=finding.in_scope)
     return finding.model_copy(
         update={
             "sources": sources,
             "trial": counting[0].trial,
-            "severity": severity,
-            "confidence": max((source.confidence for source in counting if source.confidence), default=None),
+            "severity": weight.severity,
+            "confidence": weight.confidence,
             "alert": any(source.is_security_blocker for source in counting),
             "must_fix": any(source.must_fix for source in counting),
-            "tag": tag_of(policy, severity, counting),
+            "tag": tag_of(policy, weight.severity, counting),
             "finding_class": class_of(policy, counting),
         }
     )

@@ -47,12 +47,12 @@ def unread_files(record: RoundRecord) -> list[ChangedFile]:
         file
         for file in record.opening.profile.files
         # A diff does not show a binary file, so only a reviewer that names it has read it.
-        if file.content_changed and file.path not in read and (file.binary or not everything)
+        if (file.content_changed or file.moves_code) and file.path not in read and (file.binary or not everything)
     ]
 
 
 def must_be_read(file: ChangedFile, surface: Surface) -> bool:
-    return file.is_code or (surface is not Surface.REVIEW and file.kind is not FileKind.BINARY)
+    return file.changes_code or (surface is not Surface.REVIEW and file.kind is not FileKind.BINARY)
 
 
 def telemetry(assignments: list[AssignmentRecord]) -> Telemetry:
@@ -66,10 +66,11 @@ def telemetry(assignments: list[AssignmentRecord]) -> Telemetry:
     return Telemetry(
         seconds=_wall_time(own),
         stages={stage: _wall_time(a for a in own if a.stage is stage) for stage in dict.fromkeys(a.stage for a in own)},
-        reviewers=len({a.reviewer for a in assignments if a.role is not Role.CHECK}),
+        reviewers=len({a.reviewer for a in assignments if a.role not in (Role.CHECK, Role.SCAN)}),
         tokens=sum(tokens) if tokens else None,
         cost=round(sum(costs), 6) if costs else None,
         unmetered=sorted({a.reviewer for a in metered if a.usage.input_tokens is None or a.usage.cost is None}),
+        unpriced=sorted({a.reviewer for a in metered if a.usage.cost is None}),
     )
 
 
@@ -82,6 +83,14 @@ def over_budget(policy: Policy, record: RoundRecord, *, warn: bool = False) -> s
     if (used.tokens or 0) >= tokens:
         return f"The round used {used.tokens:,} tokens, against a budget of {tokens:,}."
     return ""
+
+
+def running_long(policy: Policy, record: RoundRecord, now: datetime) -> str:
+    """The notice of a round that is still at work, and past the budget's warning."""
+    so_far = [a.model_copy(update={"ended_at": a.ended_at or now}) for a in record.assignments]
+    cause = over_budget(policy, record.model_copy(update={"assignments": so_far}), warn=True)
+    stop = f"It is still running, and stops at {policy.budget.stop_minutes:g} minutes"
+    return cause and f"{cause} {stop} or {policy.budget.stop_tokens:,} tokens."
 
 
 def _wall_time(assignments: Iterable[AssignmentRecord]) -> float:

@@ -1,18 +1,22 @@
 """What is done to a report once, on entry, so that every later rule can take it as it is."""
 
+import re
 from collections.abc import Callable, Collection
 
 from reviews.errors import MalformedReport
+from reviews.rules.changes.files import ChangedFile
 from reviews.rules.deciding.assessment import dissents
-from reviews.rules.globs import matches
+from reviews.rules.deciding.scope import ScopeMap
 from reviews.rules.policy.policy import Policy
 from reviews.rules.policy.reviewer import Reviewer
-from reviews.rules.record.packet import Criterion, Packet
+from reviews.rules.record.packet import FindingBrief, Packet
+from reviews.rules.record.phrases import place
 from reviews.rules.record.report import CriterionAnswer, Observation, Report
 from reviews.rules.text import listed, shorten
-from reviews.rules.vocabulary import SECURITY, CriterionStatus, ReviewerKind, Role, Severity
+from reviews.rules.vocabulary import SECURITY, CriterionStatus, ReviewerKind, Role, Severity, Vote
 
 _SHORTEST_REVISION = 7
+_ID = re.compile(r"[isv]\d+-F\d+")
 
 
 def is_analyser(reviewer: Reviewer, report: Report) -> bool:
@@ -39,48 +43,90 @@ def refuse_without_vote(policy: Policy, reviewer: Reviewer, report: Report) -> N
         raise MalformedReport("The report has no vote: merge, revise or reject.")
 
 
-def files_read(reviewer: Reviewer, report: Report, claimed: list[str] | None, packet: Packet) -> list[str] | None:
-    globs = reviewer.reads if reviewer.reads is not None else report.reads
-    if globs is None:
-        return claimed
-    earlier = [finding.path for finding in packet.prior_findings if finding.path]
-    shown = [file.path for file in packet.files if not file.binary]
-    paths = claimed if claimed is not None else dict.fromkeys([*shown, *earlier])
-    return [path for path in paths if matches(path, globs)]
+def with_subjects(report: Report, subjects: list[FindingBrief], known: Collection[str]) -> Report:
+    """Teams' own prompts have an assessor repeat a finding's words, and not its id."""
+
+    def named(words: str) -> str:
+        if words in known or _ID.fullmatch(words):
+            return words
+        if len(subjects) == 1 == len(report.scores) + len(report.rulings):
+            return subjects[0].id
+        said = _words(words)
+        shares = sorted(
+            (len(said & _words(f"{place(one)} {one.title}")), len(said & _words(one.detail)), one.id)
+            for one in subjects
+        )
+        *rest, best = shares or [(0, 0, words)]
+        is_clear = 2 * (best[0] + best[1]) >= len(said) > 0 and all(other[:2] < best[:2] for other in rest)
+        return best[2] if is_clear else words
+
+    scores = [score.model_copy(update={"finding": named(score.finding)}) for score in report.scores]
+    rulings = [ruling.model_copy(update={"finding": named(ruling.finding)}) for ruling in report.rulings]
+    return report.model_copy(update={"scores": scores, "rulings": rulings})
 
 
-def complete(
-    policy: Policy, reviewer: Reviewer, report: Report, criteria: list[Criterion], normalise: Callable[[str], str]
-) -> Report:
-    """Normalise paths, and give each unmet criterion and each bare dissent an observation of its own."""
-    paths = {path: normalise(path) for path in {observation.path for observation in report.findings} if path}
-    findings = []
-    for observation in report.findings:
-        update: dict[str, object] = {}
-        if observation.path and paths[observation.path] != observation.path:
-            update["path"] = paths[observation.path]
-        if reviewer.lens == SECURITY and not observation.category:
-            update["category"] = SECURITY
-        if observation.tag and is_analyser(reviewer, report):
-            update["tag"] = None
-        findings.append(observation.model_copy(update=update) if update else observation)
+def _words(text: str) -> set[str]:
+    return set(re.findall(r"\w{2,}|\d", text.casefold()))
 
+
+def located(report: Report, locate: Callable[[Observation], Observation], files: list[ChangedFile]) -> Report:
+    """Every claim at its place in the revision. What the change itself has suppressed is a claim like any other."""
+    scopes, findings, skipped = ScopeMap(files), list(map(locate, report.findings)), []
+    for entry in report.skipped:
+        hidden = entry.in_source and locate(entry.in_source)
+        if hidden and scopes.in_change(hidden, analyser=False).inside:
+            findings.append(hidden.model_copy(update={"index": entry.index, "suppressed": True}))
+        else:
+            skipped.append(entry.model_copy(update={"in_source": None}))
+    findings.sort(key=lambda seen: seen.index)
+    against = list(map(locate, report.dissents))
+    return report.model_copy(update={"findings": findings, "skipped": skipped, "dissents": against})
+
+
+def complete(policy: Policy, reviewer: Reviewer, report: Report, packet: Packet, *, person: bool = False) -> Report:
+    """Give each unmet criterion, and each vote against the change that no finding explains, an observation."""
+    findings = [_as_meant(reviewer, report, seen) for seen in report.findings]
     answers = list(report.criteria)
     if reviewer.role is Role.GATE:
-        silent = [c.number for c in criteria if all(answer.number != c.number for answer in answers)]
+        silent = [c.number for c in packet.criteria if all(answer.number != c.number for answer in answers)]
         answers += [
             CriterionAnswer(number=n, status=CriterionStatus.MISSING, note="The gate did not answer.") for n in silent
         ]
-    texts = {criterion.number: criterion.text for criterion in criteria}
+    texts = {criterion.number: criterion.text for criterion in packet.criteria}
     added = [
         _unmet(answer, texts.get(answer.number, "")) for answer in answers if answer.status is not CriterionStatus.MET
     ]
-    if policy.takes_votes and dissents(report) and not findings and not added:
-        title = shorten(report.summary.strip().split("\n")[0], 200) or f"Votes to {report.vote}, and gives no reason"
-        added = [Observation(title=title, detail=report.summary, severity=Severity.MAJOR)]
-    start = len(findings) + len(report.skipped)
-    findings += [observation.model_copy(update={"index": start + n}) for n, observation in enumerate(added)]
-    return report.model_copy(update={"findings": findings, "criteria": answers})
+    reviews = reviewer.role is Role.REVIEWER and not reviewer.trial
+    objects = reviews and (
+        (report.vote is Vote.REJECT and reviewer.required) or (person and report.vote in (Vote.REVISE, Vote.REJECT))
+    )
+    scopes = ScopeMap(packet.files, packet.bound)
+    explained = bool(added) or any(o.severity.serious and scopes.in_change(o, analyser=False).inside for o in findings)
+    if policy.takes_votes and reviewer.role is Role.REVIEWER and dissents(report):
+        # A ruling on one small finding must not clear a rejection of the whole approach.
+        says_more = bool(report.summary.strip()) and (report.vote is Vote.REJECT or not explained)
+        added += [_objection(reviewer, report, packet)] if says_more or not (findings or added) else []
+    elif objects and not explained:
+        added.append(_objection(reviewer, report, packet))
+    start = 1 + max((one.index for part in (findings, report.skipped, report.dissents) for one in part), default=-1)
+    findings += [seen.model_copy(update={"index": start + n, "located": True}) for n, seen in enumerate(added)]
+    return report.model_copy(update={"findings": findings, "criteria": answers, "objects": objects})
+
+
+def _as_meant(reviewer: Reviewer, report: Report, seen: Observation) -> Observation:
+    update: dict[str, object] = {}
+    # The security lens names kinds of weakness, such as `crypto`, and none of them makes its blocker a lesser one.
+    if reviewer.lens == SECURITY and (not seen.category or seen.severity.serious):
+        update["category"] = SECURITY
+    if seen.tag and is_analyser(reviewer, report):
+        update["tag"] = None
+    return seen.model_copy(update=update) if update else seen
+
+
+def _objection(reviewer: Reviewer, report: Report, packet: Packet) -> Observation:
+    title = shorten(report.summary.strip().split("\n")[0], 200) or f"Votes to {report.vote}, and gives no reason"
+    earlier = next((one.id for one in packet.prior_findings if one.objection and reviewer.name in one.raised_by), "")
+    return Observation(title=title, detail=report.summary, severity=Severity.MAJOR, objection=True, finding=earlier)
 
 
 def _unmet(answer: CriterionAnswer, text: str) -> Observation:

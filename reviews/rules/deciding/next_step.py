@@ -4,11 +4,12 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from reviews.rules.deciding.assessment import concerns, dissents, is_open_question, is_scorable
-from reviews.rules.deciding.audit import owed_features, unconfirmed
+from reviews.rules.deciding.audit import unconfirmed
 from reviews.rules.deciding.coverage import failed_check, over_budget, required_gaps
+from reviews.rules.deciding.owed import revision_request
 from reviews.rules.deciding.routing import propose
 from reviews.rules.deciding.tagging import untagged
-from reviews.rules.deciding.verdict import decide, open_features
+from reviews.rules.deciding.verdict import decide
 from reviews.rules.globs import matches
 from reviews.rules.policy.policy import Policy
 from reviews.rules.policy.reviewer import Reviewer
@@ -16,7 +17,7 @@ from reviews.rules.record.opening import Skip
 from reviews.rules.record.record import REVIEW_STAGES, FindingRecord, RoundRecord
 from reviews.rules.vocabulary import AssignmentState, Outcome, ReviewerKind, Role, Route, Severity, Stage, Tag
 
-JOINED_STAGES = (*REVIEW_STAGES, Stage.GATE)
+JOINED_STAGES = (Stage.SCAN, *REVIEW_STAGES, Stage.GATE)
 CHECK_ATTEMPTS = {Stage.FIX: 2, Stage.POLISH: 3}
 
 
@@ -164,24 +165,24 @@ def _fixer(policy: Policy, record: RoundRecord) -> Reviewer | None:
 
 def _fix(policy: Policy, record: RoundRecord) -> Step | None:
     fixer = _fixer(policy, record)
-    if fixer is None or not policy.gate.enabled or record.in_stage(Stage.GATE, 2):
+    if fixer is None or not (policy.gate.enabled or policy.adjudication.enabled) or record.in_stage(Stage.GATE, 2):
         return None
     done = record.in_stage(Stage.FIX)
     if not done:
         if decide(policy, record).outcome is not Outcome.CHANGES_REQUESTED:
             return None
-        owed = [entry.finding for entry in owed_features(record, "refused")]
-        return Assign([Task(fixer, Stage.FIX, 1, list(dict.fromkeys(owed + [f.id for f in open_features(record)])))])
+        return Assign([Task(fixer, Stage.FIX, 1, revision_request(record))])
     if step := _take_commits(policy, record, Stage.FIX):
         return step
-    if any(not fix.applied for fix in record.fixes):
+    if not policy.gate.enabled or any(not fix.applied for fix in record.fixes):
         return None
     return Assign([Task(gate, Stage.GATE, 2, done[0].subjects) for gate in policy.with_role(Role.GATE)])
 
 
 def _polish(policy: Policy, record: RoundRecord) -> Step | None:
     fixer = _fixer(policy, record)
-    if fixer is None:
+    # Without a gate, the commits of the revision wait for the next round, and so does all that would build on them.
+    if fixer is None or (record.in_stage(Stage.FIX) and not policy.gate.enabled):
         return None
     if record.in_stage(Stage.POLISH):
         return _take_commits(policy, record, Stage.POLISH)

@@ -68,12 +68,13 @@ def _audited(record: RoundRecord) -> RoundRecord:
 
 
 def _rerouted(finding: FindingRecord, before: Proposal, after: Proposal) -> FindingRecord:
-    amended = finding.decided_by_person and finding.disposition is not finding.proposed
+    amended = finding.decision_stands and finding.disposition is not finding.proposed
     if amended or (before.route, before.contested) == (after.route, after.contested):
         return finding
     update = {"proposed": after.route, "proposal_reason": after.reason, "contested": after.contested}
     return finding.model_copy(
-        update=update | {"disposition": finding.disposition and after.route, "decided_by_person": False}
+        update=update
+        | {"disposition": finding.disposition and after.route, "decided_by_person": False, "decided_by_kind": None}
     )
 
 

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 
-from reviews.rules.changes.files import ChangedFile
+from reviews.rules.changes.files import ChangedFile, paths_of
 from reviews.rules.globs import matches
 from reviews.rules.policy.policy import Policy, Tiers
 from reviews.rules.record.opening import LastRound, Profile, Roster, Skip
@@ -30,6 +30,10 @@ def choose_roster(policy: Policy, profile: Profile) -> Roster:
     skipped = [Skip(name=r.name, reason=choice.left_out[r.lens]) for r in panel if r.lens in choice.left_out]
     aside = {*choice.left_out, *choice.reserve, choice.simplify}
     first = [r for r in panel if r not in on_call and not (r.lens and r.lens in aside)]
+    if (choice.tier is Tier.TINY or choice.prose) and any(r.required and not r.trial for r in first):
+        reason = f"It is optional, and the change is {'prose' if choice.prose else 'tiny'}."
+        skipped += [Skip(name=r.name, reason=reason) for r in first if not r.required]
+        first = [r for r in first if r.required]
 
     resting = []
     if last := profile.last_round:
@@ -40,7 +44,7 @@ def choose_roster(policy: Policy, profile: Profile) -> Roster:
                 lenses = [*policy.tiers.perspectives, *policy.tiers.prose_lenses, *policy.lenses]
                 resting = [r for r in first if r.lens in lenses and r.name in last.cleared]
         skipped += [
-            Skip(name=r.name, reason="It did not object last round; the regression check covers it.") for r in resting
+            Skip(name=r.name, reason="It has no objection standing; the regression check covers it.") for r in resting
         ]
         first = [r for r in first if r not in resting]
     names = {r.name for r in first if not r.trial}
@@ -84,7 +88,8 @@ def _forced(tiers: Tiers, profile: Profile) -> bool:
 
 
 def _choose_by_tier(tiers: Tiers, profile: Profile, choice: _Choice) -> None:
-    choice.risk = _risk(tiers, profile, choice.why)
+    choice.risk, why = risk_of(tiers, profile.files)
+    choice.why += filter(None, [why])
     choice.tier = _tier(tiers, profile, choice.risk, choice.why)
     manuscripts = [file.path for file in profile.files if matches(file.path, tiers.manuscript_paths)]
     choice.prose = bool(manuscripts or profile.document_type)
@@ -121,15 +126,14 @@ def _choose_perspectives(tiers: Tiers, profile: Profile, choice: _Choice) -> Non
     choice.leave_out([lens for lens in tiers.perspectives if lens not in kept], "It runs only at the full tier.")
 
 
-def _risk(tiers: Tiers, profile: Profile, why: list[str]) -> Risk:
-    paths = list(dict.fromkeys(path for file in profile.files for path in (file.path, file.old_path)))
+def risk_of(tiers: Tiers, files: list[ChangedFile]) -> tuple[Risk, str]:
+    """With the reason, unless it is normal."""
+    paths = paths_of(files)
     if pipeline := [path for path in paths if matches(path, tiers.pipeline_paths)]:
-        why.append(f"Risk is high: the change touches the pipeline ({listed(pipeline, 3)}).")
-        return Risk.HIGH
+        return Risk.HIGH, f"Risk is high: the change touches the pipeline ({listed(pipeline, 3)})."
     if all(matches(path, tiers.low_risk_paths) for path in paths):
-        why.append("Risk is low: every path is a low-risk one.")
-        return Risk.LOW
-    return Risk.NORMAL
+        return Risk.LOW, "Risk is low: every path is a low-risk one."
+    return Risk.NORMAL, ""
 
 
 def _tier(tiers: Tiers, profile: Profile, risk: Risk, why: list[str]) -> Tier:

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from reviews.rules.deciding.assessment import below_threshold, concerns, voters
 from reviews.rules.policy.policy import Policy
 from reviews.rules.record.record import FindingRecord, RoundRecord
-from reviews.rules.vocabulary import Route, RulingKind, Severity, Tag
+from reviews.rules.vocabulary import SECURITY, Route, RulingKind, Severity, Tag
 
 _ROUTE_ORDER = {route: position for position, route in enumerate(Route)}
 _MOST_AGREEMENT = 999
@@ -42,13 +42,14 @@ class _Rules:
         self.voters = voters(policy, record)
         lens = policy.tiers.adherence_lens if policy.tiers.enabled else None
         self.adherence = {a.reviewer for a in record.assignments if a.lens == lens and not a.analyser}
+        self.test_lenses = {a.reviewer for a in record.assignments if a.lens == "ghost_tests"}
 
     def propose(self, finding: FindingRecord) -> Proposal:
         earlier = finding.earlier
         if earlier and earlier.settled:
             route = Route.DROP if earlier.disposition.audited else earlier.disposition
             return Proposal(route, "A person settled it, and its lines have not changed.", kept=True)
-        fresh = self._guard_security(finding, self._afresh(finding))
+        fresh = self._guard_security(finding, self._with_doubt(finding, self._afresh(finding)))
         if earlier is None or finding.trial:
             return fresh
         stands = earlier.by_person and finding.severity.rank >= earlier.severity.rank
@@ -56,6 +57,12 @@ class _Rules:
         if earlier.disposition is Route.FEATURE or stands or not (fresh.route is Route.FEATURE or lost_alert):
             return Proposal(earlier.disposition, "Raised again, it keeps its disposition.", fresh.urgent, kept=True)
         return fresh
+
+    def _with_doubt(self, finding: FindingRecord, proposal: Proposal) -> Proposal:
+        """What would block if the ledger could tell is left to a person. An adjudicator's ruling settles it too."""
+        if not finding.doubt or proposal.route is not Route.FEATURE or finding.id in self.concerns:
+            return proposal
+        return Proposal(Route.FEATURE, finding.doubt, contested=True)
 
     def _guard_security(self, finding: FindingRecord, proposal: Proposal) -> Proposal:
         if not finding.alert:
@@ -109,6 +116,11 @@ class _Rules:
         if proposal.route is Route.FEATURE and finding.reviewers and set(finding.reviewers) <= self.voters:
             return Proposal(Route.TICKET, "Its reviewers voted to merge all the same.")
         lowered = self.policy.routing.remediation.route(finding.severity)
-        if self.remediation and not finding.carried and lowered is not proposal.route:
-            return replace(proposal, route=lowered, reason="Lowered by the round: it is new in a remediation round.")
-        return proposal
+        if not self.remediation or finding.carried or lowered is proposal.route:
+            return proposal
+        lowers_major = proposal.route is Route.FEATURE
+        if lowers_major and (finding.objection or finding.scanned or finding.doubt or not self.policy.triage):
+            return proposal
+        if finding.category in (SECURITY, "tests") or self.test_lenses & set(finding.reviewers):
+            return replace(proposal, reason=f"{proposal.reason} A remediation may not weaken security or the tests.")
+        return Proposal(lowered, "Lowered by the round: it is new in a remediation round.", lowers_major=lowers_major)

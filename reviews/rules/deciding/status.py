@@ -36,9 +36,21 @@ class Standing:
     resolution: ResolutionClaim | None = None
     upheld: bool = False  # an audit accepted its withdrawal
 
+    @property
+    def awaits_upholding(self) -> bool:
+        """It was withdrawn, and no audit has accepted that."""
+        return self.status is Status.SETTLED and self.resolution is not None and not self.upheld
+
     def takes_resolution(self, policy: Policy) -> bool:
         deferred = self.disposition is Route.DEFER and not self.resolution and policy.later_rounds.audit == "all"
         return self.status in (Status.OPEN, Status.CLAIMED, Status.UNTRIAGED) or deferred
+
+
+def never_blocked(now: Standing) -> Standing:
+    """Where only what blocked is audited, the rest is weighed afresh. A claim on it is checked, but never blocks."""
+    if now.by_person or now.status in (Status.UNTRIAGED, Status.ACCEPTED):
+        return now
+    return replace(now, disposition=Route.INLINE_FIX) if now.status is Status.CLAIMED else Standing(Status.ROUTED)
 
 
 def standing(happenings: Iterable[Happening]) -> Standing:

@@ -19,7 +19,7 @@ def untagged(policy: Policy, assignment: AssignmentRecord) -> list[Observation]:
     return [
         observation
         for observation in assignment.report.findings
-        if observation.criterion is None
+        if observation.criterion is None and not observation.objection
         if (policy.tagging.minors and observation.severity is Severity.MINOR and not observation.tag)
         or (policy.tagging.classes and not observation.finding_class)
     ]
@@ -32,7 +32,8 @@ def tag_of(policy: Policy, severity: Severity, observations: Sequence[Observatio
         return given[0] if given else None
     if severity is Severity.NIT:
         return Tag.NOFOLLOW
-    if Tag.VERIFIABLE in given:
+    # Only the assertion that is attached makes it verifiable.
+    if any(o.tag is Tag.VERIFIABLE and o.evidence.strip() for o in observations):
         return Tag.VERIFIABLE
     muted = all(o.tag is Tag.NOFOLLOW or o.severity is Severity.NIT for o in observations)
     return Tag.NOFOLLOW if muted else Tag.CONSIDER
@@ -48,7 +49,7 @@ def lost_in_retagging(first: Report, second: Report) -> bool:
     """A report comes back for its tags. It does not get to shed a blocker or major on the way."""
 
     def weights(report: Report) -> list[int]:
-        own = [observation for observation in report.findings if observation.criterion is None]
+        own = [seen for seen in report.findings if seen.criterion is None and not seen.objection]
         return [
             sum(observation.is_security_blocker for observation in own),
             sum(observation.severity is Severity.BLOCKER for observation in own),
@@ -61,4 +62,4 @@ def lost_in_retagging(first: Report, second: Report) -> bool:
 def retagged(first: Report, second: Report) -> Report:
     """Its vote, criteria and audit answers stand as they were first given."""
     kept = {name: getattr(first, name) or getattr(second, name) for name in ("vote", "criteria", "audit")}
-    return second.model_copy(update=kept)
+    return second.model_copy(update=kept | {"summary": second.summary or first.summary})

@@ -12,6 +12,7 @@ from reviews.rules.text import counted
 from reviews.rules.vocabulary import Severity, highest
 
 LeadRule = Literal["representative", "confidence"]
+_DISSENT_REACH = 2  # lines
 
 
 class Claim(NamedTuple):
@@ -46,7 +47,7 @@ class Group:
 def join(claims: Iterable[Claim], *, exact_duplicates: bool = False, lead: LeadRule = "representative") -> list[Group]:
     """Every claim in exactly one group. Groups come by severity, agreement and place, whatever the claims' order.
 
-    With `exact_duplicates`, different reviewers' claims with the same file, line and category are always one group.
+    With `exact_duplicates`, claims with the same file, line and category are always one group.
     """
     ordered = sorted(claims, key=lambda claim: (_place(claim.observation), claim.reviewer, claim.observation.index))
     said = wordings([claim.observation for claim in ordered])
@@ -61,6 +62,13 @@ def join(claims: Iterable[Claim], *, exact_duplicates: bool = False, lead: LeadR
         clusters = list(_merge_exact_duplicates(clusters, ordered))
     groups = [_group(cluster, ordered, said, lead) for cluster in criteria + clusters]
     return sorted(groups, key=_rank)
+
+
+def argues_against(dissent: Observation, concerns: Iterable[Observation]) -> bool:
+    """Whether it speaks of the place of one of them."""
+    own = Span.of(dissent.path, dissent.line, dissent.end_line)
+    near = (seen for seen in concerns if seen.path and seen.path == dissent.path)
+    return any((own.gap(Span.of(seen.path, seen.line, seen.end_line)) or 0) <= _DISSENT_REACH for seen in near)
 
 
 def _place(observation: Observation) -> tuple[bool, str, int]:
@@ -80,17 +88,15 @@ def _identity(seen: Observation) -> Hashable:
 
 
 def _merge_exact_duplicates(clusters: list[Cluster], claims: Sequence[Claim]) -> Iterator[Cluster]:
-    spots: dict[Hashable, list[tuple[str, int]]] = {}
+    spots: dict[Hashable, list[int]] = {}
     for number, cluster in enumerate(clusters):
-        for reviewer, seen in (claims[at] for at in cluster.members):
+        for seen in (claims[at].observation for at in cluster.members):
             if seen.path and seen.line:
-                spots.setdefault((seen.path, seen.line, seen.category), []).append((reviewer, number))
+                spots.setdefault((seen.path, seen.line, seen.category), []).append(number)
     parents = list(range(len(clusters)))
     for sharing in spots.values():
-        if len({reviewer for reviewer, _ in sharing}) < 2:
-            continue
         roots = set()
-        for _, number in sharing:
+        for number in sharing:
             while parents[number] != number:
                 number = parents[number]
             roots.add(number)

@@ -8,6 +8,14 @@ from reviews.rules.policy.policy import Tiers
 
 _DOCUMENT_CLASS = re.compile(r"^\s*\\documentclass\s*(?:\[[^\]]*\])?\s*\{([\w-]+)\}", re.MULTILINE)
 _CO_AUTHOR = re.compile(r"^co-authored-by:(.*)$", re.IGNORECASE | re.MULTILINE)
+MACHINE_TEXT_SIGNS = [
+    'Leftovers of a chat: "Certainly", "Here is the revised", "As an AI", "I hope this helps"',
+    'Unfilled placeholders and stray markup: "[citation needed]", "**bold**" in LaTeX',
+    'Announced importance: "It is important to note", "plays a crucial role", "a testament to"',
+    'Inflated words in place of a fact: "delve", "tapestry", "landscape", "pivotal", "seamless"',
+    'The same turn again and again: "not only X but also Y", lists of three, a summary that ends each paragraph',
+    'Authorities without a name: "studies show", "experts agree"',
+]
 
 
 def labels_of(tiers: Tiers, labels: list[str], texts: Iterable[str]) -> list[str]:

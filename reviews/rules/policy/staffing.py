@@ -6,16 +6,20 @@ from typing import get_args
 from pydantic import ValidationError
 
 from reviews.errors import Refusal
+from reviews.rules.globs import matches
 from reviews.rules.policy.policy import Policy
 from reviews.rules.policy.reviewer import Builtin, Reviewer
 from reviews.rules.text import listed
-from reviews.rules.vocabulary import ReviewerKind, Role
+from reviews.rules.vocabulary import SCANNER, ReviewerKind, Role
 
 CHECK_NAME = "project check"
+_BRIEF_WAIT = 120  # seconds
 
 
-def staff(policy: Policy, *, default_model: str | None = None, given: Sequence[Reviewer] = ()) -> Policy:
-    """The copy that a round runs under. Listed reviewers replace the lenses, unless the policy names a model too."""
+def staff(
+    policy: Policy, *, default_model: str | None = None, given: Sequence[Reviewer] = (), paths: Sequence[str] = ()
+) -> Policy:
+    """The copy that a round on these paths runs under. Listed reviewers replace the lenses, unless it names a model."""
     reviewers = list(policy.reviewers)
     model = policy.model or default_model
     has_own_panel = any(not reviewer.trial for reviewer in policy.with_role(Role.REVIEWER))
@@ -39,13 +43,22 @@ def staff(policy: Policy, *, default_model: str | None = None, given: Sequence[R
             reviewers.append(_model_reviewer(model, free_name(role, reviewers), role=role))
     for reviewer in given:
         reviewers.append(reviewer.model_copy(update={"name": free_name(reviewer.name, reviewers)}))
-    if policy.check:
+    for command in _checks(policy, paths):
         name = free_name(CHECK_NAME, reviewers)
-        reviewers.append(Reviewer(name=name, role=Role.CHECK, command=policy.check, timeout=policy.check_timeout))
+        reviewers.append(Reviewer(name=name, role=Role.CHECK, command=command, timeout=policy.check_timeout))
     staffed = policy.model_copy(update={"reviewers": reviewers})
     if policy.gate.enabled and all(gate.trial for gate in staffed.with_role(Role.GATE)):
         raise _unstaffed(f"The policy '{policy.name}' needs a reviewer with the role gate.")
     return staffed
+
+
+def with_review_bots(policy: Policy, logins: Sequence[str]) -> Policy:
+    """Bots that are at work on the head anyway are waited for briefly, as optional reviewers."""
+    reviewers = list(policy.reviewers)
+    named = {(reviewer.forge or "").lower().removesuffix("[bot]") for reviewer in reviewers}
+    for login in (login for login in logins if login.lower().removesuffix("[bot]") not in named):
+        reviewers.append(Reviewer(name=free_name(login, reviewers), forge=login, timeout=_BRIEF_WAIT))
+    return policy.model_copy(update={"reviewers": reviewers})
 
 
 def newcomers(before: Policy, now: Policy) -> list[str]:
@@ -62,9 +75,16 @@ def newcomers(before: Policy, now: Policy) -> list[str]:
 
 
 def free_name(wanted: str, taken: Sequence[Reviewer]) -> str:
-    names = {reviewer.name for reviewer in taken}
+    names = {SCANNER, *(reviewer.name for reviewer in taken)}
     candidates = (wanted[:90] if number == 1 else f"{wanted[:90]}-{number}" for number in range(1, len(names) + 2))
     return str(next(name for name in candidates if name not in names))
+
+
+def _checks(policy: Policy, paths: Sequence[str]) -> list[list[str]]:
+    """Each group's check if one of its paths changed, and the whole check if any path is in no group."""
+    due = [check for check in policy.checks if any(matches(path, check.paths) for path in paths)]
+    all_grouped = bool(due) and all(any(matches(path, check.paths) for check in due) for path in paths)
+    return [check.command for check in due] + ([policy.check] if policy.check and not all_grouped else [])
 
 
 def _unfilled_lenses(policy: Policy) -> list[str]:

@@ -5,7 +5,7 @@ from pydantic import Field
 from reviews.rules.changes.files import ChangedFile
 from reviews.rules.record.packet import Comment, Criterion, FindingBrief
 from reviews.rules.values import Value
-from reviews.rules.vocabulary import CiState, Risk, Status, Tier
+from reviews.rules.vocabulary import SECURITY, CiState, Risk, Severity, Status, Tier
 
 
 class Skip(Value):
@@ -20,11 +20,15 @@ class Prior(FindingBrief):
     reserved: bool = Field(False, description="Only a person can clear it, since nothing changed after it was raised.")
     judged_by: list[str] = Field([], description="Those that raised it and were not analysers.")
 
+    @property
+    def is_security_blocker(self) -> bool:
+        return self.severity is Severity.BLOCKER and self.category == SECURITY
+
 
 class LastRound(Value):
     """What the roster of a later round depends on."""
 
-    cleared: list[str] = Field([], description="Reviewers that reported and did not object.")
+    cleared: list[str] = Field([], description="Reviewers that neither objected nor failed to report.")
     paths: list[str] = []
     lines: int = 0
     lines_since: int = 0

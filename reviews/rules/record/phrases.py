@@ -1,10 +1,11 @@
 """Parts of a record in words, the same in the terminal, on pages and in exports."""
 
+from reviews.rules import labels
 from reviews.rules.record.packet import FindingBrief
 from reviews.rules.record.record import AssignmentRecord, FindingRecord, RoundRecord, Telemetry
-from reviews.rules.record.report import Evidence, Observation
+from reviews.rules.record.report import Evidence, Observation, Report
 from reviews.rules.text import counted, listed
-from reviews.rules.vocabulary import CiState, Stage, Vote
+from reviews.rules.vocabulary import ActorKind, CiState, Stage, Vote
 
 
 def seat_line(record: RoundRecord) -> str:
@@ -36,6 +37,49 @@ def agreement(finding: FindingRecord, panel: int) -> str:
     )
 
 
+def who(name: str, kind: ActorKind | None, *, author: bool = False) -> str:
+    """A name, with all that says it was not an independent person."""
+    kinds = {ActorKind.SCRIPT: "a script", ActorKind.AGENT: "a coding agent", ActorKind.BOT: "a bot"}
+    marks = [*([kinds[kind]] if kind in kinds else []), *(["the change's author"] if author else [])]
+    return f"{name} ({', '.join(marks)})" if marks else name
+
+
+def decider(finding: FindingRecord) -> str:
+    return who(finding.decided_by, finding.decided_by_kind, author=finding.decided_by_author)
+
+
+def amendment(finding: FindingRecord) -> str:
+    """Who gave it another disposition than the one proposed, and why."""
+    if not (finding.proposed and finding.disposition) or finding.disposition is finding.proposed:
+        return ""
+    routes = f"from “{labels.ROUTES[finding.proposed]}” to “{labels.ROUTES[finding.disposition]}”"
+    return f"{decider(finding)} changed it {routes}. {finding.decision_reason}".strip()
+
+
+def scope(finding: FindingRecord) -> str:
+    if finding.doubt and any(source.unlocated_because for source in finding.sources):
+        return "place unknown, so taken as in scope"
+    return "in scope" if finding.in_scope else "out of scope"
+
+
+def no_criteria(record: RoundRecord) -> str:
+    """Said where a reader could take it that criteria were checked."""
+    checks_them = record.policy.gate.enabled or record.policy.takes_votes or record.policy.references_only
+    return "There were no acceptance criteria to check." if checks_them and not record.opening.criteria else ""
+
+
+def grades(report: Report) -> str:
+    """What a reviewer said of the change as a whole, beside its vote."""
+    parts = [
+        f"{layer.replace('_', ' ')} tests {grade.replace('_', ' ')}" for layer, grade in report.test_quality.items()
+    ]
+    if report.coverage_plausible is not None:
+        parts.append(f"the claimed coverage is {'' if report.coverage_plausible else 'not '}plausible")
+    if report.scope_overflow:
+        parts.append(f"no criterion accounts for {listed(report.scope_overflow)}")
+    return ", ".join([*parts, *([f"confidence {report.confidence} of 10"] if report.confidence else [])])
+
+
 def what_it_did(assignment: AssignmentRecord, observations: int | None = None) -> str:
     """What an assignment came to, in a few words. A clean report and an absent one never read alike.
 
@@ -55,7 +99,7 @@ def what_it_did(assignment: AssignmentRecord, observations: int | None = None) -
             else counted(len(report.rulings), "ruling")
         )
     raised = (len(report.findings) if observations is None else observations) - assignment.out_of_scope
-    read = None if assignment.read is None else len(assignment.read)
+    read = None if assignment.read is None or assignment.stage is Stage.SCAN else len(assignment.read)
     parts = [
         f"votes {report.vote}" if report.vote else "",
         counted(raised, "observation") if raised > 0 else "nothing to raise" if read != 0 else "",
@@ -80,18 +124,18 @@ def usage(used: Telemetry) -> str:
     if used.tokens is not None or used.unmetered:
         parts.append("tokens unknown" if used.tokens is None else counted(used.tokens, "token"))
         parts.append("cost unknown" if used.cost is None else f"cost {used.cost:.4f}")
-    partial = used.unmetered and (used.cost is not None)
-    return ", ".join(parts) + (f" (without {listed(used.unmetered)})" if partial else "")
+    partial = used.unpriced and used.cost is not None
+    return ", ".join(parts) + (f" (without {listed(used.unpriced)})" if partial else "")
 
 
 def ci(record: RoundRecord) -> str:
     """The project's check command counts as a check."""
-    checks = [a.report for a in record.in_stage(Stage.CHECK) if a.report]
+    checks = {a.reviewer: a.report for a in record.in_stage(Stage.CHECK) if a.report}
     if record.opening.ci is not CiState.NONE:
         return record.opening.ci
     if not checks:
         return "none: the head has no checks"
-    return CiState.PASSING if checks[-1].vote is Vote.MERGE else CiState.FAILING
+    return CiState.PASSING if all(last.vote is Vote.MERGE for last in checks.values()) else CiState.FAILING
 
 
 def reading(record: RoundRecord) -> str:

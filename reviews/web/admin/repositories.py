@@ -37,6 +37,9 @@ class SettingsForm(forms.Form):
         required=False,
         choices=lambda: {"": f"The default ({load_config().policy})"} | {name: name for name in policy_files()},
     )
+    authors_may_clear = forms.BooleanField(
+        label="Authors may clear their own blockers, though there is another lead", required=False
+    )
     forbid_self_override = forms.BooleanField(label="A lead cannot override their own change", required=False)
     commands_on_forks = forms.BooleanField(
         label="Run commands on changes from forks",

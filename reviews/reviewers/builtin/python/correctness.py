@@ -6,7 +6,6 @@ from functools import cache, partial
 
 from tree_sitter import Node
 
-from reviews.reviewers.builtin import conflicts
 from reviews.reviewers.builtin.change import Analysis, Change
 from reviews.reviewers.builtin.python import imports, ruff
 from reviews.reviewers.builtin.python.ruff_rules import CORRECTNESS_RULES, Rule, observe
@@ -23,6 +22,7 @@ _MAYBE_FROM_STAR = "F405"
 _GHOST_TEST_RULES = {"F631", "PLW0129"}
 _FINE_IN_NOTEBOOKS = {"F404", "F704", "PLE1142", "B015", "F811"}
 _FOR_ONE_VERSION = re.compile(r"(py|python|_)3_?\d\d?(?!\d)")
+_CONFLICT = re.compile(r"<{7} \S")
 
 
 def analyse(change: Change) -> Analysis:
@@ -37,10 +37,10 @@ def analyse(change: Change) -> Analysis:
         result.read |= linted.read | {
             seen.path for seen in linted.observations if seen.path and _is_new_syntax_error(seen)
         }
-    markers = list(conflicts.scan(change))
-    conflicted = {marker.path for marker in markers if marker.severity.serious}
+    # The scan reports a conflict's markers, and the syntax errors that follow from them add nothing.
+    conflicted = {source.path for source in change.python if any(map(_CONFLICT.match, source.lines))}
     kept = [seen for seen in result.observations if seen.rule != ruff.SYNTAX_ERROR or seen.path not in conflicted]
-    observations = _once_per_name([*kept, *markers, *imports.broken(change)])
+    observations = _once_per_name([*kept, *imports.broken(change)])
     return Analysis(observations, result.read | change.gone_python())
 
 

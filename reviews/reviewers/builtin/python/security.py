@@ -4,7 +4,6 @@ import re
 
 from tree_sitter import Node
 
-from reviews.reviewers.builtin import secret_scan
 from reviews.reviewers.builtin.baseline import against_base
 from reviews.reviewers.builtin.change import Analysis, Change
 from reviews.reviewers.builtin.python import ruff, verification
@@ -31,7 +30,6 @@ _SQL_VALUE = re.compile(
 
 def analyse(change: Change) -> Analysis:
     result = ruff.run_lint(change, change.python, ruff.Lint(ruff.only(list(SECURITY_RULES)), _judge))
-    result.observations += secret_scan.scan(change)
     for source in change.python:
         change.keep_going()
         result.observations += _unverified(source, result.observations)

@@ -1,0 +1,97 @@
+"""Finding the file and line that an observation means. Where that fails, the observation says so."""
+
+import difflib
+import re
+from collections.abc import Callable, Collection
+from functools import cache
+
+from reviews.rules.changes.files import ChangedFile, FileKind
+from reviews.rules.changes.paths import PathMapper, is_in_dependency, plain_path
+from reviews.rules.record.report import Observation, Spot
+
+Lines = Callable[[str], list[str] | None]  # of a changed file at the head, or None where it cannot be had
+
+_LINES_OF_A_PACKAGE = 3  # a lock file gives the version a line or two under the name
+_PATHS_COMPARED = 200
+
+
+class Locator:
+    """For one report. `named` holds all its paths, since together they show which folder its tool ran in."""
+
+    def __init__(
+        self, files: list[ChangedFile], paths: PathMapper, lines: Lines, named: Collection[str], *, sees_all: bool
+    ) -> None:
+        """Without `sees_all`, only the changed files are known, and another name may well be a file."""
+        self._files = {file.path: file for file in files}
+        self._renamed = {file.old_path: file for file in files if file.status == "renamed"}
+        self._paths, self._lines, self._sees_all = paths, cache(lines), sees_all
+        self._relative = [path for path in map(plain_path, sorted(named)) if path[0] != "/"][:_PATHS_COMPARED]
+        self._could_run_in = cache(self._holds_all_named)
+
+    def locate(self, seen: Observation) -> Observation:
+        flow = [Spot(path=self._paths.normalise(spot.path), line=spot.line) for spot in seen.flow]
+        if seen.path is None:
+            return seen.model_copy(update={"located": True, "flow": flow})
+        seen = seen.model_copy(update={"path": self._paths.normalise(seen.path), "flow": flow})
+        twins = [] if seen.path in self._files else self._twins(seen)
+        if twins and not self._paths.exists(seen.path or ""):
+            seen = seen.model_copy(update={"path": twins[0]})
+        if file := self._files.get(seen.path or ""):
+            seen = self._of_dependency(seen, file)
+        # A doubted minor stays quiet, so only what could block is looked into.
+        doubt = self._doubt(seen, twins) if seen.could_block else ""
+        moved = None if file else self._renamed.get(seen.path or "")
+        path = moved.path if moved else seen.path
+        return seen.model_copy(update={"path": path, "located": not doubt, "unlocated_because": doubt})
+
+    def _twins(self, seen: Observation) -> list[str]:
+        """The files that end in its path, those that changed on its line first."""
+        path = seen.path or ""
+        twins = self._paths.ending_with(path)
+        fitting = [twin for twin in twins if self._could_run_in(twin[: -len(plain_path(path))])]
+        twins = fitting if fitting or self._paths.exists(path) else twins
+        return sorted(twins, key=lambda twin: (not self._touched(twin, seen), twin not in self._files, twin))
+
+    def _holds_all_named(self, folder: str) -> bool:
+        return all(self._paths.exists(folder + path) for path in self._relative)
+
+    def _touched(self, path: str, seen: Observation) -> bool:
+        file = self._files.get(path)
+        return bool(file and (seen.line is None or file.touches(seen.line, max(seen.line, seen.end_line or 0))))
+
+    def _of_dependency(self, seen: Observation, file: ChangedFile) -> Observation:
+        """Scanners put what they say of a package on the first line of its manifest, or on any line."""
+        if not (seen.package and seen.could_block) or self._touched(file.path, seen):
+            is_about_whole = seen.line == 1 and seen.rule and file.kind in (FileKind.CONFIGURATION, FileKind.LOCK)
+            whole = is_about_whole and seen.could_block and not self._touched(file.path, seen)
+            return seen.model_copy(update={"line": None, "end_line": None}) if whole else seen
+        name = "[-_.]".join(map(re.escape, re.split(r"[-_.]", seen.package)))
+        mention = re.compile(rf"(?<![\w.-]){name}(?![\w-])", re.IGNORECASE)
+        named = [at for at, text in enumerate(self._lines(file.path) or [], 1) if mention.search(text)]
+        below = _LINES_OF_A_PACKAGE if file.kind is FileKind.LOCK or file.path.endswith(".xml") else 0
+        changed = [line for at in named for line in range(at, at + below + 1) if file.touches(line, line)]
+        # One that the file does not name comes in through another, which may be any that changed.
+        return seen.model_copy(update={"line": next(iter(changed or named), None), "end_line": None})
+
+    def _doubt(self, seen: Observation, twins: list[str]) -> str:
+        path = seen.path or ""
+        if file := self._files.get(path):
+            lines = None if file.status == "deleted" or self._touched(path, seen) else self._lines(path)
+            past_end = lines is not None and seen.line and seen.line > len(lines) + 1
+            return f"It names line {seen.line} of {path}, which has {len(lines or [])} lines." if past_end else ""
+        if moved := self._renamed.get(path):
+            unsure = moved.content_changed and not self._touched(moved.path, seen)
+            return f"It names {path}, which is now {moved.path}, where its line may have moved." if unsure else ""
+        if twins and self._touched(twins[0], seen):
+            return f"It names {path}, but if its tool ran in a subfolder it means {twins[0]}, which changed there."
+        if self._paths.exists(path) or is_in_dependency(path):
+            return ""
+        likely = self._likely(path)
+        if not (likely or self._sees_all):
+            return ""
+        return f"It names {path}, which is not in the revision." + (f" It may mean {likely}." if likely else "")
+
+    def _likely(self, path: str) -> str:
+        by_name = {known.rpartition("/")[2].casefold(): known for known in self._files}
+        near = difflib.get_close_matches(plain_path(path).rpartition("/")[2].casefold(), by_name, n=1, cutoff=0.8)
+        return by_name[near[0]] if near else ""
