@@ -85,6 +85,10 @@ class Desk:
             tomli_w.dumps({"extends": extends, "reviewers": tables, **settings})
         )
 
+    def unconfine(self):
+        """For a command that plays somebody else, and has to reach the repository to do so."""
+        (self.home / "config.toml").write_text("[commands]\nconfine = false\n")
+
     def say(self, name, *replies):
         """What a scripted reviewer prints on its next runs, the last of them from then on. None makes it crash."""
         folder = self.replies / name

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from datetime import datetime
-from typing import Protocol, cast
+from typing import Any, Protocol, cast
 
 from django.apps import apps
 
@@ -58,4 +58,5 @@ class Forge(Protocol):
 
 
 def forge() -> Forge:
-    return cast(Forge, apps.get_app_config("reviews").forge)
+    application: Any = apps.get_app_config("reviews")  # naming its class would import the forges
+    return cast(Forge, application.forge)

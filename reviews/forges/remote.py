@@ -20,12 +20,18 @@ class Anchored(NamedTuple):
 
 
 class Settings(Protocol):
-    url: str
-    poll_seconds: float
-    status_context: str
-    inline_comments: int
-    ticket_files: list[str]
-    trusted_logins: list[str]
+    @property
+    def url(self) -> str: ...
+    @property
+    def poll_seconds(self) -> float: ...
+    @property
+    def status_context(self) -> str: ...
+    @property
+    def inline_comments(self) -> int: ...
+    @property
+    def ticket_files(self) -> list[str]: ...
+    @property
+    def trusted_logins(self) -> list[str]: ...
 
 
 class Remote(Protocol):

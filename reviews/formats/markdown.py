@@ -105,7 +105,8 @@ def _override(record: RoundRecord, level: str) -> Iterator[Block]:
     if override := record.override:
         heading, own = f"{level} Override", ", who is also the author," if override.by_author else ""
         computed = f"The computed outcome stays **{override.computed.replace('_', ' ')}**."
-        let = f"**{text(phrases.who(override.by, override.by_kind))}**{own} let {code(override.head[:12])} pass. {computed}"
+        by = text(phrases.who(override.by, override.by_kind))
+        let = f"**{by}**{own} let {code(override.head[:12])} pass. {computed}"
         yield Block(heading, f"{let}\n\n{quoted(override.reason, limit=1_000)}", _ALWAYS)
         for waived in override.waived:
             yield Block(heading, f"- Waived: {text(waived, 400)}", _OWED)
@@ -186,7 +187,8 @@ def _reports(record: RoundRecord, level: str) -> Iterator[Block]:
 
 def _history(record: RoundRecord, level: str) -> Iterator[Block]:
     lines = [
-        f"{text(phrases.who(one.by, one.by_kind))} {one.decision} {listed(one.changed) or 'the batch'}. {text(one.reason)}"
+        f"{text(phrases.who(one.by, one.by_kind))} {one.decision} {listed(one.changed) or 'the batch'}. "
+        + text(one.reason)
         for one in record.triage
     ]
     for one in record.superseded:

@@ -28,7 +28,8 @@ def tickets_markdown(record: RoundRecord) -> list[str]:
     """One text for each ticket recommendation, which needs nothing else to be filed."""
     recommended = [finding for finding in record.findings if finding.route is Route.TICKET]
     return [
-        f"# {'Urgent: ' * one.urgent}{text(one.title, 300)}\n\nSeverity: {one.severity}\n\n{finding_body(one, record)}\n"
+        f"# {'Urgent: ' * one.urgent}{text(one.title, 300)}\n\n"
+        f"Severity: {one.severity}\n\n{finding_body(one, record)}\n"
         for one in recommended
     ]
 

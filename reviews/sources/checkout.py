@@ -1,7 +1,6 @@
 """Finding the change that a developer means in a local repository."""
 
 import re
-import tempfile
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -162,12 +161,7 @@ def _refuse_uncommitted(work: Git) -> None:
 
 
 def _refuse_conflicts(git: Git, target: str, head: str) -> None:
-    objects = git.text("rev-parse", "--path-format=absolute", "--git-path", "objects")
-    with tempfile.TemporaryDirectory(prefix="review-ledger-") as folder:
-        # The trial merge writes objects, which must not land in the user's repository.
-        (Path(folder) / "info").mkdir()
-        (Path(folder) / "info" / "alternates").write_text(objects + "\n")
-        merge = ("merge-tree", "--write-tree", "--name-only", "--no-messages", "-z", target, head)
-        done = git.attempt(*merge, env={"GIT_OBJECT_DIRECTORY": folder})
+    with git.on_trial() as trial:
+        done = trial.attempt("merge-tree", "--write-tree", "--name-only", "--no-messages", "-z", target, head)
     if done.returncode == 1 and (paths := done.stdout.decode(errors="replace").split("\0")[1:-1]):
         raise Refusal("merge_conflicts", f"The change has merge conflicts with its base in {listed(paths)}. Rebase it.")

@@ -2,6 +2,7 @@
 
 import os
 import subprocess
+import tempfile
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
@@ -34,6 +35,16 @@ class Git:
     """`path` is a git directory, or any folder that git finds one from."""
 
     path: Path
+    new_objects: str = ""  # a folder that takes what git writes, in place of the repository
+
+    @contextmanager
+    def on_trial(self) -> Iterator["Git"]:
+        """For a trial merge, whose objects must not land in the user's repository."""
+        objects = self.text("rev-parse", "--path-format=absolute", "--git-path", "objects")
+        with tempfile.TemporaryDirectory(prefix="review-ledger-") as folder:
+            (Path(folder) / "info").mkdir()
+            (Path(folder) / "info" / "alternates").write_text(objects + "\n")
+            yield Git(self.path, folder)
 
     def attempt(
         self, *args: str, stdin: bytes = b"", env: dict[str, str] | None = None
@@ -45,8 +56,9 @@ class Git:
     @contextmanager
     def _started(self, *args: str, env: dict[str, str] | None = None) -> Iterator[subprocess.Popen[bytes]]:
         command, pipe = ["git", "-C", str(self.path), *args], subprocess.PIPE
+        env = (env or {}) | ({"GIT_OBJECT_DIRECTORY": self.new_objects} if self.new_objects else {})
         try:
-            git = subprocess.Popen(command, stdin=pipe, stdout=pipe, stderr=pipe, env=git_environment() | (env or {}))
+            git = subprocess.Popen(command, stdin=pipe, stdout=pipe, stderr=pipe, env=git_environment() | env)
         except FileNotFoundError:
             raise GitError("git is not installed, or not on PATH.") from None
         with git:
@@ -102,6 +114,12 @@ class Git:
         if git.returncode:
             raise GitError(f"git could not compare {base[:10]} with {head[:10]}: {_text(errors)}")
         return clean(output.decode(errors="replace"))
+
+    def diff_past_rebase(self, old_head: str, new_base: str, new_head: str, limits: Limits) -> str | None:
+        """What the new head has that the old one, put on the new base, would not. None where they conflict."""
+        with self.on_trial() as git:
+            rebased = git.maybe(*_PLAIN, "merge-tree", "--write-tree", "--no-messages", new_base, old_head)
+            return git.diff(rebased, new_head, limits) if rebased else None
 
     def _refuse_early(self, base: str, head: str, limits: Limits) -> None:
         """Where the trees alone show that a diff is beyond a limit, since making that diff is slow."""

@@ -129,7 +129,7 @@ def test_a_document_is_reviewed_resolved_and_approved(cli, shop):
 
 
 def test_ctrl_c_cancels_the_round_and_leaves_nothing(cli, shop):
-    started = cli.home / "pid"
+    started = shop.path.parent / "pid"
     review = cli.start("review", "--policy", policy_file(cli, ["sh", "-c", f"echo $$ > {started}; exec sleep 120"]))
     while not (started.exists() and started.read_text()) and review.poll() is None:
         time.sleep(0.05)

@@ -82,7 +82,7 @@ def test_a_dossier_is_rebuilt_from_the_tickets_earlier_pull_requests(team, hub, 
     round = team.open()
     assert (round.number, round.seat.vacancies.count()) == (rounds, bool(vacancy))
     assert vacancy in round.opening.reading.whole_because
-    assert [prior.id for prior in round.opening.priors] == ([] if vacancy else ["i1-F1"])
+    assert [prior.id for prior in round.opening.profile.prior] == ([] if vacancy else ["i1-F1"])
 
 
 @pytest.mark.parametrize("is_a_file", [False, True])

@@ -88,7 +88,7 @@ def test_what_others_wrote_stays_text(title, detail, path):
     assert text.count("seat:") == text.count("# Verdict:") == 1 and "<!--" not in text and "\x1b" not in text
     tokens = MarkdownIt("commonmark").enable("table").parse(text)
     headings = [tokens[at + 1].content for at, token in enumerate(tokens) if token.type == "heading_open"]
-    assert headings[1:] == ["Why", "Features (1)", "Record"]
+    assert headings[1:] == ["Why", "Must fix (1)", "Record"]
     inline = [child for token in tokens for child in token.children or ()]
     assert not {"html_block", "html_inline", "link_open", "image", "hr"} & {token.type for token in tokens + inline}
     assert not re.search(r"@\w|#\d", " ".join(token.content for token in inline if token.type == "text"))

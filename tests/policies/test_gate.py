@@ -105,7 +105,8 @@ def test_exact_duplicates_are_one_finding_led_by_confidence(desk):
     desk.say("a", report(seen("Wrong constant", severity="blocker", category="bug", confidence=8)))
     desk.say("b", report(seen("Off by one", severity="minor", category="bug", confidence=9)))
     record = desk.review()
-    assert [(f.title, f.severity, f.agreement) for f in record.findings] == [("Off by one", "blocker", 2)]
+    assert [(f.title, f.severity, f.agreement) for f in record.findings] == [("Wrong constant", "blocker", 2)]
+    assert [source.reviewer for source in record.findings[0].sources] == ["b", "a"]
     assert [skip.name for skip in record.skipped] == ["scorer"]
 
 

@@ -3,6 +3,7 @@
 import pytest
 
 from reviews.actions.decisions.verdicts import settle_escalation
+from reviews.actions.tickets import save_ticket
 from tests.desk import CLEAN, answers, report, routes, rules, seen
 
 LEAK = seen("The access token is written to the log", severity="blocker", category="security")
@@ -78,8 +79,17 @@ def test_a_security_blocker_outlives_a_cancelled_round(desk):
     assert routes(desk.review(accept=False)) == {"i1-F1": "feature"}
 
 
-def test_criteria_that_nobody_judged_are_named(desk):
-    assert [warning.rule for warning in desk.review(criteria=["It retries"]).warnings] == ["criteria_unjudged"]
+def test_criteria_that_came_with_a_ticket_and_that_nobody_judged_are_named(desk):
+    save_ticket(desk.teammate, desk.repository, desk.ticket, criteria=["It retries"])
+    record = desk.review()
+    assert (record.outcome, [warning.rule for warning in record.warnings]) == ("approved", ["criteria_unjudged"])
+
+
+def test_criteria_that_were_asked_for_withhold_approval_until_somebody_judges_them(desk):
+    assert rules(desk.review(criteria=["It retries"])) == ["criteria_unjudged"]
+    assert rules(desk.review(again=True)) == ["criteria_unjudged"]
+    desk.say("a", report(criteria=[{"number": 1, "status": "met"}]))
+    assert desk.review(again=True).outcome == "approved"
 
 
 def test_a_retry_proposes_what_the_first_attempt_did(desk):

@@ -63,7 +63,8 @@ def test_simplify_runs_later_unless_adherence_blocks(desk, adherence, simplified
 @pytest.mark.parametrize(
     ("more", "route", "outcome"),
     [
-        ({"tag": "verifiable"}, "feature", "changes_requested"),
+        ({"tag": "verifiable", "assertion": "assert fetch(10, timeout=0) is None"}, "feature", "changes_requested"),
+        ({"tag": "verifiable"}, "inline_fix", "approved"),
         ({"tag": "consider"}, "inline_fix", "approved"),
         ({"tag": "nofollow"}, "drop", "approved"),
         ({"severity": "nit", "tag": "verifiable"}, "drop", "approved"),
@@ -79,7 +80,7 @@ def test_tagged_minors(desk, more, route, outcome):
 
 
 def test_an_analysers_minors_are_consider(desk):
-    staff(desk, extra=[{"name": "lint", "analyser": True, "required": False}])
+    staff(desk, extra=[{"name": "lint", "analyser": True}])
     desk.say("lint", report(seen(severity="minor")))
     assert (desk.review().findings[0].tag, desk.runs("lint")) == ("consider", 1)
 
@@ -141,7 +142,8 @@ def test_a_gate_that_contradicts_the_panel_on_a_blocker_escalates(desk):
 def test_a_must_fix_simplification_can_be_argued(desk):
     staff(desk)
     desk.say("correctness", report(seen(severity="minor", tag="consider", must_fix=True)))
-    desk.say("gate", NO_CRITERIA | {"audit": answers(i1_F1=True)})
+    argued = {"finding": "i1-F1", "accepted": True, "note": "The author shows that the loop is the faster form."}
+    desk.say("gate", NO_CRITERIA | {"audit": [argued]})
     assert desk.review().outcome == "approved"
 
 
@@ -264,6 +266,7 @@ class TestFixer:
         assert (record.outcome, rules(record)[0], desk.repo.run("rev-parse", "change")) == ("escalated", rule, self.old)
 
     def test_a_branch_that_has_moved_keeps_its_commits(self, desk):
+        desk.unconfine()
         moves = f"git -C {desk.repo.path} branch -f change main && {FIXES['command'][2]}"
         record = self.review(desk, FIXES | {"command": ["sh", "-c", moves]})
         assert (record.state, desk.repo.run("rev-parse", "change")) == ("cancelled", desk.repo.run("rev-parse", "main"))

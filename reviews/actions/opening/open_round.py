@@ -44,7 +44,7 @@ def open_round(actor: Actor, repository: Repository, change: Change, request: Re
         earlier = earlier_work(repository, request.surface, change, fingerprint(examined.diffs))
         continued = next((one.last.ticket.number for one in reversed(earlier) if one.goes_on_as(change)), None)
         number = request.ticket if request.ticket is not None else next(iter(claimed), None)
-        artifact = place(journal, change, request, number, continued or referred)
+        artifact = place(journal, change, request.surface, number, continued or referred)
         if whole := _with_earlier_commits(artifact, change, config):
             change, examined = whole, examine(whole, config)
             policy = staffed_policy(repository, request, config, examined.files)

@@ -1,7 +1,6 @@
 """Which ticket, seat and artifact a change belongs to."""
 
 from reviews.actions.journal import Journal, lock
-from reviews.actions.opening.request import Request
 from reviews.actions.tickets import locked_ticket
 from reviews.errors import Conflict
 from reviews.models import Artifact, Generation, Replacement, Repository, Seat, Ticket
@@ -23,17 +22,19 @@ def remembered_ticket(repository: Repository, change: Change, surface: Surface) 
     return ordered.filter(seat__surface=surface).first() or ordered.first()
 
 
-def place(journal: Journal, change: Change, request: Request, number: int | None, otherwise: int | None) -> Artifact:
+def place(
+    journal: Journal, change: Change, surface: Surface, number: int | None, otherwise: int | None = None
+) -> Artifact:
     """On the ticket with this number, else the one that it had, else `otherwise`, else a new one.
 
     Creates what is missing, and holds the ticket's lock from here on.
     """
     repository = journal.repository
-    if number is None and (number := remembered_ticket(repository, change, request.surface)) is None:
+    if number is None and (number := remembered_ticket(repository, change, surface)) is None:
         # Two first reviews of one branch must not each get a ticket.
         lock(repository)
-        number = remembered_ticket(repository, change, request.surface) or otherwise
-    seat = seat_of(journal, locked_ticket(journal, number), request.surface)
+        number = remembered_ticket(repository, change, surface) or otherwise
+    seat = seat_of(journal, locked_ticket(journal, number), surface)
     artifact = existing_artifact(seat, change)
     if artifact is None:
         artifact = journal.add(Artifact(seat=seat, kind=change.kind, name=change.name[:500], head=change.head))

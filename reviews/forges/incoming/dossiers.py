@@ -9,7 +9,6 @@ from reviews.access import Access, Actor, require
 from reviews.actions.decisions.seats import vacate
 from reviews.actions.journal import Journal, journalled
 from reviews.actions.opening.placement import place, seat_of
-from reviews.actions.opening.request import Request
 from reviews.actions.pipeline.artifacts import end
 from reviews.actions.pipeline.batch import current_appearances, scopes_of, write_findings
 from reviews.actions.tickets import locked_ticket
@@ -62,7 +61,7 @@ def rebuild_dossier(
         for past, verdict, its_pull in readable:
             for number in range(active_generation(seat).number + 1, verdict.generation + 1):
                 journal.add(Generation(seat=seat, number=number))
-            artifact = place(journal, past.change, Request(ticket=ticket, surface=surface), [])
+            artifact = place(journal, past.change, surface, ticket)
             round = begin_past_round(journal, artifact, past)
             _write_findings(journal, round, verdict)
             close_past_round(journal, round, past)

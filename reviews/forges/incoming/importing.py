@@ -7,7 +7,6 @@ from typing import NamedTuple
 from reviews.access import LEDGER, Access, Actor, require
 from reviews.actions.journal import Journal, journalled
 from reviews.actions.opening.placement import place
-from reviews.actions.opening.request import Request
 from reviews.actions.pipeline.artifacts import end
 from reviews.actions.pipeline.batch import current_appearances, write_proposals
 from reviews.actions.pipeline.joining import join_reports
@@ -24,7 +23,7 @@ from reviews.forges.reviewing.reports import placed, reply_of, said_by
 from reviews.forges.shapes import InlineComment, Pull, Review
 from reviews.models import Artifact, Audit, Disposition, GitHubLink, Repository, Round
 from reviews.queries.rounds.record import build_record
-from reviews.rules.vocabulary import Outcome, Vote
+from reviews.rules.vocabulary import Outcome, Surface, Vote
 
 
 class Imported(NamedTuple):
@@ -56,7 +55,7 @@ def _import(actor: Actor, link: GitHubLink, remote: Remote, pull: Pull) -> int:
         artifact = None
         for past in reviews:
             # On a ticket of its own number: a real ticket's later rounds would have to audit what was said here.
-            artifact = place(journal, past.change, Request(ticket=pull.number), [])
+            artifact = place(journal, past.change, Surface.REVIEW, pull.number)
             if past is reviews[0] and artifact.rounds.exists():
                 return 0  # another import was quicker
             revise_ticket(journal, artifact.seat.ticket, title=pull.title)

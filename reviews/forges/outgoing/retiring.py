@@ -18,7 +18,7 @@ def publish_retirement(retirement: Retirement) -> None:
     if (link := link_of(seat.ticket.repository_id)) and link.is_live:
         last = pull_rounds(link).filter(seat=seat).last()
         if last or seat.ticket.number < FIRST_OWN_TICKET:
-            queue(link, Kind.RETIREMENT, str(retirement.pk), last, last and pull_number(last.artifact))
+            queue(link, Kind.RETIREMENT, str(retirement.pk), last, pull_number(last.artifact) if last else None)
 
 
 def send_retirement(remote: Remote, delivery: GitHubDelivery) -> Sent:

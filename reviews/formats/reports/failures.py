@@ -54,7 +54,7 @@ def refuse_failure(top: Entry) -> None:
     # Beside findings, "failed" is the reviewer's verdict on the change. Without any, it is about the reviewer.
     doubtful = top.word("status") in ("failed", "failure") or "false" in (top.word("success"), top.word("ok"))
     doubtful = (
-        doubtful or as_number(top.get("errors")) or as_number(top.get("exit_code")) or top.word("failed") == "true"
+        doubtful or top.word("failed") == "true" or any(as_number(top.get(key)) for key in ("errors", "exit_code"))
     )
     if error or stopped or (doubtful and not has_findings):
         cause = error or top.text("result", "message", "summary", "status", "subtype")

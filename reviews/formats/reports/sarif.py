@@ -69,7 +69,7 @@ def read_sarif(log: Entry, limits: Limits) -> Report:
 
 def _unread(run: Run) -> list[str]:
     """The files that the run gave up on. Raises `FailedReport` where it failed, or gave up without saying on what."""
-    tool, unread = run.tool or "The tool", []
+    tool, unread = run.tool or "The tool", list[str]()
     for invocation in run.entry.children("invocations"):
         notices = [_notice(run, note) for key in _NOTIFICATIONS for note in invocation.children(key)]
         # An error means that the run is incomplete, whatever `executionSuccessful` says.

@@ -101,4 +101,4 @@ def dossier_in_brief(seat: Seat) -> dict[str, Any]:
     """For the seat's own packet. Each finding's words are there once, without the observations behind them."""
     kept = {*FindingBrief.model_fields, "status", "round_id", "resolutions", "audits", "decision_reason"}
     whole = dict.fromkeys(Dossier.model_fields, True)
-    return dossier(seat).model_dump(mode="json", include=whole | {"findings": {"__all__": kept}})  # type: ignore[arg-type]
+    return dossier(seat).model_dump(mode="json", include=whole | {"findings": {"__all__": kept}})

@@ -62,7 +62,7 @@ def continuation(
         lines=size_of(before)[0],
         lines_since=sum(max(file.added, file.deleted) for file in files),
     )
-    idle = _is_idle(files, prior)
+    idle = last.revision.head != change.head and _is_idle(files, prior)
     if cause or not policy.later_rounds.bounded:
         return Continuation(Reading(whole_because=cause, idle=idle), None, last_round)
     # After an approval, what follows is new work and not a remedy.
@@ -75,7 +75,7 @@ def _is_idle(pushed: list[ChangedFile], prior: Sequence[Prior]) -> bool:
     """Any code may be meant to mend a finding that has no file."""
     owed = {one.path for one in prior if one.disposition is Route.FEATURE and one.status is not Status.SETTLED}
     may_mend = owed.intersection(paths_of(pushed)) or (None in owed and any(file.changes_code for file in pushed))
-    return bool(pushed and owed) and not may_mend
+    return bool(owed) and not may_mend
 
 
 def _why_whole(last: Round, record: RoundRecord, policy: Policy, change: Change) -> str:
@@ -97,9 +97,16 @@ def _why_whole(last: Round, record: RoundRecord, policy: Policy, change: Change)
 
 
 def _since(last: Round, change: Change, diffs: list[FileDiff], config: Config) -> list[FileDiff]:
-    then = last.revision
-    if change.git and then.base == change.base and change.git.find_commit(then.head):
-        return parse_diff(change.git.diff(then.head, change.head, config.limits))
+    then, git = last.revision, change.git
+    if git and git.find_commit(then.head):
+        if then.base == change.base:
+            return parse_diff(git.diff(then.head, change.head, config.limits))
+        is_rebase = git.maybe("merge-base", then.head, change.base) == then.base
+        if (
+            is_rebase
+            and (since := git.diff_past_rebase(then.head, change.base, change.head, config.limits)) is not None
+        ):
+            return parse_diff(since)
     return change_since(parse_diff(then.diff.text), diffs)
 
 

@@ -62,10 +62,11 @@ def _yaml(text: str) -> Fault | None:
     try:
         for event in yaml.parse(text, getattr(yaml, "CSafeLoader", yaml.SafeLoader)):
             depth += isinstance(event, yaml.CollectionStartEvent) - isinstance(event, yaml.CollectionEndEvent)
+            line = event.start_mark.line + 1 if event.start_mark else 1
             if depth > _DEEPEST:
-                return Fault(event.start_mark.line + 1, "it is nested too deeply")
+                return Fault(line, "it is nested too deeply")
             if isinstance(event, yaml.AliasEvent) and event.anchor not in anchors:
-                return Fault(event.start_mark.line + 1, f"the anchor of `*{event.anchor}` is not defined")
+                return Fault(line, f"the anchor of `*{event.anchor}` is not defined")
             anchors.add(getattr(event, "anchor", None))
     except yaml.MarkedYAMLError as error:
         return Fault(error.problem_mark.line + 1 if error.problem_mark else 1, error.problem or "")

@@ -7,6 +7,7 @@ import pytest
 from reviews.actions.decisions.resolutions import decide_deferred
 from reviews.actions.decisions.seats import retire_seat, vacate_seat, void_round
 from reviews.actions.decisions.submissions import submit_report
+from reviews.actions.decisions.verdicts import override_verdict
 from reviews.actions.pipeline.artifacts import replace_artifact
 from reviews.errors import Forbidden, NotFound
 from reviews.queries.lookup import find_finding
@@ -214,6 +215,8 @@ def test_the_dossier_has_verdicts_resolutions_and_audits(desk, first):
 
 
 def test_tracking_takes_the_same_queries_for_many_findings_as_for_few(desk, django_assert_max_num_queries):
+    desk.use("panel", "a", max_rounds=9)
+
     def reads(ticket, count):
         found = {"lint": report(*(seen(f"Rule {n} fires", 10, rule=f"R{n}") for n in range(count)))}
         desk.review(reports=found, ticket=ticket)
@@ -223,4 +226,6 @@ def test_tracking_takes_the_same_queries_for_many_findings_as_for_few(desk, djan
         # Progress is polled, and inserts are cut into batches.
         return sum(q["sql"].startswith("SELECT") and "reviews_appearance" in q["sql"] for q in queries)
 
-    assert reads(1, 2) == reads(2, 200)
+    few = reads(1, 2)
+    override_verdict(desk.lead, desk.repository.rounds.latest("id"), "So that the next ticket starts afresh")
+    assert few == reads(2, 200)

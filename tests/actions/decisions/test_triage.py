@@ -127,7 +127,7 @@ def test_an_override_is_a_leads_and_keeps_what_it_waived(desk, waiting):
 def test_overriding_ones_own_change_is_marked_and_can_be_forbidden(desk, waiting):
     round, author = desk.round(desk.triage(waiting)), replace(desk.lead, aliases=("Author@example.invalid",))
     configure_repository(desk.lead, desk.repository, forbid_self_override=True)
-    with pytest.raises(Forbidden, match="own change"):
+    with pytest.raises(Forbidden, match="wrote this change"):
         override_verdict(author, round, "mine")
     configure_repository(desk.lead, desk.repository, forbid_self_override=False)
     assert override_verdict(author, round, "mine").by_author

@@ -92,7 +92,7 @@ def test_the_same_inputs_give_the_same_round_unless_asked_again(desk):
         ({"main.go": "package main\n"}, "escalated", ["main.go"]),
         ({"hidden.py": b"x = 1\0\n"}, "escalated", ["hidden.py"]),
         (
-            {"notes.md": "x\n", "uv.lock": "x\n", "a and b.png": b"\0\1"},
+            {"notes.md": "x\n", "uv.lock": "version = 1\n", "a and b.png": b"\0\1"},
             "approved",
             ["a and b.png", "notes.md", "uv.lock"],
         ),
@@ -152,6 +152,7 @@ def test_an_artifact_has_one_running_round_and_a_new_head_cancels_it(desk):
 
 
 def test_a_head_that_moves_during_the_review_cancels_it(desk):
+    desk.unconfine()
     commit = f"cd {desk.repo.path} && git -c user.name=a -c user.email=a@b commit -q --allow-empty -m more"
     desk.use("panel", {"name": "a", "command": ["sh", "-c", f"{commit} && echo '{{\"findings\": []}}'"]})
     record = desk.review()

@@ -124,4 +124,5 @@ def test_every_spelling_of_security():
     ],
 )
 def test_a_dissent_from_a_concern(finding, dissent):
-    assert read({"findings": [finding]}).findings[0].dissent is dissent
+    report = read({"findings": [finding]})
+    assert (len(report.dissents), len(report.findings)) == (dissent, not dissent)

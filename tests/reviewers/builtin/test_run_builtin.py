@@ -101,12 +101,11 @@ def test_a_symbolic_link_is_not_followed(repo, tmp_path):
     assert (reply.read, reply.report.findings) == ([], [])
 
 
-def test_a_document_and_a_bare_diff_are_scanned_but_not_read(job_for):
-    job = job_for("correctness", {"app.py": CONFLICT})
-    document = replace(job, git=None, packet=Packet(), documents={"plan.md": CONFLICT})
+def test_a_document_and_a_bare_diff_are_not_read(job_for):
+    job = job_for("correctness", {"app.py": "print(missing)\n"})
+    document = replace(job, git=None, packet=Packet(), documents={"plan.md": "# Plan\n"})
     for reply in map(run_builtin, [document, replace(job, git=None)]):
-        assert [(seen.rule, seen.line) for seen in reply.report.findings] == [("conflict-marker", 2)]
-        assert reply.read == []
+        assert (reply.report.findings, reply.read) == ([], [])
 
 
 @pytest.mark.parametrize("builtin", ["security", "correctness", "clean_code"])

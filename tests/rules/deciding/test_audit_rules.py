@@ -94,7 +94,7 @@ GATE_ACCEPTS = ran("gate", "gate", id=7, subjects=["F1"], audit=[accepts()])
         "a finding that the fixer mended": ([found(), fixed()], "accepted"),
         "an earlier one that the panel had refused": ([prior(), REFUSES, fixed()], "accepted"),
         "an earlier one that the panel had raised again": ([prior(), ran(), found(), fixed()], "accepted"),
-        "a simplification that was argued": ([found("minor", must_fix=True)], "accepted"),
+        "not a simplification that it accepts without an argument": ([found("minor", must_fix=True)], ""),
         "not a major that is called a simplification": ([found("major", must_fix=True)], ""),
         "not any other minor": ([found("minor")], ""),
         "not an earlier finding that nobody mended": ([prior(), REFUSES], "refused"),

@@ -84,12 +84,20 @@ def test_it_says_which_report_nobody_made(desk, extends, reviewers, needed):
     assert lacking(record, policy=named_policy("test")) == needed
 
 
-def test_a_preset_is_matched_by_its_lenses(desk):
-    desk.use("panel", {"name": "a", "lens": "security"})
+def test_a_preset_has_only_the_reviewers_that_fill_its_lenses(desk):
+    builtins = [{"name": lens, "lens": lens, "builtin": lens} for lens in named_policy("panel").lenses]
+    desk.push(line1="fetch = abs")
+    desk.use("panel", *builtins, {"name": "lint", "lens": "correctness"})
+    desk.say("lint", report(seen()))
     record = desk.review()
-    assert outcome(record, policy=named_policy("panel")) == "approved"
+    assert (record.outcome, outcome(record, policy=named_policy("panel"))) == ("changes_requested", "approved")
     (needed,) = lacking(record, policy=named_policy("gate"))
     assert "the lens bugs" in needed and "security" not in needed
+
+
+def test_a_round_by_other_reviewers_alone_cannot_be_told(desk):
+    (needed,) = lacking(desk.review(), policy=named_policy("panel"))
+    assert "the lens security" in needed
 
 
 def test_rulings_and_a_leads_choice_replay(desk):

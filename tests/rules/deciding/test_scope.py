@@ -36,6 +36,21 @@ def test_scope_in_a_first_round(fields, analyser, inside):
 
 
 @pytest.mark.parametrize(
+    ("fields", "placement"),
+    [
+        ({"severity": "major", "located": True}, "elsewhere"),
+        ({"severity": "major"}, "unknown"),
+        ({"severity_unknown": True}, "unknown"),
+        ({"severity": "minor"}, "elsewhere"),
+        ({"severity": "major", "located": True, "flow": [{"path": "a.py", "line": 11}]}, "placed"),
+    ],
+)
+def test_only_a_look_up_that_succeeded_puts_a_serious_finding_out_of_scope(fields, placement):
+    seen = Observation(title="x", path="b.py", line=1, **fields)
+    assert ScopeMap(FILES).as_new(seen, analyser=True).placement == placement
+
+
+@pytest.mark.parametrize(
     ("fields", "inside"),
     [
         ({"path": "a.py", "line": 12}, True),
@@ -67,11 +82,17 @@ def edited(choices, mark=""):
     ]
 
 
-@given(edits, st.integers(1, 9))
+@given(edits.filter(lambda choices: min(choices) >= 3), st.integers(1, 9))
 def test_a_rebase_alone_is_no_change(choices, shift):
     above = [f"upstream {n}" for n in range(shift)]
     then, now = diff(BASE, edited(choices)), diff(above + BASE, above + edited(choices))
     assert change_since(then, now) == [] and fingerprint(then) == fingerprint(now)
+
+
+def test_a_line_that_moves_is_a_change():
+    then, now = (diff(BASE, [*BASE[:at], "print(amount)", *BASE[at:]]) for at in (20, 19))
+    assert describe(change_since(then, now)[0], FileTable()).touches(20, 20)
+    assert fingerprint(then) != fingerprint(now)
 
 
 @given(edits, edits)

@@ -75,14 +75,15 @@ def test_an_earlier_finding_sends_the_work_upstream_only_while_it_is_owed(given,
             round_of(PANEL, ran("check", "check", "missing", cause="It timed out.")),
             "escalated: check_failed",
         ),
-        "inform warns": (round_of(GATE, ran(), CHECK_FAILS), f"{APPROVED} (check)"),
-        "require forbids approval": (round_of(SOLO, ran(), CHECK_FAILS), "escalated: check"),
-        "except on an exempt surface": (round_of(SOLO, ran(), CHECK_FAILS, surface="plan"), f"{APPROVED} (check)"),
-        "confirm forbids approval": (round_of(policy(ci="confirm"), ran(), CHECK_FAILS), "escalated: check"),
-        "unless a person let it pass": (
-            round_of(policy(ci="confirm"), ran(), CHECK_FAILS, ci_confirmation="kim: known to fail"),
-            f"{APPROVED} (check)",
+        "inform forbids approval": (round_of(GATE, ran(), CHECK_FAILS), "escalated: check"),
+        "so does require": (round_of(SOLO, ran(), CHECK_FAILS), "escalated: check"),
+        "on any surface": (round_of(SOLO, ran(), CHECK_FAILS, surface="plan"), "escalated: check"),
+        "even if a person let CI pass": (
+            round_of(policy(ci="confirm"), ran(), CHECK_FAILS, ci_confirmation="lead: known to fail"),
+            "escalated: check",
         ),
+        "the first rules only warned": (round_of(GATE, ran(), CHECK_FAILS, rules_version=1), f"{APPROVED} (check)"),
+        "unless CI was required": (round_of(SOLO, ran(), CHECK_FAILS, rules_version=1), "escalated: check"),
     }
 )
 def test_a_failing_check(given, expected):
@@ -103,7 +104,8 @@ def test_a_failing_check(given, expected):
             gated(found("blocker", "feature", criterion=1)),
             CONTRADICTED,
         ),
-        "it dismisses a major": (gated(found("major", "feature"), audit=[accepts()]), REQUESTED),
+        "it dismisses a major": (gated(found("major", "feature"), audit=[accepts()]), CONTRADICTED),
+        "it votes to reject": (gated(vote="reject"), "escalated: gate_escalated"),
         "it dismisses a blocker that a person upheld": (
             gated(found("blocker", "feature", decided_by_person=True), audit=[accepts()]),
             REQUESTED,

@@ -152,7 +152,7 @@ def test_leading_by_confidence_then_severity_then_evidence(winner, loser):
     "other, by, findings",
     [
         (said("token is logged", category="bug"), "ab", 1),
-        (said("token is logged", category="bug"), "aa", 2),
+        (said("token is logged", category="bug"), "aa", 1),
         (said("token is logged", 41, category="bug"), "ab", 2),
         (said("token is logged", category="security"), "ab", 2),
         (said("token is logged", category="bug", criterion=1), "ab", 2),

@@ -111,10 +111,10 @@ def test_an_analyser_that_did_not_lead_still_holds_the_id():
 @given(claim_lists, claim_lists, st.data())
 def test_ties_are_one_to_one_whatever_the_order(before, after, data):
     olds, groups = as_earlier(join(before)), join(after + [Claim("e" + name, seen) for name, seen in before[::2]])
-    found = {groups[at]: name for at, name in match(olds, {}, groups).items()}
+    found = {id(groups[at]): name for at, name in match(olds, {}, groups).items()}
     assert len(set(found.values())) == len(found)
     olds, groups = data.draw(st.permutations(olds)), data.draw(st.permutations(groups))
-    assert {groups[at]: name for at, name in match(olds, {}, groups).items()} == found
+    assert {id(groups[at]): name for at, name in match(olds, {}, groups).items()} == found
 
 
 @given(claim_lists)

@@ -56,7 +56,7 @@ def test_a_policy_with_any_value_anywhere_is_refused_or_survives_being_stored(tm
     written |= {"extends": "gate", "reviewers": [{"name": "a", "command": ["a"], "reads": ["*"], "timeout": 1}]}
     tables = [written, written["reviewers"][0], *(one for one in written.values() if isinstance(one, dict))]
     table = data.draw(st.sampled_from(tables))
-    table[data.draw(st.sampled_from(sorted(table)))] = data.draw(VALUES)
+    table[data.draw(st.sampled_from(sorted(table) or ["plan"]))] = data.draw(VALUES)
     (tmp_path / "policy.toml").write_text(tomli_w.dumps(written))
     try:
         policy = load_policy(str(tmp_path / "policy.toml"))

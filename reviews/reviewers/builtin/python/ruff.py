@@ -71,7 +71,7 @@ def run_lint(change: Change, sources: list[Source], lint: Lint) -> Analysis:
     flagged = [source for source in sources if now.get(source.path)]
     bases = {source.path: _disarmed(source.before, source, lint) for source in flagged if source.before}
     then = _diagnose(change, lint, bases)
-    observations = []
+    observations: list[Observation] = []
     for source in flagged:
         observations += _compared(change, lint, source, now[source.path], then.get(source.path, []))
     return Analysis(observations, {path for path, diagnostics in now.items() if not _broken(diagnostics)})

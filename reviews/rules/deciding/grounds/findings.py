@@ -50,7 +50,7 @@ def features(policy: Policy, record: RoundRecord) -> Iterator[Ground]:
 
 def _left_to_a_person(finding: FindingRecord) -> Ground:
     said = f"{finding.id}: {finding.proposal_reason}"
-    if finding.proposal_reason == finding.doubt:
+    if finding.doubt and finding.proposal_reason == finding.doubt:
         remedy = "It may block. Have its reviewer report it with its place and severity, or a lead decides."
         return Ground(Force.WITHHOLD, "doubt", f"{said} {remedy}")
     force, rule = (Force.ESCALATE, "security_dismissed") if finding.alert else (Force.WITHHOLD, "dissent_unsettled")

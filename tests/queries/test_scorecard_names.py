@@ -1,4 +1,4 @@
-"""Apart from tests/reports, whose tests share one history."""
+"""Apart from tests/analytics, whose tests share one history."""
 
 from reviews.analytics.catalogue import TOPICS
 from reviews.analytics.figures import in_words
