@@ -97,7 +97,8 @@ class Desk:
             old.unlink()
         first = self.runs(name) + 1
         for file, reply in [*((f"reply{first + n}", one) for n, one in enumerate(replies)), ("reply", replies[-1])]:
-            (folder / file).write_text("" if reply is None else reply if isinstance(reply, str) else json.dumps(reply))
+            text = "" if reply is None else reply if isinstance(reply, str | bytes) else json.dumps(reply)
+            (folder / file).write_bytes(text if isinstance(text, bytes) else text.encode())
 
     def runs(self, name):
         counter = self.replies / name / "runs"
@@ -159,8 +160,9 @@ class Desk:
     def seat(self):
         return self.repository.rounds.latest("id").seat
 
-    def resolve(self, key, kind="addressed", *, actor=None, **details):
-        return resolve_finding(actor or self.teammate, find_finding(self.seat, key), ResolutionKind(kind), **details)
+    def resolve(self, key, kind="addressed", *, actor=None, seat=None, **details):
+        finding = find_finding(seat or self.seat, key)
+        return resolve_finding(actor or self.teammate, finding, ResolutionKind(kind), **details)
 
 
 _SCRIPTED = """

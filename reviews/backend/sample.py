@@ -7,6 +7,7 @@ from pathlib import Path
 from reviews.access import Actor
 from reviews.actions.admin.local_user import local_user
 from reviews.rules.text import counted
+from reviews.rules.vocabulary import RoundState
 from reviews.sample.history import make_history
 from reviews.sample.story import review_the_shop
 
@@ -17,6 +18,7 @@ def build(folder: Path) -> Iterator[str]:
     past = make_history(actor)
     yield f"{past.name}: {counted(past.rounds.count(), 'made-up round')}, to fill the reports"
     for round in review_the_shop(actor, folder):
-        result = round.outcome.replace("_", " ") or "waiting for triage"
+        round.refresh_from_db()
+        result = "void" if round.state == RoundState.VOID else round.outcome.replace("_", " ") or "waiting for triage"
         findings = counted(round.appearances.count(), "finding")
-        yield f"{round.generation.key}, round {round.number}: {round.title}: {findings}, {result}"
+        yield f"{round.policy_name}: {round.generation.key}, round {round.number}: {round.title}: {findings}, {result}"

@@ -72,16 +72,16 @@ from shop.refunds import refund
 
 def test_refund_is_recorded():
     database = Mock()
-    refund(database, 7, 500)
+    assert (refund(database, 7, 500) == 500, "the sum comes back")
 """,
 }
 
-# The crash is mended. The test is edited, and still asserts nothing.
+# The crash is mended. The test is edited, and still cannot fail.
 REFUNDS_REMEDY = {
     "shop/refunds.py": REFUNDS["shop/refunds.py"].replace(
         "\n\ndef refund", "\n\nclass UnknownOrder(LookupError):\n    pass\n\n\ndef refund"
     ),
-    "tests/test_refunds.py": REFUNDS["tests/test_refunds.py"].replace("500)\n", "250)\n"),
+    "tests/test_refunds.py": REFUNDS["tests/test_refunds.py"].replace("500", "250"),
 }
 
 COUPONS = {

@@ -9,6 +9,7 @@ from reviews.actions.decisions.triage import triage_batch
 from reviews.actions.opening.open_round import open_round
 from reviews.actions.opening.request import Request
 from reviews.actions.pipeline.waking import foreground
+from reviews.actions.tickets import save_ticket
 from reviews.config import load_config
 from reviews.models import Round
 from reviews.rules.vocabulary import RoundState
@@ -36,15 +37,19 @@ class Workshop:
     def git(self, *args: str) -> None:
         Git(self.folder).run(*args, env=_SAMPLE_AUTHOR)
 
-    def branch(self, name: str) -> None:
-        self.git("checkout", "--quiet", "-b", name, "main")
+    def start(self, ticket: int, branch: str, title: str, criteria: list[str], files: dict[str, str]) -> None:
+        """Write a ticket, and make its branch with a first commit."""
+        save_ticket(self.actor, self.repository, ticket, title=title, criteria=criteria)
+        self.git("checkout", "--quiet", "-b", branch, "main")
+        self.commit(title, files)
 
-    def commit(self, message: str, files: dict[str, str]) -> None:
+    def commit(self, message: str, files: dict[str, str]) -> str:
         for name, text in files.items():
             (self.folder / name).parent.mkdir(exist_ok=True)
             (self.folder / name).write_text(text, encoding="utf-8")
         self.git("add", "--all")
         self.git("commit", "--quiet", "--message", message)
+        return Git(self.folder).text("rev-parse", "HEAD")
 
     def review(self, ticket: int, *, accept: bool = True) -> Round:
         with foreground():

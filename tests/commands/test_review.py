@@ -162,10 +162,20 @@ def test_two_checkouts_of_one_name_are_two_repositories(cli, shop, tmp_path):
     assert cli("repo", "add", tmp_path / "elsewhere" / "shop").stdout.startswith("shop-2 ")
 
 
-def test_the_demo_goes_through_two_rounds_in_a_folder_of_its_own(cli):
+def test_the_demo_shows_every_policy_in_a_folder_of_its_own(cli):
     cli("demo")
     assert "no rounds yet" in cli("show").stdout
     cli.env["REVIEW_LEDGER_HOME"] = str(cli.home / "demo")
     record = cli.json("seat", "show", "review/102", "--repo", "shop")
     assert sorted(finding["audits"][0]["status"] for finding in record["findings"]) == ["accepted", "refused"]
+    rounds = json.loads(cli("export", "--repo", "shop", "--format", "json").stdout)["rounds"]
+    assert {(one["policy"]["name"], one["outcome"]) for one in rounds if one["state"] == "closed"} == {
+        (policy, outcome)
+        for policy in ("panel", "gate", "unanimous", "tiered", "solo")
+        for outcome in ("approved", "changes_requested")
+    }
+    findings = [finding for one in rounds for finding in one["findings"]]
+    assert sorted(one["ruling"]["ruling"] for one in findings if one["ruling"]) == ["unfounded", "valid"]
+    assert [one["disposition"] for one in findings if one["score"]] == ["feature", "drop"]
+    assert {"void"} < {one["state"] for one in rounds} and "plan/107#2" in {one["seat"] for one in rounds}
     cli("verify")

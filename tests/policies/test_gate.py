@@ -1,6 +1,7 @@
 import pytest
 
-from tests.desk import report, routes, rules, seen
+from reviews.errors import Refusal
+from tests.desk import audited, report, routes, rules, seen
 
 SCORER = {"name": "scorer", "role": "scorer"}
 TITLES = ["The call has no timeout", "The result is never checked", "Loop never ends"]
@@ -123,3 +124,47 @@ def test_the_summary_has_at_most_500_characters(desk):
     for n in range(8):
         desk.say(f"reviewer-{n}", None)
     assert len(desk.review().summary) in (499, 500)
+
+
+@pytest.mark.parametrize(("confidence", "severity"), [(2, "nit"), (8, "blocker")])
+def test_a_blocker_does_not_borrow_the_confidence_of_a_nit_beside_it(desk, confidence, severity):
+    desk.use("gate", "a", "b")
+    desk.say("a", report(seen(severity="blocker", confidence=confidence)))
+    desk.say("b", report(seen(severity="nit", confidence=9)))
+    (finding,) = desk.review().findings
+    assert (finding.severity, finding.severities) == (severity, ["blocker", "nit"])
+
+
+@pytest.mark.parametrize(
+    ("severity", "second", "audit"), [("major", "approved", {}), ("blocker", "changes_requested", {"i1-F1": "refused"})]
+)
+def test_each_round_is_judged_by_its_own_scores_and_only_what_blocked_is_audited(desk, severity, second, audit):
+    desk.use("gate", "a", SCORER)
+    raise_these(desk, severity)
+    desk.say("scorer", scores(9), scores(1))
+    assert len(desk.review().work_items) == len(audit)
+    desk.repo.commit({"README.md": "# The shop\n"})
+    record = desk.review()
+    assert (record.outcome, audited(record), [one.id for one in record.findings]) == (second, audit, ["i1-F1"])
+
+
+def test_a_threshold_for_one_run_and_a_scorer_with_its_own_prompt(desk):
+    desk.use("gate", "a", SCORER)
+    desk.say("a", report(seen(severity="blocker"), seen(TITLES[1], 30), summary="Mostly about timeouts."))
+    issues = [
+        {"file": "app.py", "line": 10, "title": TITLES[0], "confidence": 6},
+        {"title": TITLES[1], "confidence": 2},
+    ]
+    desk.say("scorer", {"verdict": "APPROVED", "issues": issues, "reason": "Nothing much."})
+    record = desk.review(threshold=6)
+    assert (record.outcome, routes(record)) == ("changes_requested", {"i1-F1": "feature", "i1-F2": "drop"})
+    assert "Mostly about timeouts." in (desk.replies / "scorer/brief").read_text()
+    with pytest.raises(Refusal, match="no threshold"):
+        desk.review(policy="panel", threshold=6)
+
+
+def test_a_security_lens_makes_any_kind_of_blocker_a_security_blocker(desk):
+    desk.use("gate", {"name": "a", "lens": "security"}, SCORER)
+    raise_these(desk, "blocker", category="path-traversal")
+    desk.say("scorer", scores(1))
+    assert rules(desk.review()) == ["security_dismissed"]

@@ -1,8 +1,10 @@
+import json
+
 import pytest
 
 from reviews.actions.decisions.verdicts import settle_escalation
 from reviews.errors import Forbidden
-from tests.desk import report, routes, rules, seen
+from tests.desk import answers, report, routes, rules, seen
 
 MERGE = report(vote="merge")
 REVISE = report(seen(), seen("Name is vague", 30, "nit"), vote="revise")
@@ -81,7 +83,12 @@ def test_sensitive_paths_escalate_even_at_three_merges(desk, path, outcome):
 
 @pytest.mark.parametrize(
     ("choice", "outcome", "passes", "items"),
-    [("merge", "escalated", True, 0), ("revise", "changes_requested", False, 2), ("hold", "escalated", False, 0)],
+    [
+        ("merge", "escalated", True, 0),
+        ("revise", "changes_requested", False, 2),
+        ("hold", "escalated", False, 0),
+        ("abandon", "escalated", False, 0),
+    ],
 )
 def test_a_lead_settles_an_escalation(desk, choice, outcome, passes, items):
     round = desk.round(vote(desk, REVISE))
@@ -90,3 +97,35 @@ def test_a_lead_settles_an_escalation(desk, choice, outcome, passes, items):
     settle_escalation(desk.lead, round, choice, "my call")
     record = desk.record(round)
     assert (record.outcome, record.passes, len(record.work_items)) == (outcome, passes, items)
+    assert desk.round(record).artifact.state == ("closed" if choice == "abandon" else "open")
+
+
+def test_a_rejection_of_the_approach_is_a_concern_of_its_own(desk):
+    third = report(seen(severity="minor"), vote="reject", summary="Polling is the wrong approach.")
+    record = vote(desk, third, {"rulings": [{"finding": "i1-F2", "ruling": "unfounded", "evidence": "app.py:10"}]})
+    assert (record.outcome, record.findings[0].title) == ("escalated", "Polling is the wrong approach.")
+    assert [one["vote"] for one in desk.packet("judge")["reviews"]] == ["merge", "merge", "reject"]
+
+
+def test_an_adjudicator_may_name_the_concerns_in_words(desk):
+    ruled = (
+        "**CONCERN:** the name is vague\n**FINDING:** UNFOUNDED - app.py:30 names it as its neighbours do\n"
+        "CONCERN: No timeout on the call\nFINDING: valid - app.py:10 passes none\nADJUDICATION: BLOCK\n"
+    )
+    assert routes(vote(desk, REVISE, ruled)) == {"i1-F1": "feature", "i1-F2": "drop"}
+
+
+def test_the_revision_request_goes_to_the_fixer_and_its_commits_to_the_next_round(desk):
+    mends = f"cp $REVIEW_PACKET {desk.repo.path.parent}/packet; sed -i 's/fetch(10)/fetch(10, 5)/' app.py"
+    fixer = {"name": "fixer", "role": "fixer", "command": ["sh", "-c", mends]}
+    desk.use("unanimous", "a", {"name": "judge", "role": "adjudicator"}, fixer)
+    desk.say("a", REVISE)
+    desk.say("judge", rulings("valid", "unfounded"))
+    reviewed = desk.repo.head
+    desk.repo.switch("main")
+    record = desk.review(desk.change(head="change"))
+    assert (record.outcome, record.head, record.stale) == ("changes_requested", reviewed, True)
+    (asked,) = json.loads((desk.repo.path.parent / "packet").read_text())["findings"]
+    assert (asked["id"], asked["evidence"]) == ("i1-F1", "Ruled valid: app.py:10 shows it")
+    desk.say("a", MERGE | {"audit": answers(i1_F1=True)})
+    assert desk.review(desk.change(head="change")).passes

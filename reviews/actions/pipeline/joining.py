@@ -12,7 +12,7 @@ from reviews.rules.deciding.next_step import JOINED_STAGES
 from reviews.rules.deciding.scope import Scope, ScopeMap
 from reviews.rules.matching.tracking import Place, match
 from reviews.rules.record.record import AssignmentRecord, EarlierDecision, RoundRecord, Source
-from reviews.rules.vocabulary import AssignmentState, Placement, Route, Severity, Status
+from reviews.rules.vocabulary import AssignmentState, Placement, Route, Status
 
 _OWED = (Status.OPEN, Status.CLAIMED)
 
@@ -69,8 +69,9 @@ def _sources(round: Round, assignments: list[AssignmentRecord], scopes: ScopeMap
                 "trial": a.trial,
                 "why": "",
             }
-            counts = not a.analyser or seen.severity is Severity.BLOCKER or scopes.in_change(seen, analyser=True).inside
-            (joined if counts else set_aside).append(Source.model_validate(dict(seen) | own))
+            (joined if scopes.is_joined(seen, analyser=a.analyser) else set_aside).append(
+                Source.model_validate(dict(seen) | own)
+            )
     return joined, set_aside
 
 

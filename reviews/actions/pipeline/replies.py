@@ -1,8 +1,7 @@
 """Taking in what a reviewer hands back."""
 
-from collections.abc import Callable
 from dataclasses import replace
-from functools import lru_cache
+from functools import lru_cache, partial
 
 from django.db.models import Max
 from django.utils import timezone
@@ -17,21 +16,18 @@ from reviews.queries.rounds.checkouts import round_git
 from reviews.queries.rounds.record import assignment_records
 from reviews.reviewers.job import Reply
 from reviews.rules.changes.diff import parse_diff
-from reviews.rules.changes.files import paths_of
-from reviews.rules.changes.paths import PathMapper
 from reviews.rules.deciding import intake
-from reviews.rules.deciding.locating import Locator
-from reviews.rules.deciding.reading import coverage_of
+from reviews.rules.deciding.locating import Files
 from reviews.rules.deciding.tagging import lost_in_retagging, retagged
 from reviews.rules.policy.reviewer import Reviewer
 from reviews.rules.record.packet import Packet
-from reviews.rules.record.report import Observation as Seen
 from reviews.rules.record.report import Report as ReadReport
 from reviews.rules.text import clean, shorten, split_lines
-from reviews.rules.vocabulary import ArtifactKind, AssignmentState, Coverage, Role, Stage
+from reviews.rules.vocabulary import ArtifactKind, AssignmentState, Role, Stage
 from reviews.secrets.masking import mask, secrets_in
 from reviews.secrets.values import without_secrets
 from reviews.sources.evidence import EvidenceChecker
+from reviews.sources.git import Git
 
 _LARGEST_COUNT = 2**62
 
@@ -82,38 +78,24 @@ def _completed(
     if assesses:
         posted = [packet.author_claim, *(c.message for c in packet.commits), *(c.body for c in round.opening.comments)]
         report = EvidenceChecker(git, packet, load_config().files, [*posted, packet.handback]).checked(report)
-    report = report.model_copy(update={"analyser": intake.is_analyser(reviewer, report)})
-    paths = PathMapper(paths_of(packet.files), lambda: git.list_files(packet.head) if git else [])
-    report = intake.located(report, _locator(round, reviewer, packet, report, paths), packet.files)
-    person = report.vote is not None and _is_person(round, reviewer)
-    report = intake.complete(policy, reviewer, report, packet, person=person)
-    read = coverage_of(reviewer, report, reply.read, packet, paths.normalise)
-    unsure = [path for path, coverage in (read or {}).items() if coverage is Coverage.UNKNOWN]
-    usage = reply.usage if reply.usage.model or not report.usage else report.usage
-    return replace(
-        reply,
-        report=report.model_copy(update={"perhaps_read": unsure, "analysed": None}),
-        read=None if read is None else [path for path, coverage in read.items() if coverage is Coverage.READ],
-        usage=usage.model_copy(update={"family": reviewer.family or usage.family}),
+    files = Files(
+        lambda: git.list_files(packet.head) if git else [],
+        partial(_lines, git, packet),
+        complete=bool(git) or round.artifact.kind == ArtifactKind.DOCUMENT,
     )
+    person = report.vote is not None and _is_person(round, reviewer)
+    report, read = intake.take_in(policy, reviewer, report, packet, files, reply.read, person=person)
+    usage = reply.usage if reply.usage.model or not report.usage else report.usage
+    usage = usage.model_copy(update={"family": reviewer.family or usage.family})
+    return replace(reply, report=report, read=read, usage=usage)
 
 
-def _locator(
-    round: Round, reviewer: Reviewer, packet: Packet, report: ReadReport, paths: PathMapper
-) -> Callable[[Seen], Seen]:
-    if reviewer.builtin or reviewer.role is Role.SCAN:
-        return lambda seen: seen.model_copy(update={"located": True})  # they read their places from git
-    git, is_document = round_git(round), round.artifact.kind == ArtifactKind.DOCUMENT
-
-    def lines(path: str) -> list[str] | None:
-        if git:
-            data = git.read_files(packet.head, [path]).get(path)
-            return None if data is None else split_lines(data.decode(errors="replace"))
-        whole = [file for file in parse_diff(packet.diff) if file.path == path and file.status == "added"]
-        return list(whole[0].shown_lines().values()) if whole else None
-
-    named = {seen.path for seen in report.findings if seen.path}
-    return Locator(packet.files, paths, lines, named, sees_all=bool(git) or is_document).locate
+def _lines(git: Git | None, packet: Packet, path: str) -> list[str] | None:
+    if git:
+        data = git.read_files(packet.head, [path]).get(path)
+        return None if data is None else split_lines(data.decode(errors="replace"))
+    whole = [file for file in parse_diff(packet.diff) if file.path == path and file.status == "added"]
+    return list(whole[0].shown_lines().values()) if whole else None
 
 
 def _is_person(round: Round, reviewer: Reviewer) -> bool:

@@ -4,8 +4,11 @@ import re
 from collections.abc import Callable, Collection
 
 from reviews.errors import MalformedReport
-from reviews.rules.changes.files import ChangedFile
+from reviews.rules.changes.files import ChangedFile, paths_of
+from reviews.rules.changes.paths import PathMapper
 from reviews.rules.deciding.assessment import dissents
+from reviews.rules.deciding.locating import Files, Locator
+from reviews.rules.deciding.reading import coverage_of
 from reviews.rules.deciding.scope import ScopeMap
 from reviews.rules.policy.policy import Policy
 from reviews.rules.policy.reviewer import Reviewer
@@ -13,7 +16,7 @@ from reviews.rules.record.packet import FindingBrief, Packet
 from reviews.rules.record.phrases import place
 from reviews.rules.record.report import CriterionAnswer, Observation, Report
 from reviews.rules.text import listed, shorten
-from reviews.rules.vocabulary import SECURITY, CriterionStatus, ReviewerKind, Role, Severity, Vote
+from reviews.rules.vocabulary import SECURITY, Coverage, CriterionStatus, ReviewerKind, Role, Severity, Vote
 
 _SHORTEST_REVISION = 7
 _ID = re.compile(r"[isv]\d+-F\d+")
@@ -69,7 +72,35 @@ def _words(text: str) -> set[str]:
     return set(re.findall(r"\w{2,}|\d", text.casefold()))
 
 
-def located(report: Report, locate: Callable[[Observation], Observation], files: list[ChangedFile]) -> Report:
+def take_in(
+    policy: Policy,
+    reviewer: Reviewer,
+    report: Report,
+    packet: Packet,
+    files: Files,
+    claimed: list[str] | None = None,
+    *,
+    person: bool = False,
+) -> tuple[Report, list[str] | None]:
+    """The report as it is stored, and the files that it read: None for all. `claimed` is what it was seen to get."""
+    report = report.model_copy(update={"analyser": is_analyser(reviewer, report)})
+    paths = PathMapper(paths_of(packet.files), files.names)
+    locator = Locator(packet.files, paths, files, {seen.path for seen in report.findings if seen.path})
+    # The ledger's own analysers take their places from git.
+    is_own = reviewer.builtin or reviewer.role is Role.SCAN
+    report = _located(report, _as_located if is_own else locator.locate, packet.files)
+    report = _completed(policy, reviewer, report, packet, person=person)
+    coverage = coverage_of(reviewer, report, claimed, packet, paths.normalise)
+    unsure = [path for path, known in (coverage or {}).items() if known is Coverage.UNKNOWN]
+    read = None if coverage is None else [path for path, known in coverage.items() if known is Coverage.READ]
+    return report.model_copy(update={"perhaps_read": unsure, "analysed": None}), read
+
+
+def _as_located(seen: Observation) -> Observation:
+    return seen.model_copy(update={"located": True})
+
+
+def _located(report: Report, locate: Callable[[Observation], Observation], files: list[ChangedFile]) -> Report:
     """Every claim at its place in the revision. What the change itself has suppressed is a claim like any other."""
     scopes, findings, skipped = ScopeMap(files), list(map(locate, report.findings)), []
     for entry in report.skipped:
@@ -83,7 +114,7 @@ def located(report: Report, locate: Callable[[Observation], Observation], files:
     return report.model_copy(update={"findings": findings, "skipped": skipped, "dissents": against})
 
 
-def complete(policy: Policy, reviewer: Reviewer, report: Report, packet: Packet, *, person: bool = False) -> Report:
+def _completed(policy: Policy, reviewer: Reviewer, report: Report, packet: Packet, *, person: bool) -> Report:
     """Give each unmet criterion, and each vote against the change that no finding explains, an observation."""
     findings = [_as_meant(reviewer, report, seen) for seen in report.findings]
     answers = list(report.criteria)

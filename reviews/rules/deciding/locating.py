@@ -4,27 +4,31 @@ import difflib
 import re
 from collections.abc import Callable, Collection
 from functools import cache
+from typing import NamedTuple
 
 from reviews.rules.changes.files import ChangedFile, FileKind
 from reviews.rules.changes.paths import PathMapper, is_in_dependency, plain_path
 from reviews.rules.record.report import Observation, Spot
 
-Lines = Callable[[str], list[str] | None]  # of a changed file at the head, or None where it cannot be had
-
 _LINES_OF_A_PACKAGE = 3  # a lock file gives the version a line or two under the name
 _PATHS_COMPARED = 200
+
+
+class Files(NamedTuple):
+    """What can be looked up in the revision."""
+
+    names: Callable[[], Collection[str]]
+    lines: Callable[[str], list[str] | None]  # of a changed file, or None where it cannot be had
+    complete: bool = True  # False where only the changed files are known, so that another name may well be a file
 
 
 class Locator:
     """For one report. `named` holds all its paths, since together they show which folder its tool ran in."""
 
-    def __init__(
-        self, files: list[ChangedFile], paths: PathMapper, lines: Lines, named: Collection[str], *, sees_all: bool
-    ) -> None:
-        """Without `sees_all`, only the changed files are known, and another name may well be a file."""
+    def __init__(self, files: list[ChangedFile], paths: PathMapper, head: Files, named: Collection[str]) -> None:
         self._files = {file.path: file for file in files}
         self._renamed = {file.old_path: file for file in files if file.status == "renamed"}
-        self._paths, self._lines, self._sees_all = paths, cache(lines), sees_all
+        self._paths, self._lines, self._sees_all = paths, cache(head.lines), head.complete
         self._relative = [path for path in map(plain_path, sorted(named)) if path[0] != "/"][:_PATHS_COMPARED]
         self._could_run_in = cache(self._holds_all_named)
 

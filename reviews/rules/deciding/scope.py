@@ -5,7 +5,7 @@ from typing import NamedTuple
 from reviews.rules.changes.files import ChangedFile
 from reviews.rules.record.packet import Bound
 from reviews.rules.record.report import Observation
-from reviews.rules.vocabulary import Placement
+from reviews.rules.vocabulary import Placement, Severity
 
 
 class Scope(NamedTuple):
@@ -39,6 +39,11 @@ class ScopeMap:
         changed = observation.path in self._files
         where = "on a line that did not change" if changed else "in a file that did not change"
         return Scope(Placement.ELSEWHERE, where)
+
+    def is_joined(self, observation: Observation, *, analyser: bool) -> bool:
+        """Of what an analyser says about old code, only blockers become findings."""
+        is_blocker = observation.severity is Severity.BLOCKER
+        return not analyser or is_blocker or self.in_change(observation, analyser=True).inside
 
     def as_new(self, observation: Observation, *, analyser: bool) -> Scope:
         """For a finding that no earlier round made a task of, which a bounded round holds to its bound."""
