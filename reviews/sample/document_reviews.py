@@ -25,17 +25,16 @@ _PLAN = """# Gift cards: the plan
 2. At checkout, read the balance, charge the rest of the order, and write the new balance.
 3. Send the code by mail.
 """
-_REVISED_PLAN = (
-    _PLAN.replace(
-        "read the balance, charge the rest of the order, and write the new balance",
-        "take the sum from the card in one conditional UPDATE, and then charge the rest",
-    )
-    + """
+_REVISED_PLAN = """# Gift cards: the plan
+
+1. Add a table `cards`, with a code and a balance in cents.
+2. At checkout, take the sum from the card in one conditional UPDATE, and then charge the rest.
+3. Send the code by mail.
+
 | Finding | What was done |
 |---|---|
 | v1-F1 | Step 2 now takes the sum in one statement, before the charge. |
 """
-)
 
 
 def under_solo(workshop: Workshop) -> Iterator[Round]:

@@ -40,7 +40,7 @@ def test_triage_asks_and_a_lead_overrides_voids_and_retires(cli, shop):
     cli("review", "--ticket", 5, status=3)
     assert "nothing was decided" in cli("triage", 1, status=2).stderr
     assert "needs a reason" in cli("triage", 1, "--set", "i1-F1=drop", status=2).stderr
-    assert "from “Must fix”. next sprint" in cli("triage", 1, stdin="c\ne\n\nnext sprint\n", person=True).stdout
+    assert "to “Follow-up ticket”. next sprint" in cli("triage", 1, stdin="c\ne\n\nnext sprint\n", person=True).stdout
     assert "i1-F1" in cli("deferred").stdout
     assert "0 deferred" in cli("deferred", "promote", "review/5", "i1-F1").stdout
     cli("review", "--again", status=1)
@@ -53,7 +53,7 @@ def test_triage_asks_and_a_lead_overrides_voids_and_retires(cli, shop):
 
 def test_d_drops_as_on_the_page_and_says_who_did(cli, shop):
     cli("review", "--policy", policy_file(cli, ["echo", json.dumps(report(seen(line=2)))]), status=3)
-    assert "changed it from “Must fix”." in cli("triage", 1, stdin="c\nd\n\n").stdout.split("Drop (1)")[1]
+    assert "changed it from “Must fix” to “Drop”." in cli("triage", 1, stdin="c\nd\n\n").stdout.split("Drop (1)")[1]
 
 
 def test_the_cap_exits_3_and_says_how_to_go_on(cli, shop):

@@ -32,7 +32,9 @@ def test_a_rejection_ends_when_its_reviewer_votes_to_merge_or_a_person_settles_i
     assert (audited(record := desk.review()), record.outcome) == ({"i1-F1": "accepted"}, "approved")
     desk.push(line10="v10 = 1")
     desk.say("a", REJECTS)
-    assert desk.triage(desk.review(accept=False), i3_F1="drop").outcome == "approved"
+    assert desk.review().outcome == "changes_requested"
+    desk.resolve("i1-F1", "withdrawn", reason="It charges once")
+    assert desk.review(again=True).outcome == "approved"
 
 
 def test_a_score_does_not_settle_a_rejection(desk):
@@ -119,6 +121,7 @@ class TestTheSameWork:
         with pytest.raises(PersonNeeded, match="i1-F1"):
             desk.review(ticket=ticket)
         grant_round(desk.lead, desk.round(last), "One more")
+        desk.push(line10="v10 = 0")
         assert desk.review(ticket=ticket).outcome == "changes_requested"
         desk.push(line10="v10 = 1")
         with pytest.raises(PersonNeeded):

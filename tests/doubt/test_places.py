@@ -100,7 +100,7 @@ def test_a_severity_that_a_foreign_report_leaves_open_is_not_a_minor(desk):
 def test_a_series_of_patches_that_edit_one_file_is_refused(desk):
     desk.push(line20="v20 = 0")
     desk.use("panel", "a")
-    with pytest.raises(Refusal, match="series of patches.*app.py"):
+    with pytest.raises(Refusal, match=r"series of patches.*app\.py"):
         desk.review(diff_change(desk.repo.run("format-patch", "--stdout", "main") + "\n", Limits()))
 
 

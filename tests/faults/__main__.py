@@ -24,8 +24,10 @@ def run(site, rounds, seed, pause):
     chance, runs, host = random.Random(seed), site.folder / "runs", site.host()
     repo = Repo(site.folder / "shop")
     repo.commit({"app.py": "price = 1\n"})
-    repo.branch("change")
-    repo.commit({"app.py": "price = fetch()\n"})
+    # A branch for each policy, since the findings of one would follow its commits to the others.
+    for policy in OUTCOMES:
+        repo.run("checkout", "-q", "-b", policy, "main")
+        repo.commit({"app.py": f"price = fetch('{policy}')\n"})
     token = host("token", "create", "bot", "--repo", repo.path).stdout.strip()
     (host.home / "config.toml").write_text("[limits]\nrequests_per_minute = 100_000\n")
     write_policies(host, runs)

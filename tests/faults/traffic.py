@@ -71,7 +71,7 @@ class Bot:
         self.server, self.token, self.until = server, token, until
 
     def run(self, errand):
-        change = {"diff": DIFF} if errand.by_diff else {"base": "main", "head": "change"}
+        change = {"diff": DIFF} if errand.by_diff else {"base": "main", "head": errand.policy}
         asked = {
             "repository": "shop",
             "ticket": errand.ticket,

@@ -134,8 +134,11 @@ def test_a_head_passes_only_if_every_pull_request_on_it_does(team, desk):
     desk.say("a", report(seen()), CLEAN)
     team.review()
     team.pull()
-    assert team.review().passes
-    assert team.status["state"] == "failure"
+    second = team.review()
+    assert [reason.rule for reason in second.reasons] == ["owed_elsewhere"]
+    override_verdict(desk.lead, desk.round(second), "The first one's finding is wrong")
+    deliver()
+    assert desk.record(second).passes and team.status["state"] == "failure"
 
 
 def test_an_approved_plan_does_not_satisfy_the_check_of_the_code(team, hub):

@@ -70,7 +70,7 @@ def two_rounds(reader, repo):
     save_policy(reader, "own", {"extends": "panel", "reviewers": reviewers})
     for text, status in ((f"print('{SECRET}')  # TODO\n", 1), ("print(3)\n", 0)):
         repo.commit({"app.py": text})
-        reader.cli("review", "--ticket", 12, "--policy", "own", "--accept", status=status)
+        reader.cli("review", "--ticket", 12, "--policy", "own", "--accept", status=status, person=True)
     reader.ours |= THE_QUARTER
 
 

@@ -83,7 +83,7 @@ def test_a_ledger_goes_to_postgresql_and_back_unchanged(cli, shop, repo, empty, 
     assert "The ledger verifies" in moved("restore", tmp_path / "1.zip").stdout
     moved("backup", tmp_path / "2.zip")
     assert tables(tmp_path / "2.zip") == tables(tmp_path / "1.zip")
-    assert moved.json("review", "--policy", "two", "--ticket", 2, cwd=repo.path)["id"] == 2
+    assert moved.json("review", "--policy", "two", cwd=repo.path, status=3)["id"] == 2
 
     moved("backup", tmp_path / "3.zip")
     empty("restore", tmp_path / "3.zip")

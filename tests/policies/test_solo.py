@@ -105,7 +105,7 @@ def test_a_revised_plans_table_is_read_as_its_resolutions(desk):
         "a", report(classed("arch", "No rollback", 1, path="plan.md"), classed("arch", "No tests", 2, path="plan.md"))
     )
     review("# Plan\nMigrate.\n")
-    table = "# Plan\nMigrate, then roll back.\n\n| Finding | Response |\n|---|---|\n| **v1-F1** | Step 2 |\n| v1-F2 | {} |\n"
+    table = "# Plan\nRoll back.\n\n| Finding | Response |\n|---|---|\n| **v1-F1** | Step 2 |\n| v1-F2 | {} |\n"
     with pytest.raises(Conflict, match="resolved or waived first: v1-F2"):
         review(table.format("Not yet"))
     desk.say("a", report(audit=answers(v1_F1=True, v1_F2=False)))

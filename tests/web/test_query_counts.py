@@ -34,6 +34,7 @@ MOST_QUERIES = {
 def two_rounds(desk, size):
     """A closed round and a waiting one, on a ticket of their own, with `size` files, reviewers and of each finding."""
     desk.ticket += 1
+    desk.repo.switch("main")
     desk.repo.branch(f"size-{size}")
     desk.repo.commit({f"part{n}.py": numbered(40 + size) for n in range(size)})
     desk.use("panel", *(f"r{n}" for n in range(size)))

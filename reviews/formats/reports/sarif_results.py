@@ -63,7 +63,9 @@ class Results:
         path, region = places[0] if places else (None, NOTHING)
         line, end_line = line_range(region.line("start_line"), region.line("end_line"))
         others = [*places[1:], *self.run.places(self._other_locations(result))] if path else []
-        flow = dict.fromkeys((other, span.line("start_line")) for other, span in others)
+        flow = dict.fromkeys(
+            (other, *line_range(span.line("start_line"), span.line("end_line"))) for other, span in others
+        )
         return Observation(
             index=index,
             title=title,
@@ -73,7 +75,7 @@ class Results:
             path=path,
             line=line,
             end_line=end_line,
-            flow=[Spot(path=other, line=at) for other, at in flow if (other, at) != (path, line)],
+            flow=[Spot(path=other, line=at, end_line=end) for other, at, end in flow if (other, at) != (path, line)],
             package=package and (_module(result, package) or package),
             severity=severity,
             severity_unknown=unrated and not severity.serious,

@@ -21,7 +21,7 @@ from reviews.rules.deciding.status import Audited, Happening, Promoted, Raised, 
 from reviews.rules.policy.policy import Policy
 from reviews.rules.record.packet import ResolutionClaim
 from reviews.rules.record.record import FindingRecord
-from reviews.rules.vocabulary import ActorKind, Integrity, ResolutionKind, RoundState, Route, Status
+from reviews.rules.vocabulary import IMPORTED, ActorKind, Integrity, ResolutionKind, RoundState, Route, Status
 
 # Within a round a finding is raised, then audited. What people do afterwards comes last.
 _RAISED, _AUDITED, _AFTERWARDS = range(3)
@@ -36,7 +36,7 @@ class Known:
     standing: Standing
     round_id: int
     revision_id: int
-    blocked: bool = False  # a verdict asked for it, so it has a work item
+    blocked: bool = False  # a verdict asked for it. One that was given elsewhere is taken to have
 
     @property
     def is_owed(self) -> bool:
@@ -105,8 +105,8 @@ def known_findings(rounds: QuerySet[Round], findings: Q | None = None) -> list[K
         return []
     appearances = Appearance.objects.current().filter(findings or Q(), round__in=rounds)
     records = finding_records(appearances)
-    rows = appearances.values_list("id", "round", "revision", "finding__work_item")
-    seen = {pk: (round, revision, bool(work_item)) for pk, round, revision, work_item in rows}
+    rows = appearances.values_list("id", "round", "revision", "finding__work_item", "round__policy_name")
+    seen = {pk: (round, revision, bool(item) or policy == IMPORTED) for pk, round, revision, item, policy in rows}
     return [Known(pk, records[last], now, *seen[last]) for pk, (now, last) in sorted(stands.items())]
 
 

@@ -7,7 +7,7 @@ from django.db.models import Q
 from reviews.models import Artifact, Repository, Revision, Round
 from reviews.queries.seats.cap import rounds_left
 from reviews.queries.seats.history import Known, counting, finished_rounds, known_findings, lineage
-from reviews.rules.vocabulary import ArtifactKind, Outcome, Surface
+from reviews.rules.vocabulary import IMPORTED, ArtifactKind, Outcome, Surface
 from reviews.sources.change import Change
 from reviews.sources.checkout import branch_tip
 
@@ -20,9 +20,11 @@ class EarlierWork:
     artifact: Artifact
     last: Round
     owed: list[Known]
+    is_unchanged: bool  # its last round examined the same edits
 
     def rounds_spent(self, cap: int) -> int:
-        return cap - rounds_left(self.artifact, cap)
+        """Showing one revision to a second seat is not a second try."""
+        return max(0, cap - rounds_left(self.artifact, cap) - self.is_unchanged)
 
     def goes_on_as(self, change: Change) -> bool:
         """Whether it has no branch of its own to be reviewed under."""
@@ -45,7 +47,7 @@ def earlier_work(repository: Repository, surface: Surface, change: Change, finge
     sharing = set(Revision.objects.filter(shared, artifact__in=own).values_list("artifact", flat=True))
     found = []
     for artifact in own.filter(Q(pk__in=sharing) | Q(kind=change.kind, name=change.name)).order_by("id"):
-        rounds = counting(artifact.rounds.all())
+        rounds = counting(artifact.rounds.exclude(policy_name=IMPORTED))
         if not rounds or rounds[-1].outcome == Outcome.APPROVED or rounds[-1].overrides.exists():
             continue
         # A name such as `fix` is used again once its work has merged.
@@ -53,5 +55,5 @@ def earlier_work(repository: Repository, surface: Surface, change: Change, finge
             continue
         known = known_findings(finished_rounds(artifact.seat_id).filter(artifact__in=lineage(artifact)))
         if owed := [one for one in known if one.is_owed]:
-            found.append(EarlierWork(artifact, rounds[-1], owed))
+            found.append(EarlierWork(artifact, rounds[-1], owed, rounds[-1].revision.fingerprint == fingerprint))
     return found

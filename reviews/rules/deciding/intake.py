@@ -149,6 +149,9 @@ def _as_meant(reviewer: Reviewer, report: Report, seen: Observation) -> Observat
     # The security lens names kinds of weakness, such as `crypto`, and none of them makes its blocker a lesser one.
     if reviewer.lens == SECURITY and (not seen.category or seen.severity.serious):
         update["category"] = SECURITY
+    # Some bots on a forge grade no remark at all. Nobody relies on an optional one, so its remarks stay minors.
+    if seen.severity_unknown and reviewer.forge and not reviewer.required:
+        update["severity_unknown"] = False
     if seen.tag and is_analyser(reviewer, report):
         update["tag"] = None
     return seen.model_copy(update=update) if update else seen

@@ -18,7 +18,7 @@ class Files(NamedTuple):
     """What can be looked up in the revision."""
 
     names: Callable[[], Collection[str]]
-    lines: Callable[[str], list[str] | None]  # of a changed file, or None where it cannot be had
+    lines: Callable[[str], list[str] | None]  # of a file, or None where it cannot be had
     complete: bool = True  # False where only the changed files are known, so that another name may well be a file
 
 
@@ -33,20 +33,29 @@ class Locator:
         self._could_run_in = cache(self._holds_all_named)
 
     def locate(self, seen: Observation) -> Observation:
-        flow = [Spot(path=self._paths.normalise(spot.path), line=spot.line) for spot in seen.flow]
+        # Only what could block is looked into, so a doubted minor stays quiet.
+        steps = [
+            self._located(seen.model_copy(update=dict(spot) | {"package": "", "rule": ""}), must_exist=False)
+            for spot in seen.flow[:_PATHS_COMPARED]
+        ]
+        seen = self._located(seen, must_exist=self._sees_all)
+        doubt = next((one.unlocated_because for one in (seen, *steps) if one.unlocated_because), "")
+        flow = [Spot(path=one.path or "", line=one.line, end_line=one.end_line) for one in steps]
+        return seen.model_copy(update={"flow": flow, "located": not doubt, "unlocated_because": doubt})
+
+    def _located(self, seen: Observation, *, must_exist: bool) -> Observation:
+        """A flow may run through libraries, so its steps need not be in the revision."""
         if seen.path is None:
-            return seen.model_copy(update={"located": True, "flow": flow})
-        seen = seen.model_copy(update={"path": self._paths.normalise(seen.path), "flow": flow})
+            return seen
+        seen = seen.model_copy(update={"path": self._paths.normalise(seen.path)})
         twins = [] if seen.path in self._files else self._twins(seen)
         if twins and not self._paths.exists(seen.path or ""):
             seen = seen.model_copy(update={"path": twins[0]})
         if file := self._files.get(seen.path or ""):
             seen = self._of_dependency(seen, file)
-        # A doubted minor stays quiet, so only what could block is looked into.
-        doubt = self._doubt(seen, twins) if seen.could_block else ""
+        doubt = self._doubt(seen, twins, must_exist) if seen.could_block else ""
         moved = None if file else self._renamed.get(seen.path or "")
-        path = moved.path if moved else seen.path
-        return seen.model_copy(update={"path": path, "located": not doubt, "unlocated_because": doubt})
+        return seen.model_copy(update={"path": moved.path if moved else seen.path, "unlocated_because": doubt})
 
     def _twins(self, seen: Observation) -> list[str]:
         """The files that end in its path, those that changed on its line first."""
@@ -77,23 +86,28 @@ class Locator:
         # One that the file does not name comes in through another, which may be any that changed.
         return seen.model_copy(update={"line": next(iter(changed or named), None), "end_line": None})
 
-    def _doubt(self, seen: Observation, twins: list[str]) -> str:
+    def _doubt(self, seen: Observation, twins: list[str], must_exist: bool) -> str:
         path = seen.path or ""
         if file := self._files.get(path):
-            lines = None if file.status == "deleted" or self._touched(path, seen) else self._lines(path)
-            past_end = lines is not None and seen.line and seen.line > len(lines) + 1
-            return f"It names line {seen.line} of {path}, which has {len(lines or [])} lines." if past_end else ""
+            return "" if file.status == "deleted" or self._touched(path, seen) else self._past_end(path, seen.line)
         if moved := self._renamed.get(path):
             unsure = moved.content_changed and not self._touched(moved.path, seen)
             return f"It names {path}, which is now {moved.path}, where its line may have moved." if unsure else ""
         if twins and self._touched(twins[0], seen):
             return f"It names {path}, but if its tool ran in a subfolder it means {twins[0]}, which changed there."
+        if twins and twins[0] in self._files and (past_end := self._past_end(path, seen.line)):
+            return f"{past_end} It may mean {twins[0]}."
         if self._paths.exists(path) or is_in_dependency(path):
             return ""
         likely = self._likely(path)
-        if not (likely or self._sees_all):
+        if not (likely or must_exist):
             return ""
         return f"It names {path}, which is not in the revision." + (f" It may mean {likely}." if likely else "")
+
+    def _past_end(self, path: str, line: int | None) -> str:
+        lines = self._lines(path)
+        is_past = lines is not None and line and line > len(lines) + 1
+        return f"It names line {line} of {path}, which has {len(lines or [])} lines." if is_past else ""
 
     def _likely(self, path: str) -> str:
         by_name = {known.rpartition("/")[2].casefold(): known for known in self._files}

@@ -71,6 +71,6 @@ def _place_in(files: dict[str, ChangedFile], observation: Observation) -> str:
         if file.touches(observation.line, max(observation.line, observation.end_line or 0)):
             return "on or beside a changed line"
     for spot in observation.flow:
-        if spot.line and (file := files.get(spot.path)) and file.touches(spot.line, spot.line):
+        if spot.line and (file := files.get(spot.path)) and file.touches(spot.line, spot.end_line or spot.line):
             return f"reached from a changed line, {spot.path}:{spot.line}"
     return ""

@@ -20,6 +20,7 @@ MAX_LINE = 2**31 - 1
 class Spot(Value):
     path: str
     line: int | None = Field(None, ge=1, le=MAX_LINE)
+    end_line: int | None = Field(None, ge=1, le=MAX_LINE)
 
 
 class Observation(Value):

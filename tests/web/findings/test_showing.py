@@ -37,8 +37,14 @@ def test_secrets_and_markup_reach_no_page(desk, browse):
     said = {"category": "security", "detail": f"<img src=x> {TOKEN}", "evidence": 'password = "hunter2hunter2"'}
     desk.say("a", report(seen(f"<img src=x> {TOKEN}", 10, "blocker", **said)))
     base, lead = f"/rounds/{desk.review(accept=False).id}/", browse(desk.lead)
-    below = ["", "triage/", "changes/file/?path=app.py", f"reports/{Assignment.objects.get().pk}/"]
-    for url in ["/", "/findings/", f"/findings/{Finding.objects.get().pk}/", *(base + end for end in below)]:
+    finding = Finding.objects.get(appearances__sources__assignment__reviewer="a")
+    below = ["", "triage/", "changes/file/?path=app.py", f"reports/{Assignment.objects.get(reviewer='a').pk}/"]
+    for url in [
+        "/",
+        "/findings/",
+        f"/findings/{finding.pk}/",
+        *(base + end for end in below),
+    ]:
         html = lead.get(url).text
         assert "&lt;img src=x&gt;" in html, url
         assert not re.search(f"<img src=x|{TOKEN[4:]}|Zq81xLm0Vv73Kp|hunter2|\u202e", html), url
@@ -55,7 +61,7 @@ def test_a_settled_secret_stays_masked_when_its_line_moves(desk, browse):
 
 
 def test_no_template_has_an_inline_script_style_or_handler():
-    templates = list((Path(__file__).parents[2] / "templates").rglob("*.html"))
+    templates = list((Path(__file__).parents[3] / "templates").rglob("*.html"))
     inline = re.compile(r"<style|\sstyle=|\son[a-z]+=|hx-on|<script(?![^>]*\ssrc=\"\{% static)")
     assert templates
     assert [path.name for path in templates if inline.search(path.read_text())] == []
