@@ -40,7 +40,7 @@ def test_triage_asks_and_a_lead_overrides_voids_and_retires(cli, shop):
     cli("review", "--ticket", 5, status=3)
     assert "nothing was decided" in cli("triage", 1, status=2).stderr
     assert "needs a reason" in cli("triage", 1, "--set", "i1-F1=drop", status=2).stderr
-    assert "to “Follow-up ticket”. next sprint" in cli("triage", 1, stdin="c\ne\n\nnext sprint\n", person=True).stdout
+    assert "to “Defer”. next sprint" in cli("triage", 1, stdin="c\ne\n\nnext sprint\n", person=True).stdout
     assert "i1-F1" in cli("deferred").stdout
     assert "0 deferred" in cli("deferred", "promote", "review/5", "i1-F1").stdout
     cli("review", "--again", status=1)

@@ -117,8 +117,8 @@ def test_three_bots_become_one_batch_and_are_not_posted_again(team, desk, hub):
     ("body", "expected"),
     [
         ("**Critical severity**\n\nThe query is built from the request.", ["blocker"]),
-        ("The retry loop never ends.", ["minor"]),
-        ("No issues in the tests, but the retry loop never ends.", ["minor"]),
+        ("The retry loop never ends.", ["major"]),  # ungraded, and its bot is required
+        ("No issues in the tests, but the retry loop never ends.", ["major"]),
         ("**Actionable comments posted: 0**", []),
         ("## Overview\n\n" + "It fetches values. " * 30 + "\n\nI reviewed 1 file and generated no comments.", []),
     ],
@@ -182,3 +182,10 @@ def test_a_persons_request_blocks_until_they_themselves_let_it_go(team, desk, hu
         hub.resolvers[thread] = resolver
         hub.review(team.number, "teammate", "COMMENTED", "No new issues.")
         assert audited(team.review()) == {"i1-F1": status}
+
+
+def test_an_optional_bots_ungraded_remark_stays_a_minor(team, desk, hub):
+    desk.use("gate", "a", bot("one") | {"required": False})
+    hub.review(team.pull(), "one[bot]", "COMMENTED", "The loop could be shorter.")
+    record = team.review()
+    assert ([finding.severity for finding in record.findings], record.outcome) == (["minor"], "approved")
