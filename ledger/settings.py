@@ -1,5 +1,6 @@
 import os
 import re
+from datetime import timedelta
 from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
@@ -28,6 +29,7 @@ INSTALLED_APPS = [
     "django.contrib.sessions",
     "django.contrib.messages",
     "django.contrib.staticfiles",
+    "axes",
     "django_q",
     "reviews",
 ]
@@ -45,7 +47,9 @@ MIDDLEWARE = [
     "reviews.web.admin.account.TimeZoneMiddleware",
     "django.contrib.messages.middleware.MessageMiddleware",
     "reviews.web.refusals.RefusalMiddleware",
+    "reviews.web.forms.repeats.OnlyOnce",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
+    "axes.middleware.AxesMiddleware",
 ]
 ROOT_URLCONF = "ledger.urls"
 WSGI_APPLICATION = "ledger.wsgi.application"
@@ -78,11 +82,21 @@ WHITENOISE_USE_FINDERS = True
 
 LOGIN_URL = LOGOUT_REDIRECT_URL = "sign_in"
 LOGIN_REDIRECT_URL = "inbox"
-CSRF_FAILURE_VIEW = "reviews.web.refusals.stale_form"
+CSRF_FAILURE_VIEW = "reviews.web.sign_in.outdated_form"
 AUTH_PASSWORD_VALIDATORS = [
     {"NAME": "django.contrib.auth.password_validation.MinimumLengthValidator", "OPTIONS": {"min_length": 10}},
     {"NAME": "django.contrib.auth.password_validation.CommonPasswordValidator"},
 ]
+AUTHENTICATION_BACKENDS = ["axes.backends.AxesStandaloneBackend", "django.contrib.auth.backends.ModelBackend"]
+AXES_FAILURE_LIMIT = "reviews.web.lockout.failure_limit"
+AXES_USERNAME_CALLABLE = "reviews.web.lockout.counted_name"
+AXES_LOCKOUT_CALLABLE = "reviews.web.lockout.locked_out"
+AXES_LOCKOUT_PARAMETERS = ["username", "ip_address"]  # each is counted by itself
+AXES_COOLOFF_TIME = timedelta(minutes=1)
+AXES_RESET_COOL_OFF_ON_FAILURE_DURING_LOCKOUT = False  # so that waiting as told always helps
+AXES_SENSITIVE_PARAMETERS = ["username", "ip_address", "held"]
+AXES_DISABLE_ACCESS_LOG = True
+AXES_VERBOSE = False
 
 REST_FRAMEWORK = {"DEFAULT_SCHEMA_CLASS": "drf_spectacular.openapi.AutoSchema"}
 SPECTACULAR_SETTINGS = {

@@ -7,9 +7,10 @@ from django.db import transaction
 from django.utils import timezone
 
 from reviews.errors import Refusal
-from reviews.models import Receipt, Token
+from reviews.models import FormDraft, FormReceipt, Receipt, Token
 
 KEPT_FOR = timedelta(hours=24)
+DRAFTS_KEPT_FOR = timedelta(days=30)
 
 
 def earlier_receipt(token: Token, key: str, request: str) -> Receipt | None:
@@ -31,9 +32,15 @@ def write_once(token: Token, key: str, request: str, write: Callable[[], tuple[s
 
 
 def forget_old_receipts() -> None:
-    old = Receipt.objects.filter(created_at__lt=timezone.now() - KEPT_FOR)
-    if old.exists():
-        old.delete()
+    """Abandoned drafts of forms go with them."""
+    now = timezone.now()
+    for old in (
+        Receipt.objects.filter(created_at__lt=now - KEPT_FOR),
+        FormReceipt.objects.filter(created_at__lt=now - KEPT_FOR),
+        FormDraft.objects.filter(saved_at__lt=now - DRAFTS_KEPT_FOR),
+    ):
+        if old.exists():
+            old.delete()
 
 
 def _for_same_request(receipt: Receipt, request: str) -> Receipt:

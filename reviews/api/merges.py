@@ -53,7 +53,7 @@ class Merges(Endpoint):
         blockers = Appearance.objects.filter(pk__in=merge.open_blockers).order_by("id")
         return RecordedMerge(
             id=merge.pk,
-            round_id=merge.round_id,
+            round_id=merge.round_id if merge.outcome else None,
             outcome=Outcome(merge.outcome) if merge.outcome else None,
             stale=merge.stale,
             overridden=merge.override_id is not None,

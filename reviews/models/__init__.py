@@ -1,7 +1,7 @@
 from reviews.models.assignments import Alert, Assignment, Observation, Report
 from reviews.models.base import Fact
 from reviews.models.decisions import Audit, DeferralDecision, Disposition, PersonalAnswer, Proposal, Resolution, Triage
-from reviews.models.drafts import TriageDraft
+from reviews.models.drafts import FormDraft, FormReceipt, TriageDraft
 from reviews.models.findings import Appearance, Finding, Source, Supersession
 from reviews.models.github import GitHubDelivery, GitHubLink, GitHubOrder, PullRequest
 from reviews.models.journal import Chain, Entry, Event, Redaction, RedactionPermit
@@ -33,6 +33,8 @@ __all__ = [
     "FeedEnd",
     "Finding",
     "Fix",
+    "FormDraft",
+    "FormReceipt",
     "Generation",
     "GitHubDelivery",
     "GitHubLink",

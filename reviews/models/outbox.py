@@ -33,6 +33,11 @@ class Webhook(models.Model):
         """All of its address that is shown again. The rest is often a secret."""
         return urlsplit(self.url).netloc.rpartition("@")[2]
 
+    @property
+    def label(self) -> str:
+        """Tells two on one host apart, and gives away too little of the address to guess it."""
+        return f"{self.pk}: {self.host}" + (f"/…{self.url[-4:]}" if len(urlsplit(self.url).path) > 16 else "")
+
 
 class Delivery(models.Model):
     """An event on its way to a webhook, or by email to a user."""

@@ -8,14 +8,19 @@ from django.db.models.functions import Coalesce
 
 from reviews.models import Appearance, Disposition, Round, Source, TriageDraft
 from reviews.queries.findings import BATCH_ORDER
+from reviews.queries.search import matching
 from reviews.rules.vocabulary import Route
+
+
+def standing_drafts() -> QuerySet[TriageDraft]:
+    """A draft that somebody else's decision overtook does not come back with its finding."""
+    overtaken = Disposition.objects.filter(appearance__finding=OuterRef("finding"), created_at__gt=OuterRef("saved_at"))
+    return TriageDraft.objects.filter(~Exists(overtaken))
 
 
 def drafted_batch(round: Round, user_id: int | None) -> QuerySet[Any]:
     """The undecided findings, each with its `draft_reason` and the `route` that it would get."""
-    # A draft that somebody else's decision overtook does not come back with its finding.
-    overtaken = Disposition.objects.filter(appearance__finding=OuterRef("finding"), created_at__gt=OuterRef("saved_at"))
-    own = TriageDraft.objects.filter(~Exists(overtaken), user=user_id, finding=OuterRef("finding"))
+    own = standing_drafts().filter(user=user_id, finding=OuterRef("finding"))
     return (
         Appearance.objects.current()
         .filter(round=round, disposition=None, proposal__isnull=False)
@@ -27,13 +32,20 @@ def drafted_batch(round: Round, user_id: int | None) -> QuerySet[Any]:
     )
 
 
+def in_first_order(batch: QuerySet[Any], round: Round) -> QuerySet[Any]:
+    """A finding that was split or merged stays where its lead observation first stood, so that no row jumps away."""
+    if not round.appearances.filter(supersession__isnull=False, proposal__isnull=False).exists():
+        return batch
+    lead = Source.objects.filter(appearance=OuterRef(OuterRef("pk")), position=0).values("observation")[:1]
+    held = Source.objects.filter(
+        observation=Subquery(lead), appearance__round=round, appearance__proposal__isnull=False
+    )
+    first = held.order_by("appearance")
+    places = [Subquery(first.values(f"appearance__{column}")[:1]) for column in BATCH_ORDER]
+    return batch.order_by(*places, "finding")
+
+
 def narrowed(batch: QuerySet[Any], filters: Mapping[str, str]) -> QuerySet[Any]:
-    for word in filters.get("q", "").split()[:10]:
-        batch = batch.filter(Q(title__icontains=word) | Q(path__icontains=word) | Q(finding__key__iexact=word))
-    if severity := filters.get("severity"):
-        batch = batch.filter(severity=severity)
-    if reviewer := filters.get("reviewer"):
-        batch = batch.filter(Exists(Source.objects.filter(appearance=OuterRef("pk"), assignment__reviewer=reviewer)))
     only = {
         "changed": ~Q(route=F("proposal__route")),
         "in_scope": Q(in_scope=True),
@@ -41,7 +53,7 @@ def narrowed(batch: QuerySet[Any], filters: Mapping[str, str]) -> QuerySet[Any]:
         "agreed": Q(agreement__gt=1),
         **{str(route): Q(route=route) for route in Route},
     }
-    return batch.filter(only.get(filters.get("only", ""), Q()))
+    return matching(batch, filters, texts=("title", "path", "detail")).filter(only.get(filters.get("only", ""), Q()))
 
 
 def tally(batch: QuerySet[Any]) -> dict[str, Any]:
@@ -53,7 +65,7 @@ def tally(batch: QuerySet[Any]) -> dict[str, Any]:
     }
 
 
-def unused_drafts(round: Round, user_id: int | None) -> QuerySet[TriageDraft]:
-    """What a person had drafted on a batch that is no longer waiting."""
-    in_round = Appearance.objects.current().filter(round=round).values("finding")
-    return TriageDraft.objects.filter(user=user_id, finding__in=in_round).select_related("finding").order_by("finding")
+def drafts_on(round: Round, user_id: int | None) -> QuerySet[TriageDraft]:
+    """All that a person has drafted on a round's findings, also on those that were merged away."""
+    own = TriageDraft.objects.filter(user=user_id, finding__in=round.appearances.values("finding"))
+    return own.select_related("finding").order_by("finding")

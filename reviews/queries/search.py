@@ -1,15 +1,20 @@
 """Findings across rounds. Every condition is tested row by row, so the database walks the ids and stops early."""
 
+import re
 from collections.abc import Collection, Mapping
 from typing import Any
 
 from django.db.models import Exists, OuterRef, Q, QuerySet, Subquery
 from django.db.models.lookups import Exact
 
-from reviews.models import Appearance, Disposition, Finding, Repository, Round, Source
+from reviews.models import Appearance, DeferralDecision, Disposition, Finding, Repository, Round, Source
 from reviews.models.rounds import LIVE_STATES
 from reviews.queries.seats.history import standings
-from reviews.rules.vocabulary import RoundState, Status
+from reviews.queries.words import containing, naming_round, search_words
+from reviews.rules.vocabulary import RoundState, Route, Severity, Status
+
+_ID = re.compile(r"(?:(?P<prefix>[a-z]\d+)-)?f(?P<serial>\d{1,9})", re.IGNORECASE | re.ASCII)
+_PLACE = re.compile(r"(?P<path>.*):(?P<line>\d{1,9})(?:-\d+)?", re.ASCII)
 
 
 def newest_appearances(repositories: QuerySet[Repository], filters: Mapping[str, Any]) -> QuerySet[Appearance]:
@@ -18,9 +23,11 @@ def newest_appearances(repositories: QuerySet[Repository], filters: Mapping[str,
     return last_seen(matching(Appearance.objects.filter(Exists(rounds)), filters))
 
 
-def matching(rows: QuerySet[Appearance], filters: Mapping[str, Any]) -> QuerySet[Appearance]:
-    for word in filters.get("q", "").split()[:10]:
-        rows = rows.filter(Q(title__icontains=word) | Q(path__icontains=word) | _has_id(word))
+def matching(
+    rows: QuerySet[Appearance], filters: Mapping[str, Any], texts: Collection[str] = ("title", "path")
+) -> QuerySet[Appearance]:
+    for word in search_words(filters.get("q", "")):
+        rows = rows.filter(containing(word, *texts) | _shown_beside(word))
     if severity := filters.get("severity"):
         rows = rows.filter(severity=severity)
     if category := filters.get("category"):
@@ -28,9 +35,12 @@ def matching(rows: QuerySet[Appearance], filters: Mapping[str, Any]) -> QuerySet
     if filters.get("alert"):
         rows = rows.filter(alert=True)
     if route := filters.get("disposition"):
-        rows = rows.filter(Exists(Disposition.objects.filter(appearance=OuterRef("pk"), route__iexact=route)))
+        decided = Q(Exists(Disposition.objects.filter(appearance=OuterRef("pk"), route__iexact=route)))
+        promoted = Q(Exists(_deferrals(DeferralDecision.Choice.PROMOTE).filter(finding=OuterRef("finding"))))
+        rows = rows.filter({Route.FEATURE: decided | promoted, Route.DEFER: decided & ~promoted}.get(route, decided))
     if reviewer := filters.get("reviewer"):
-        rows = rows.filter(Exists(Source.objects.filter(appearance=OuterRef("pk"), assignment__reviewer=reviewer)))
+        raised = Source.objects.filter(containing(reviewer, "assignment__reviewer", whole=True))
+        rows = rows.filter(Exists(raised.filter(appearance=OuterRef("pk"))))
     return rows
 
 
@@ -53,18 +63,38 @@ def statuses(findings: Collection[int]) -> dict[int, Status]:
 
 
 def finding_rows(ids: Collection[int]) -> list[Any]:
-    """These appearances, in order, with what a list shows of each. `status` also knows 'merged' and 'void'."""
+    """These appearances, in order, each with its present `route` and its `status`.
+
+    Beyond a finding's statuses, `status` knows 'merged', 'void' and 'accepted_for_good'.
+    """
     related = ("finding", "disposition", "supersession", "round__repository", "round__generation__seat__ticket")
     found = Appearance.objects.select_related(*related).in_bulk(ids)
     rows: list[Any] = [found[pk] for pk in ids]
-    now = statuses({row.finding_id for row in rows})
+    findings = {row.finding_id for row in rows}
+    now = statuses(findings)
+    closing = _deferrals(DeferralDecision.Choice.PROMOTE, DeferralDecision.Choice.ACCEPT).filter(finding__in=findings)
+    choices = dict(closing.values_list("finding", "choice"))
     for row in rows:
         gone = "merged" if hasattr(row, "supersession") else "void" if row.round.state == RoundState.VOID else ""
         row.status = gone or now.get(row.finding_id, Status.UNTRIAGED)
+        row.route = row.disposition.route if hasattr(row, "disposition") else ""
+        if row.route == Route.DEFER and not gone and (choice := choices.get(row.finding_id)):
+            promoted = choice == DeferralDecision.Choice.PROMOTE
+            row.route, row.status = (Route.FEATURE, row.status) if promoted else ("", "accepted_for_good")
     return rows
 
 
-def _has_id(word: str) -> Q:
-    if "-f" not in word.lower():
-        return Q()
-    return Q(Exists(Finding.objects.filter(pk=OuterRef("finding"), key__iexact=word)))
+def _deferrals(*choices: str) -> QuerySet[DeferralDecision]:
+    return DeferralDecision.objects.filter(choice__in=choices)
+
+
+def _shown_beside(word: str) -> Q:
+    """What a row shows beside its title: the id, the place, the severity, the repository and the seat."""
+    found = Q(Exists(Round.objects.filter(naming_round(word), pk=OuterRef("round"))))
+    if key := _ID.fullmatch(word):
+        same = Q(serial=key["serial"]) & (Q(prefix=key["prefix"].lower()) if key["prefix"] else Q())
+        found |= Q(Exists(Finding.objects.filter(same, pk=OuterRef("finding"))))
+    if place := _PLACE.fullmatch(word):
+        line = int(place["line"])
+        found |= containing(place["path"], "path") & (Q(line=line) | Q(line__lte=line, end_line__gte=line))
+    return found | Q(severity=word.lower()) if word.lower() in list(Severity) else found

@@ -36,6 +36,7 @@ class Change:
     behind: int = 0
     from_fork: bool = False
     tip: str = ""  # of the local branch, which may be ahead of the head
+    named_base: str = ""  # the branch or commit that was asked for as the base, to be asked for again
     base_is_guess: bool = False  # a commit's parent, taken for want of a named base
 
 

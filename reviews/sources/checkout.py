@@ -66,6 +66,8 @@ def local_change(checkout: Checkout, limits: Limits, *, base: str | None = None,
     return replace(
         change,
         tip=(known.local(branch) or known.fetched(branch)) if named else "",
+        # A name such as HEAD~2 would mean another commit after the next push.
+        named_base="" if base is None else base if _is_branch(work, known, base) else target,
         base_is_guess=base is None and on_default,
         warnings=_untracked_warning(checkout.top) if checkout.top and head_sha == checked_out else [],
     )
@@ -111,8 +113,10 @@ def branch_tip(git: Git, branch: str) -> str | None:
 
 
 def branches(git: Git) -> list[str]:
-    """Local branches, the most recently committed to first."""
-    return git.text("for-each-ref", "--sort=-committerdate", "--format=%(refname:lstrip=2)", "refs/heads").split()
+    """Local branches and then the fetched ones, the most recently committed to first."""
+    listing = ("for-each-ref", "--sort=-committerdate", "--format=%(refname:lstrip=2)")
+    local, fetched = (git.text(*listing, refs).split() for refs in ("refs/heads", "refs/remotes"))
+    return local + [name for name in fetched if name.partition("/")[2] not in (*local, "HEAD")]
 
 
 def default_branch(git: Git) -> tuple[str, str]:
@@ -129,6 +133,12 @@ def _find(work: Git, known: Branches, ref: str) -> tuple[str, str]:
             return name, commit
     hint = shallow_hint(work) or (" If it is a branch of the remote, fetch it." if known.remote else "")
     raise Refusal("unknown_revision", f"The revision '{ref}' does not exist in this repository.{hint}")
+
+
+def _is_branch(work: Git, known: Branches, name: str) -> bool:
+    return any(
+        work.find_commits(*(f"refs/{kind}/{name}" for kind in ("heads", "remotes", f"remotes/{known.remote}")))
+    ) and not set(name) & set("~^@")
 
 
 def _branch_of(work: Git, known: Branches, ref: str, sha: str) -> str:

@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 from django import template
 from django.utils.html import format_html
 
+from reviews.rules.labels import INTEGRITIES, ROUTES, STATUSES
 from reviews.rules.record import phrases
 from reviews.rules.vocabulary import IMPORTED, Integrity, Outcome, RoundState
 from reviews.templatetags.layout import words
@@ -13,11 +14,13 @@ register = template.Library()
 register.filter("place", phrases.place)
 register.filter("agreement", phrases.agreement)
 register.filter("evidence", phrases.evidence)
+register.filter("amendment", phrases.amendment)
+register.filter("grades", phrases.grades)
 
 _TONES = {
     "success": "accepted met done complete passing",
     "error": "blocker refused missing failed malformed not_run failing valid",
-    "warning": "major unanswered partial degraded uncertain untriaged pending waived",
+    "warning": "major unanswered partial degraded uncertain untriaged pending waived blocked",
     "info": "minor feature open claimed resolved under_way",
 }
 _TONE_OF = {word: tone for tone, listed in _TONES.items() for word in listed.split()}
@@ -36,18 +39,48 @@ def badge(word: object, count: int | None = None) -> str:
 
 
 @register.filter
+def who(act: Any) -> str:
+    """Of an act or a resolution in a record."""
+    return phrases.who(act.by, act.by_kind, author=getattr(act, "by_author", False))
+
+
+@register.filter
+def plain(route: object) -> str:
+    return ROUTES.get(str(route), "")
+
+
+@register.filter
+def route(name: object) -> str:
+    return badge(Mark(plain(name), _TONE_OF.get(str(name), "")))
+
+
+@register.filter
+def status(name: object) -> str:
+    """Of a row of `finding_rows`."""
+    return badge(Mark(STATUSES.get(str(name)) or words(name).capitalize(), _TONE_OF.get(str(name), "")))
+
+
+@register.filter
+def integrity(name: object) -> str:
+    return INTEGRITIES.get(str(name), "")
+
+
+@register.filter
 def standing(round: Any) -> Mark:
     """Of a row of `listed_rounds`, after `mark_stale`. This is the only place where a round turns green."""
+    if round.state == RoundState.TRIAGE and round.stale:
+        return Mark("Stale: the head has moved")
     if round.state != RoundState.CLOSED:
         marks = {RoundState.RUNNING: Mark("Running", "info"), RoundState.TRIAGE: Mark("Waiting for triage", "warning")}
         return marks.get(round.state) or Mark(round.state.capitalize())
     label = words(round.outcome).capitalize()
     if round.policy_name == IMPORTED:
         return Mark(f"{label}, imported")
+    overtaken = ", stale" if round.stale else ", overtaken" if round.followed else ""
     if round.override_id:
-        return Mark(f"Overridden: {label.lower()}{', stale' if round.stale else ''}", "warning")
-    if round.stale or round.followed:
-        return Mark(f"{label}, {'stale' if round.stale else 'overtaken'}")
+        return Mark(f"Overridden: {label.lower()}{overtaken}", "" if overtaken else "warning")
+    if overtaken:
+        return Mark(label + overtaken)
     if round.integrity != Integrity.COMPLETE:
-        return Mark(f"{label}, {words(round.integrity)}", "warning")
+        return Mark(f"{label}, {integrity(round.integrity).lower()}", "warning")
     return Mark(label, {Outcome.APPROVED: "success", Outcome.CHANGES_REQUESTED: "error"}.get(round.outcome, "warning"))

@@ -12,6 +12,8 @@ from django.shortcuts import redirect, render
 from reviews.config import load_config
 from reviews.errors import TooLarge
 from reviews.rules.text import decode
+from reviews.web.forms.drafts import Draft
+from reviews.web.forms.edits import Edit
 from reviews.web.refusals import refusals_into
 
 
@@ -50,15 +52,19 @@ def ask(
     explanation: str,
     done: str,
     back: str,
+    present: dict[str, Any] | None = None,
 ) -> HttpResponse:
-    form = (
-        forms.Form(request.POST, request.FILES) if request.method == "POST" else forms.Form(initial=request.GET.dict())
-    )
+    """With `present`, the form edits those stored values, and `act` gets only the ones that the person changed."""
+    posted = request.method == "POST"
+    form = forms.Form(request.POST, request.FILES) if posted else forms.Form(initial=request.GET.dict())
     form.fields.update(fields)
-    if form.is_valid():
+    draft, changes = Draft(request), Edit(form, present or {}).changes()
+    if changes is not None:
         with refusals_into(form):
-            act(form.cleaned_data)
+            act(form.cleaned_data if present is None else changes)
+            draft.discard()
             messages.info(request, done)
             return redirect(back)
-    context = {"form": form, "title": title, "about": about, "explanation": explanation, "back": back}
+    draft.follow(form)
+    context = {"form": form, "draft": draft, "title": title, "about": about, "explanation": explanation, "back": back}
     return render(request, "ask.html", context, status=400 if form.errors else 200)

@@ -27,10 +27,15 @@ class Page:
 
 
 def page_of(
-    request: HttpRequest, rows: QuerySet[Any, Any] | Sequence[Any], size: int = PAGE_SIZE, name: str = "page"
+    request: HttpRequest,
+    rows: QuerySet[Any, Any] | Sequence[Any],
+    size: int = PAGE_SIZE,
+    name: str = "page",
+    *,
+    number: int | None = None,
 ) -> Page:
     """`rows` are in order already. `name` is the query parameter, for a page with several lists."""
-    number = whole_number(request.GET.get(name)) or 1
+    number = number or whole_number(request.GET.get(name)) or 1
     items = list(rows[(number - 1) * size : number * size + 1])
     previous = link_with(request, **{name: number - 1}) if number > 1 else ""
     return Page(items[:size], previous, link_with(request, **{name: number + 1}) if len(items) > size else "", number)

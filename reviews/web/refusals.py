@@ -4,7 +4,6 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
 from django.conf import settings
-from django.contrib.auth.decorators import login_not_required
 from django.core.exceptions import DisallowedHost, RequestDataTooBig, TooManyFieldsSent
 from django.db import InterfaceError, OperationalError
 from django.forms import BaseForm
@@ -12,11 +11,27 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.template.loader import render_to_string
 
-from reviews.errors import Forbidden, NotFound, Refusal
+from reviews.errors import NotFound, Refusal
 from reviews.outages import report_outage
 from reviews.responses import status_of
 
 _HEADINGS = {403: "You may not do that", 404: "Not found", 409: "That can’t be done now", 413: "Too large"}
+# The field that a refusal is about: the first of these that its form has.
+_FIELDS_OF = {
+    "reason_required": ["reason"],
+    "revision_required": ["revision"],
+    "unknown_revision": ["revision"],
+    "bad_name": ["name"],
+    "name_taken": ["name"],
+    "name_required": ["name"],
+    "not_a_bot": ["name"],
+    "bad_email": ["email"],
+    "bad_url": ["url"],
+    "bad_ticket": ["ticket", "reference"],
+    "bad_pull_request": ["pull_request"],
+    "not_a_repository": ["folder"],
+    "malformed_report": ["text", "file"],
+}
 
 
 class RefusalMiddleware:
@@ -40,13 +55,14 @@ class RefusalMiddleware:
 
 @contextmanager
 def refusals_into(form: BaseForm) -> Iterator[None]:
-    """A refusal that the person can mend shows above their form, with what they typed. Lack of access is a page."""
+    """A refusal shows in the form, with what was typed: beside its field if it has one. Lack of a role is a page."""
     try:
         yield
-    except (NotFound, Forbidden):
-        raise
     except Refusal as refusal:
-        form.add_error(None, refusal.message)
+        if isinstance(refusal, NotFound) or refusal.code in ("role_required", "admin_required", "person_required"):
+            raise
+        about = [name for name in _FIELDS_OF.get(refusal.code, ()) if name in form.fields]
+        form.add_error(about[0] if about else None, refusal.message)
 
 
 def error_page(request: HttpRequest, status: int, message: str) -> HttpResponse:
@@ -80,12 +96,6 @@ def not_found(request: HttpRequest, exception: Exception) -> HttpResponse:
 def server_error(request: HttpRequest) -> HttpResponse:
     message = "The cause is in the server’s log. `review-ledger doctor` checks the installation."
     return _bare_page(500, "Something broke", message)
-
-
-@login_not_required
-def stale_form(request: HttpRequest, reason: str = "") -> HttpResponse:
-    message = "The form was too old, or came from another site. Go back, reload the page and send it again."
-    return error_page(request, 403, message)
 
 
 def _bare_page(status: int, heading: str, message: str) -> HttpResponse:

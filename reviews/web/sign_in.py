@@ -1,49 +1,47 @@
+"""Signing in, with a password or with a link that works once."""
+
+import threading
 from datetime import timedelta
 from typing import Any
-from unicodedata import normalize
 
 from django.contrib import messages
 from django.contrib.auth import login
 from django.contrib.auth import views as auth_views
 from django.contrib.auth.decorators import login_not_required
+from django.contrib.auth.forms import AuthenticationForm
 from django.contrib.auth.middleware import LoginRequiredMiddleware
 from django.contrib.auth.models import User
 from django.core import signing
 from django.http import HttpRequest, HttpResponse
-from django.shortcuts import redirect
+from django.shortcuts import redirect, render
 from django.urls import reverse
 from django.utils import timezone
 from django.utils.crypto import salted_hmac
 from django.views.decorators.cache import never_cache
-from django.views.decorators.http import require_GET
 
-from reviews import throttle
-from reviews.errors import Forbidden, Throttled
+from reviews.errors import Forbidden
+from reviews.web.forms.drafts import Draft
+from reviews.web.forms.held import HeldPost
 from reviews.web.refusals import error_page
 
 LINK_LIFETIME = timedelta(hours=2)
 _SALT = "reviews.one_time_link"
+# A failure is counted after the password is tried, so many guesses at once would all get past the limit.
+_one_at_a_time = threading.Lock()
 
 
 class SignIn(auth_views.LoginView):
     template_name = "sign_in.html"
 
     def post(self, request: HttpRequest, *args: str, **kwargs: Any) -> HttpResponse:
-        """Attempts are counted before the password is tried, so that many at once gain nothing."""
-        name = normalize("NFKC", request.POST.get("username", "")[:300]).strip().lower()
-        keys = [f"address {request.META.get('REMOTE_ADDR')}", f"name {name}"]
-        try:
-            for key in keys:
-                throttle.sign_ins.count(key)
-        except Throttled as refusal:
-            response = error_page(request, 429, refusal.message)
-            response["Retry-After"] = refusal.seconds
-            return response
-        response = super().post(request, *args, **kwargs)
-        if request.user.is_authenticated and response.status_code == 302:
-            for key in keys:
-                throttle.sign_ins.refund(key)
-        return response
+        self.extra_context = {"held": request.POST.get("held", "")}
+        with _one_at_a_time:
+            return super().post(request, *args, **kwargs)
+
+    def form_valid(self, form: AuthenticationForm) -> HttpResponse:
+        response = super().form_valid(form)
+        held = HeldPost.unpacked(self.request.POST.get("held", ""))
+        return _offer_again(self.request, held) if held else response
 
 
 class SignInRequired(LoginRequiredMiddleware):
@@ -51,7 +49,29 @@ class SignInRequired(LoginRequiredMiddleware):
         if "HX-Request" in request.headers:
             # Or the sign-in form would land inside the fragment that was asked for.
             return HttpResponse(status=401, headers={"HX-Refresh": "true"})
+        if held := HeldPost.of(request):
+            return _sign_in_first(request, held)
         return super().handle_no_permission(request, view_func)
+
+
+@login_not_required
+def outdated_form(request: HttpRequest, reason: str = "") -> HttpResponse:
+    """The CSRF check failed, as it does for a page from before the last sign-in."""
+    if "HX-Request" not in request.headers and (held := HeldPost.of(request)):
+        return _offer_again(request, held, 403) if request.user.is_authenticated else _sign_in_first(request, held)
+    message = "The form was too old, or came from another site. Go back, reload the page and send it again."
+    return error_page(request, 403, message)
+
+
+def _sign_in_first(request: HttpRequest, held: HeldPost) -> HttpResponse:
+    return render(request, "sign_in.html", {"form": AuthenticationForm(), "held": held.packed()}, status=403)
+
+
+def _offer_again(request: HttpRequest, held: HeldPost, status: int = 200) -> HttpResponse:
+    typed = dict(held.fields)
+    if page := typed.get("draft"):
+        Draft(request, page).keep({name: value for name, value in typed.items() if value})
+    return render(request, "send_again.html", {"held": held, "page": page}, status=status)
 
 
 def one_time_link_path(user: User) -> str:
@@ -62,10 +82,14 @@ def one_time_link_path(user: User) -> str:
 
 @login_not_required
 @never_cache
-@require_GET
 def one_time_link(request: HttpRequest, token: str) -> HttpResponse:
-    user = _spend(token)
-    if user:
+    """Only a post spends it, since chats and mail scanners fetch every link that they see."""
+    user = _invited(token)
+    is_another = request.user.is_authenticated and request.user != user
+    if user and (request.method != "POST" or is_another):
+        return render(request, "invitation.html", {"invited": user, "is_another": is_another})
+    # Of two requests at once, only one finds the row as it was.
+    if user and User.objects.filter(pk=user.pk, last_login=user.last_login).update(last_login=timezone.now()):
         login(request, user, backend="django.contrib.auth.backends.ModelBackend")
     elif request.user.is_authenticated:
         messages.info(request, f"That link is spent. You are still signed in as {request.user.get_username()}.")
@@ -78,17 +102,13 @@ def one_time_link(request: HttpRequest, token: str) -> HttpResponse:
     return redirect("inbox")
 
 
-def _spend(token: str) -> User | None:
+def _invited(token: str) -> User | None:
     try:
         user_id, state = signing.loads(token, salt=_SALT, max_age=LINK_LIFETIME)
     except signing.BadSignature:
         return None
     user = User.objects.filter(pk=user_id, is_active=True).first()
-    if user is None or _state(user) != state:
-        return None
-    # Of two requests at once, only one finds the row as it was.
-    unspent = User.objects.filter(pk=user.pk, last_login=user.last_login)
-    return user if unspent.update(last_login=timezone.now()) else None
+    return user if user and _state(user) == state else None
 
 
 def _state(user: User) -> str:

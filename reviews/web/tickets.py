@@ -21,11 +21,11 @@ from reviews.queries.rounds.lists import listed_rounds, mark_stale
 from reviews.queries.search import finding_rows, last_seen
 from reviews.queries.seats.timelines import seat_timelines
 from reviews.queries.seats.work import with_states
-from reviews.rules.changes.criteria import read_criteria_file
+from reviews.rules.changes.criteria import one_a_line
 from reviews.web.actors import actor_of, may
 from reviews.web.asking import ask, choice_field, reason_field, text_field
 from reviews.web.paging import page_of
-from reviews.web.rounds.overview import review_again
+from reviews.web.rounds.overview import is_at_cap, review_again
 
 _SIZE = 25
 
@@ -48,6 +48,7 @@ def ticket_page(request: HttpRequest, name: str, number: int) -> HttpResponse:
         "may": may(request, ticket.repository),
         "rounds": rounds,
         "review_again": review_again(rounds.items[0]) if rounds else "",
+        "capped": rounds and not rounds.previous and is_at_cap(rounds.items[0]) and rounds.items[0],
         "seats": [(seat, timelines.get(seat.pk, [])) for seat in seats],
         "work": work,
         "work_states": with_states(work.items),
@@ -61,21 +62,21 @@ def edit(request: HttpRequest, name: str, number: int) -> HttpResponse:
     ticket = _ticket(request, name, number, Access.REVIEWER)
     text = ticket_text(ticket)
 
-    def act(given: dict[str, Any]) -> None:
-        criteria = read_criteria_file(given.pop("criteria"))
-        given["body"] = given["body"].replace("\r\n", "\n")
-        # Left as they were, they follow the body.
-        changed = None if criteria == text.criteria else criteria
-        save_ticket(actor_of(request), ticket.repository, number, criteria=changed, **given)
+    def act(changed: dict[str, Any]) -> None:
+        # Criteria that were left as they were follow the body.
+        criteria = {"criteria": one_a_line(changed["criteria"])} if "criteria" in changed else {}
+        save_ticket(actor_of(request), ticket.repository, number, **changed | criteria)
 
     fields = {
-        "title": forms.CharField(required=False, initial=text.title, max_length=500),
-        "reference": forms.CharField(required=False, initial=text.reference, help_text="Such as ABC-123."),
-        "body": text_field("Description", "Markdown.", rows=8, initial=text.body),
-        "criteria": text_field("Acceptance criteria", "One a line.", rows=5, initial="\n".join(text.criteria)),
+        "title": forms.CharField(required=False, max_length=500),
+        "reference": forms.CharField(required=False, max_length=100, help_text="Such as ABC-123."),
+        "body": text_field("Description", "Markdown.", rows=8),
+        "criteria": text_field("Acceptance criteria", "One a line.", rows=5),
     }
+    present = {name: getattr(text, name) for name in fields} | {"criteria": "\n".join(text.criteria)}
     explanation = "Later rounds are given the new text. Earlier ones keep what they had."
-    return ask(request, fields, act, title="Save the ticket", explanation=explanation, done="Saved.", **_on(ticket))
+    texts = {"title": "Save the ticket", "explanation": explanation, "done": "Saved."}
+    return ask(request, fields, act, present=present, **texts, **_on(ticket))
 
 
 def mark(request: HttpRequest, name: str, number: int, item: int) -> HttpResponse:
@@ -83,7 +84,7 @@ def mark(request: HttpRequest, name: str, number: int, item: int) -> HttpRespons
     work = ticket.work_items.filter(number=item).first()
     if work is None:
         raise NotFound("unknown_work_item", f"Ticket {number} has no work item {item}.")
-    kinds = {"under_way": "Under way", "open": "Open"}
+    kinds = {"under_way": "Under way", "blocked": "Blocked, which needs a reason", "open": "Open"}
     if may(request, ticket.repository)["lead"]:
         kinds["waived"] = "Waived, which needs a reason"
     return ask(
@@ -93,7 +94,7 @@ def mark(request: HttpRequest, name: str, number: int, item: int) -> HttpRespons
         title="Mark the work item",
         explanation="Work under way holds up the next round. A waived item does not, and is audited all the same.",
         done=f"Work item {item} is marked.",
-        **_on(ticket) | {"about": f"Work item {item}: {work.title}"},
+        **_on(ticket, f"Work item {item}: {work.title}"),
     )
 
 
@@ -106,7 +107,7 @@ def retire(request: HttpRequest, name: str, number: int, surface: str) -> HttpRe
         title="Retire the seat",
         explanation="A new generation inherits the dossier and reads everything again. Live rounds are cancelled.",
         done="The seat has a new generation.",
-        **_on(seat.ticket) | {"about": seat.key},
+        **_on(seat.ticket, seat.key),
     )
 
 
@@ -119,7 +120,7 @@ def vacate(request: HttpRequest, name: str, number: int, surface: str) -> HttpRe
         title="Mark the seat vacant",
         explanation="For earlier rounds that are known of and cannot be rebuilt. The next round reads everything.",
         done="The seat is vacant.",
-        **_on(seat.ticket) | {"about": seat.key},
+        **_on(seat.ticket, seat.key),
     )
 
 
@@ -140,7 +141,7 @@ def replace(request: HttpRequest, name: str, number: int, surface: str) -> HttpR
         title="Replace the artifact",
         explanation="The new one takes over the findings of the old one, and its next round reads everything.",
         done="Replaced.",
-        **_on(seat.ticket) | {"about": seat.key},
+        **_on(seat.ticket, seat.key),
     )
 
 
@@ -155,6 +156,6 @@ def _seat(request: HttpRequest, name: str, number: int, surface: str, needed: Ac
     return find_seat(_ticket(request, name, number, needed).repository, f"{surface}/{number}")
 
 
-def _on(ticket: Ticket) -> dict[str, str]:
+def _on(ticket: Ticket, about: str = "") -> dict[str, Any]:
     name = ticket.repository.name
-    return {"about": f"{name}, ticket {ticket.number}", "back": reverse("ticket", args=[name, ticket.number])}
+    return {"about": about or f"{name}, ticket {ticket.number}", "back": reverse("ticket", args=[name, ticket.number])}

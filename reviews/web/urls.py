@@ -3,8 +3,9 @@ from django.urls import path
 
 from reviews.web import inbox, sign_in, tickets
 from reviews.web.admin import account, people, policies, repositories, tokens, webhooks
-from reviews.web.findings import deferred, triage
+from reviews.web.findings import deferred, triage, triage_posts
 from reviews.web.findings import pages as findings
+from reviews.web.forms.drafts import save_draft
 from reviews.web.reports.urls import urlpatterns as reports
 from reviews.web.rounds import acts, assignment, audit, changes, listing, opening, overview, raw_report
 
@@ -15,6 +16,7 @@ urlpatterns = [
     path("sign-in/", sign_in.SignIn.as_view(), name="sign_in"),
     path("sign-in/<str:token>/", sign_in.one_time_link, name="one_time_link"),
     path("sign-out/", LogoutView.as_view(), name="sign_out"),
+    path("drafts/", save_draft, name="save_draft"),
     path("open/", opening.choose_repository, name="open"),
     path("rounds/", listing.round_list, name="rounds"),
     path("rounds/<int:id>/", overview.round_page, name="round"),
@@ -23,7 +25,8 @@ urlpatterns = [
     path("rounds/<int:id>/changes/", changes.changes, name="changes"),
     path("rounds/<int:id>/changes/file/", changes.changed_file, name="changed_file"),
     path("rounds/<int:id>/triage/", triage.triage, name="triage"),
-    path("rounds/<int:id>/triage/drafts/", triage.drafts, name="triage_drafts"),
+    path("rounds/<int:id>/triage/drafts/", triage_posts.drafts, name="triage_drafts"),
+    path("rounds/<int:id>/triage/discard/", triage_posts.discard, name="discard_drafts"),
     path("rounds/<int:id>/triage/<int:appearance>/", triage.pane, name="triage_pane"),
     path("rounds/<int:id>/audit/", audit.audit, name="audit"),
     path("rounds/<int:id>/audit/<str:key>/", audit.then_and_now, name="then_and_now"),

@@ -28,6 +28,7 @@ def _steps(record: RoundRecord, next_round: str, at_cap: bool) -> list[tuple[str
     rules, steps = {reason.rule for reason in record.reasons}, []
     if any(rule.startswith("required_") for rule in rules):
         steps.append((f"retry {record.id}", "run only those that did not report"))
+        steps.append((next_round, "after a change to the policy, which a retry does not see"))
     if "audit_unanswered" in rules:
         steps.append((f"audit {record.id} FINDING accepted|refused --reason TEXT", "answer for an earlier finding"))
     if "unreviewable" in rules:
@@ -55,6 +56,8 @@ def next_round_command(record: RoundRecord, outlook: Outlook) -> str:
         words.append(record.artifact.name)
     elif record.artifact.kind == ArtifactKind.DIFF:
         words.append("FILE.diff")
+    if record.opening.named_base:
+        words += ["--base", record.opening.named_base]
     if record.surface is not Surface.REVIEW:
         words += ["--surface", record.surface]
     if record.artifact.kind in (ArtifactKind.DIFF, ArtifactKind.COMMIT):

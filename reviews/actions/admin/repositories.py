@@ -10,6 +10,7 @@ from reviews.errors import Conflict, Refusal
 from reviews.models import Chain, Membership, Repository
 from reviews.policies import named_policy
 from reviews.queries.rounds.checkouts import this_host
+from reviews.queries.words import containing
 from reviews.sources.checkout import Checkout
 
 _UNFIT_IN_NAME = re.compile(r"[^\w.+-]+")
@@ -19,6 +20,8 @@ def add_repository(actor: Actor, name: str, **columns: Any) -> Repository:
     require_admin(actor)
     if not 0 < len(name) <= 100 or _UNFIT_IN_NAME.search(name) or not name.strip("."):
         raise Refusal("bad_name", "A repository's name has up to 100 letters, digits, dots, dashes and underscores.")
+    if twin := Repository.objects.filter(containing(name, "name", whole=True)).first():
+        raise Conflict("name_taken", f"There is a repository named '{twin.name}' already.")
     repository = Repository(name=name, **columns)
     try:
         with journalled(repository, actor, "add_repository") as journal:

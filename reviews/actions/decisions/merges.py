@@ -41,7 +41,7 @@ def record_merge(
     _refuse_unfit(name, head, commit, merged_at)
     with journalled(repository, actor, "record_merge") as journal:
         lock(repository)
-        if known := repository.merges.filter(kind=kind, name=name, head=head).first():
+        if known := repository.merges.filter(Q(name=name) | ~Q(kind=kind), head=head).first():
             return known
         artifacts = _artifacts(repository, kind, name, head)
         for artifact in artifacts:
@@ -70,6 +70,8 @@ def record_merge(
             merge.stale = verdict.round.revision.head != head
             if not merge.stale:
                 merge.override = Override.objects.filter(_by_then(merged_at), verdict=verdict).first()
+        elif newest.state == RoundState.CANCELLED:
+            merge.round = newest  # the merge cut it short, so it has no verdict
         return journal.add(merge)
 
 

@@ -82,6 +82,7 @@ def _opening(
         trusted=not change.from_fork or journal.repository.commands_on_forks,
         ci=change.ci,
         ci_confirmation=ci_confirmation,
+        named_base=change.named_base,
         behind=change.behind,
         criteria=asked.criteria,
         criteria_asked=asked.criteria_asked,

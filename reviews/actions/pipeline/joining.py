@@ -2,6 +2,7 @@
 
 from reviews.actions.journal import Journal
 from reviews.actions.pipeline.batch import scopes_of, write_findings
+from reviews.actions.pipeline.kept_merges import keep_merges
 from reviews.models import Observation, Round
 from reviews.queries.rounds.checkouts import round_git
 from reviews.queries.seats.history import Known, as_audited, finished_rounds, known_findings, lineage
@@ -43,6 +44,7 @@ def _join(journal: Journal, round: Round, record: RoundRecord, arrived: list[Ass
     known = [one for one in known if not one.last.trial or one.standing.status in _OWED]
     places = present_places(known, round.revision, record.opening.profile.files, round_git(round))
     attempts = {round.root_id, *Round.objects.filter(retry_of=round.root_id).values_list("pk", flat=True)}
+    new = keep_merges(round, new, known)
     new += _tie(new, set_aside, known, places, attempts)
     carried = [] if any(a.joined for a in record.assignments) else _carry(record, known, {draft.id for draft in new})
 

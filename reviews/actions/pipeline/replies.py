@@ -1,7 +1,7 @@
 """Taking in what a reviewer hands back."""
 
 from dataclasses import replace
-from functools import lru_cache, partial
+from functools import lru_cache
 
 from django.db.models import Max
 from django.utils import timezone
@@ -13,21 +13,19 @@ from reviews.errors import MalformedReport
 from reviews.keys import distinctive_keys
 from reviews.models import Assignment, Observation, Report, Round
 from reviews.queries.rounds.checkouts import round_git
+from reviews.queries.rounds.jobs import files_at_head
 from reviews.queries.rounds.record import assignment_records
 from reviews.reviewers.job import Reply
-from reviews.rules.changes.diff import parse_diff
 from reviews.rules.deciding import intake
-from reviews.rules.deciding.locating import Files
 from reviews.rules.deciding.tagging import lost_in_retagging, retagged
 from reviews.rules.policy.reviewer import Reviewer
 from reviews.rules.record.packet import Packet
 from reviews.rules.record.report import Report as ReadReport
-from reviews.rules.text import clean, shorten, split_lines
-from reviews.rules.vocabulary import ArtifactKind, AssignmentState, Role, Stage
+from reviews.rules.text import clean, shorten
+from reviews.rules.vocabulary import AssignmentState, Role, Stage
 from reviews.secrets.masking import mask, secrets_in
 from reviews.secrets.values import without_secrets
 from reviews.sources.evidence import EvidenceChecker
-from reviews.sources.git import Git
 
 _LARGEST_COUNT = 2**62
 
@@ -78,24 +76,13 @@ def _completed(
     if assesses:
         posted = [packet.author_claim, *(c.message for c in packet.commits), *(c.body for c in round.opening.comments)]
         report = EvidenceChecker(git, packet, load_config().files, [*posted, packet.handback]).checked(report)
-    files = Files(
-        lambda: git.list_files(packet.head) if git else [],
-        partial(_lines, git, packet),
-        complete=bool(git) or round.artifact.kind == ArtifactKind.DOCUMENT,
-    )
     person = report.vote is not None and _is_person(round, reviewer)
-    report, read = intake.take_in(policy, reviewer, report, packet, files, reply.read, person=person)
+    report, read = intake.take_in(
+        policy, reviewer, report, packet, files_at_head(round, packet), reply.read, person=person
+    )
     usage = reply.usage if reply.usage.model or not report.usage else report.usage
     usage = usage.model_copy(update={"family": reviewer.family or usage.family})
     return replace(reply, report=report, read=read, usage=usage)
-
-
-def _lines(git: Git | None, packet: Packet, path: str) -> list[str] | None:
-    if git:
-        data = git.read_files(packet.head, [path]).get(path)
-        return None if data is None else split_lines(data.decode(errors="replace"))
-    whole = [file for file in parse_diff(packet.diff) if file.path == path and file.status == "added"]
-    return list(whole[0].shown_lines().values()) if whole else None
 
 
 def _is_person(round: Round, reviewer: Reviewer) -> bool:

@@ -7,13 +7,15 @@ from dataclasses import dataclass
 
 from reviews.models import Appearance, Round
 from reviews.queries.rounds.blobs import stored_files
-from reviews.rules.changes.diff import FileDiff, Line, parse_diff
+from reviews.rules.changes.diff import FileDiff, Hunk, Line, parse_diff
+from reviews.rules.changes.files import as_ranges
 from reviews.rules.changes.interdiff import change_since
 from reviews.rules.record.packet import Packet
 from reviews.rules.text import split_lines
 from reviews.rules.vocabulary import SECURITY, RoundState
 
 _CONTEXT = 6
+_BESIDE = 3
 _LONGEST_EXCERPT = 60
 _FILE_START = re.compile(r"\n(?=diff --git )")
 
@@ -43,6 +45,17 @@ class StoredFile:
                 added = any(one.sign == "+" for one in changed[number])
                 rows.append(Line("+" if added else " ", None, number, self.lines[number]))
         return rows
+
+
+def with_context(diff: FileDiff, file: StoredFile, wanted: Collection[int]) -> list[Hunk]:
+    """The diff's hunks, and among them the lines around each of those that it does not show."""
+    shown = diff.shown_lines()
+    near = {n for line in wanted if line not in shown for n in range(line - _BESIDE, line + _BESIDE + 1)}
+    extra = [
+        Hunk(first, first, "Not changed", [Line(" ", None, n, file.lines[n]) for n in range(first, last + 1)])
+        for first, last in as_ranges([n for n in near if n in file.lines and n not in shown])
+    ]
+    return sorted([*diff.hunks, *extra], key=lambda hunk: hunk.new_start)
 
 
 def stored_file(round: Round, revision_id: int, path: str, diff: FileDiff | None) -> StoredFile:

@@ -10,7 +10,10 @@ from reviews.models import Assignment, Round
 from reviews.queries.rounds.blobs import stored_files, stored_packet
 from reviews.queries.rounds.checkouts import origin_of, round_git
 from reviews.reviewers.job import Job, Once, Reply
+from reviews.rules.changes.diff import parse_diff
+from reviews.rules.deciding.locating import Files
 from reviews.rules.record.packet import Packet
+from reviews.rules.text import split_lines
 from reviews.rules.vocabulary import ArtifactKind, Role, Stage
 
 
@@ -45,6 +48,21 @@ def jobs_for(round: Round, assignments: list[Assignment], on_forge: Callable[[Jo
             )
         )
     return jobs
+
+
+def files_at_head(round: Round, packet: Packet) -> Files:
+    """Without git, only the files that the diff adds are known whole."""
+    git = round_git(round)
+
+    def lines(path: str) -> list[str] | None:
+        if git:
+            data = git.read_files(packet.head, [path]).get(path)
+            return None if data is None else split_lines(data.decode(errors="replace"))
+        whole = [file for file in parse_diff(packet.diff) if file.path == path and file.status == "added"]
+        return list(whole[0].shown_lines().values()) if whole else None
+
+    is_complete = bool(git) or round.artifact.kind == ArtifactKind.DOCUMENT
+    return Files(lambda: git.list_files(packet.head) if git else [], lines, is_complete)
 
 
 def fix_ref(round: Round) -> str:

@@ -8,7 +8,7 @@ from django.db.models import Exists, OuterRef, QuerySet, Subquery
 from reviews.models import Repository, Round, Verdict
 from reviews.queries.rounds.checkouts import repository_git
 from reviews.queries.rounds.record import rounds
-from reviews.rules.vocabulary import Outcome, RoundState
+from reviews.rules.vocabulary import RoundState
 
 
 def listed_rounds() -> QuerySet[Any]:
@@ -27,11 +27,11 @@ def rounds_in(repositories: QuerySet[Repository]) -> QuerySet[Any]:
 
 
 def mark_stale(listed: Iterable[Any]) -> None:
-    """Sets `stale`. Git is asked once for each repository with an approved branch, which may have moved unheard."""
+    """Sets `stale`. Git is asked once for each repository with a branch, which may have moved unheard."""
     tips: dict[int, dict[str, str]] = {}
     for round in listed:
         round.stale = round.artifact.head != round.revision.head
-        if round.tip and not round.stale and round.outcome == Outcome.APPROVED:
+        if round.tip and not round.stale and round.state in (RoundState.CLOSED, RoundState.TRIAGE):
             if round.repository_id not in tips:
                 tips[round.repository_id] = _branch_tips(round)
             known, name = tips[round.repository_id], round.artifact.name

@@ -4,7 +4,25 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Any
 
-from reviews.models import Finding, Grant, Replacement, Retirement, Round, Ticket, Vacancy
+from reviews.access import LEDGER
+from reviews.models import (
+    EscalationChoice,
+    Finding,
+    Grant,
+    Override,
+    Replacement,
+    Retirement,
+    Round,
+    Ticket,
+    Vacancy,
+    Voiding,
+    WorkItemMark,
+)
+from reviews.rules.labels import ROUTES
+from reviews.rules.record import phrases
+from reviews.rules.vocabulary import ActorKind
+
+_DEFERRALS = {"promote": "made it a work item", "accept": "accepted it for good", "carry": "kept it on the list"}
 
 
 @dataclass(frozen=True)
@@ -23,13 +41,13 @@ def finding_history(finding: Finding) -> list[Moment]:
         round, where = seen.round, f"{seen.path}:{seen.line}" if seen.line else seen.path
         verb = "Raised" if not number else "Seen again"
         note = seen.proposal.reason if hasattr(seen, "proposal") else ""
-        proposed = f", and proposed as {seen.proposal.route.replace('_', ' ')}" if note else ""
+        proposed = f", and proposed as “{ROUTES[seen.proposal.route]}”" if note else ""
         moments.append(
             Moment(seen.created_at, f"{verb}{where and ' at '}{where}{proposed}", note, seen.severity, round)
         )
         if made := getattr(seen, "disposition", None):
-            who = f"{made.actor} decided" if made.by_person else "The proposal was taken"
-            moments.append(Moment(made.created_at, who, made.reason, made.route, round))
+            who = "The policy" if made.actor == LEDGER.name else _who(made)
+            moments.append(Moment(made.created_at, f"{who} decided: {ROUTES[made.route]}", made.reason, "", round))
         if gone := getattr(seen, "supersession", None):
             did = {"split": "split it into", "merge": "merged it as"}.get(gone.kind, "joined a later report to it as")
             moments.append(
@@ -37,14 +55,12 @@ def finding_history(finding: Finding) -> list[Moment]:
             )
     for claim in finding.resolutions.all():
         at = f" at `{claim.revision[:10]}`" if claim.revision else ""
-        who = claim.actor if claim.by_person else f"The bot {claim.actor}"
-        moments.append(Moment(claim.created_at, f"{who} resolved it{at}", claim.reason, claim.kind))
+        moments.append(Moment(claim.created_at, f"{_who(claim)} resolved it{at}", claim.reason, claim.kind))
     for audit in {row.round_id: row for row in finding.audits.select_related("round").order_by("id")}.values():
         by = f" by {', '.join(audit.answered_by)}" if audit.answered_by else ""
         moments.append(Moment(audit.created_at, f"Audited{by}", audit.note, audit.status, audit.round))
     for choice in finding.deferral_decisions.all():
-        what = f"{choice.actor} decided on the deferred list"
-        moments.append(Moment(choice.created_at, what, choice.reason, choice.choice))
+        moments.append(Moment(choice.created_at, f"{_who(choice)} {_DEFERRALS[choice.choice]}", choice.reason))
     return sorted(moments, key=lambda moment: moment.at)
 
 
@@ -62,7 +78,21 @@ def seat_timelines(ticket: Ticket, rounds: list[Round]) -> dict[int, list[Moment
     for grant in Grant.objects.filter(artifact__seat__ticket=ticket).select_related("artifact"):
         gave = "granted one more round" if grant.kind == Grant.Kind.ROUND else "waived the limit on files"
         acts.append((grant.artifact.seat_id, Moment(grant.created_at, f"{grant.actor} {gave}", grant.reason)))
+    of_rounds: list[tuple[Any, str]] = [(Voiding, "voided"), (Override, "overrode the verdict of")]
+    for model, did in [*of_rounds, (EscalationChoice, "chose to {0.choice} after")]:
+        for act in model.objects.filter(round__ticket=ticket).select_related("round"):
+            what = f"{_who(act)} {did.format(act)} round {act.round.number}"
+            acts.append((act.round.seat_id, Moment(act.created_at, what, act.reason)))
+    for mark in WorkItemMark.objects.filter(work_item__ticket=ticket).select_related("work_item__round"):
+        what = f"{_who(mark)} marked work item {mark.work_item.number} as {mark.kind.replace('_', ' ')}"
+        acts.append((mark.work_item.round.seat_id, Moment(mark.created_at, what, mark.reason)))
     timelines: dict[int, list[Moment]] = {}
     for seat, moment in sorted(acts, key=lambda act: act[1].at, reverse=True):
         timelines.setdefault(seat, []).append(moment)
     return timelines
+
+
+def _who(act: Any) -> str:
+    """Release 1.0.0 told only people from bots."""
+    kind = act.actor_kind or (None if getattr(act, "by_person", True) else ActorKind.BOT)
+    return phrases.who(act.actor, kind, author=bool(getattr(act, "by_author", False)))

@@ -30,6 +30,10 @@ class Work:
     state: str  # open, under_way, blocked, waived, resolved, done, withdrawn or void
     reason: str = ""  # why it is blocked or waived
 
+    @property
+    def is_unresolved(self) -> bool:
+        return self.state in ("open", "under_way", "blocked", "waived")
+
 
 def work_of(ticket: Ticket) -> list[Work]:
     return with_states(list(ticket.work_items.select_related("finding__seat__ticket", "round").order_by("number")))

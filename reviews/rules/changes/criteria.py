@@ -35,6 +35,12 @@ def read_criteria_file(text: str) -> list[str]:
     return _typed(body)
 
 
+def one_a_line(text: str) -> list[str]:
+    """From a field that asks for that. A bullet or a number before a line is left off."""
+    lines = filter(None, map(str.strip, text.splitlines()))
+    return [item[1] if (item := _ITEM.fullmatch(line)) else line for line in lines]
+
+
 def as_one_criterion(body: str) -> str:
     """A ticket that lists no criteria. Reviewers get its whole body beside this."""
     return shorten(" ".join(" ".join(read_markdown(body).lines).split()), _LONGEST_CRITERION)

@@ -53,7 +53,8 @@ class FileTable(Setting):
     template: Globs = _globs("*.html *.htm *.jinja *.jinja2 *.j2 *.tmpl *.tpl *.hbs *.mustache *.css *.scss *.less")
     documentation: Globs = _globs(
         "*.md *.mdx *.markdown *.rst *.txt *.adoc *.tex *.bib *.po *.pot README* LICENSE* LICENCE* COPYING* NOTICE* "
-        "AUTHORS* CHANGELOG* CHANGES* HISTORY* **/changelog.d/* **/newsfragments/* **/whatsnew/fragments/*"
+        "AUTHORS* CHANGELOG* CHANGES* HISTORY* **/changelog.d/* **/newsfragments/* **/whatsnew/fragments/* "
+        "**/.changelog/** **/changelog/** **/changelogs/** **/.changes/** changes/* news/* **/releasenotes/**"
     )
 
     def kind_of(self, file: FileDiff, attributes: Collection[str] = ()) -> FileKind:

@@ -72,6 +72,7 @@ class Opening(Value):
     trusted: bool = Field(True, description="False where commands may not run on the change.")
     ci: CiState = CiState.NONE
     ci_confirmation: str = Field("", description="Who let CI pass, and why.")
+    named_base: str = Field("", description="The base that was asked for, where one was.")
     behind: int = Field(0, description="Commits of the base that the branch lacks.")
     criteria: list[Criterion] = []
     criteria_asked: bool = Field(False, description="They were given for a round, and did not just come with a ticket.")

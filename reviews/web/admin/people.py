@@ -17,6 +17,8 @@ from reviews.models import Membership, Repository
 from reviews.queries.lookup import find_account, find_repository
 from reviews.responses import absolute_url
 from reviews.web.actors import actor_of
+from reviews.web.forms.edits import Edit
+from reviews.web.forms.repeats import shown_once
 from reviews.web.paging import page_of
 from reviews.web.refusals import refusals_into
 from reviews.web.sign_in import one_time_link_path
@@ -48,7 +50,7 @@ class AccountForm(forms.Form):
         label="Also commits as",
         required=False,
         widget=forms.Textarea({"rows": 2}),
-        help_text="Names, addresses and logins, one a line. They tell when a lead overrides their own change.",
+        help_text="Names, addresses and logins, one a line. They tell when somebody decides on their own change.",
     )
     admin = forms.BooleanField(label="Administrator", required=False)
     active = forms.BooleanField(label="Active: can sign in, and its tokens work", required=False)
@@ -81,12 +83,15 @@ def people_page(request: HttpRequest) -> HttpResponse:
         messages.success(
             request, f"{user.username} {'has no role' if chosen == 'none' else f'is a {chosen}'} in {name}."
         )
-        return redirect("people")
+        if not (request.POST.get("invited") == user.username and actor.is_admin and not user.has_usable_password()):
+            return redirect("people")
+        context = _invitation(request, user)  # it was on the page, and may not have been copied yet
     page = page_of(request, _known_to(actor))
     held = _memberships(actor).filter(user__in=page.items).select_related("repository").order_by("repository__name")
     rows = [(user, [one for one in held if one.user_id == user.pk]) for user in page]
     context |= {"page": page, "rows": rows, "person": person, "role": role, "led": led}
-    return render(request, "settings/people.html", context, status=400 if person.errors or role.errors else 200)
+    response = render(request, "settings/people.html", context, status=400 if person.errors or role.errors else 200)
+    return shown_once(response) if "link" in context else response
 
 
 @never_cache
@@ -95,22 +100,21 @@ def person_page(request: HttpRequest, id: int) -> HttpResponse:
     require_admin(actor)
     user = find_account(pk=id)
     aliases = "\n".join(user.account.aliases) if hasattr(user, "account") else ""
-    initial = {"email": user.email, "aliases": aliases, "admin": user.is_superuser, "active": user.is_active}
-    form = AccountForm(request.POST if sent == "account" else None, initial=initial)
+    present = {"email": user.email, "aliases": aliases, "admin": user.is_superuser, "active": user.is_active}
+    form = AccountForm(request.POST if sent == "account" else None)
     if people.is_bot(user):
         del form.fields["admin"], form.fields["email"]
-    if form.is_valid():
+    if (changes := Edit(form, present).changes()) is not None:
         with refusals_into(form):
-            people.change_account(
-                actor, user, **form.cleaned_data | {"aliases": form.cleaned_data["aliases"].split("\n")}
-            )
+            people.change_account(actor, user, **changes | {"aliases": changes.get("aliases", aliases).split("\n")})
             messages.success(request, f"The account {user.username} is saved.")
             return redirect("people")
     context = {"account": user, "is_bot": people.is_bot(user), "form": form}
     if sent == "reset":
         people.forget_password(actor, user)
         context |= _invitation(request, user)
-    return render(request, "settings/person.html", context, status=400 if form.errors else 200)
+    response = render(request, "settings/person.html", context, status=400 if form.errors else 200)
+    return shown_once(response) if "link" in context else response
 
 
 def _invitation(request: HttpRequest, user: User) -> dict[str, Any]:

@@ -10,17 +10,21 @@ from django.shortcuts import redirect, render
 
 from reviews.access import Access, require, require_admin, visible_repositories
 from reviews.actions.admin.repositories import add_repository, configure_repository, register_checkout
+from reviews.actions.opening.request import Request, staffed_policy
 from reviews.config import load_config, typed_path
 from reviews.errors import Refusal
-from reviews.models import Round, TicketText
+from reviews.models import Repository, Round, TicketText
 from reviews.policies import policy_files
 from reviews.queries.lookup import find_repository
 from reviews.queries.rounds.checkouts import repository_git, this_host
 from reviews.queries.rounds.lists import listed_rounds, mark_stale
 from reviews.sources.checkout import Checkout, find_checkout
 from reviews.web.actors import actor_of, may
+from reviews.web.forms.edits import Edit
 from reviews.web.paging import newest_first, page_of
 from reviews.web.refusals import refusals_into
+
+_SWITCHES = ("authors_may_clear", "forbid_self_override", "commands_on_forks")
 
 
 class AddForm(forms.Form):
@@ -40,7 +44,9 @@ class SettingsForm(forms.Form):
     authors_may_clear = forms.BooleanField(
         label="Authors may clear their own blockers, though there is another lead", required=False
     )
-    forbid_self_override = forms.BooleanField(label="A lead cannot override their own change", required=False)
+    forbid_self_override = forms.BooleanField(
+        label="Authors never override or clear their own change, even as the only lead", required=False
+    )
     commands_on_forks = forms.BooleanField(
         label="Run commands on changes from forks",
         required=False,
@@ -75,15 +81,19 @@ def repository_list(request: HttpRequest) -> HttpResponse:
 def repository_page(request: HttpRequest, name: str) -> HttpResponse:
     actor = actor_of(request)
     repository = find_repository(actor, name)
-    form = SettingsForm(request.POST if request.method == "POST" else None, initial=vars(repository))
+    form = SettingsForm(request.POST if request.method == "POST" else None)
     if not actor.is_admin:
         del form.fields["folder"]
+    if repository.policy and repository.policy not in policy_files():
+        policies: Any = form.fields["policy"]
+        policies.choices = [*policies.choices, (repository.policy, f"{repository.policy} (its file is missing)")]
     if form.is_bound:
         require(actor, repository, Access.LEAD)
-    if form.is_valid():
+    switches = {name: bool(getattr(repository, name)) for name in _SWITCHES}
+    if (changes := Edit(form, switches | {"policy": repository.policy}).changes()) is not None:
         with refusals_into(form):
-            folder = form.cleaned_data.pop("folder", "")
-            configure_repository(actor, repository, **form.cleaned_data, **(_place(folder) if folder else {}))
+            changes |= _place(folder) if (folder := form.cleaned_data.get("folder")) else {}
+            configure_repository(actor, repository, **changes)
             messages.success(request, "The settings are saved.")
             return redirect("repository", name)
     tickets = repository.tickets.annotate(
@@ -99,9 +109,19 @@ def repository_page(request: HttpRequest, name: str) -> HttpResponse:
         "form": form,
         "page": page,
         "tickets": [(ticket, rounds.get(ticket.last_round)) for ticket in page],
+        "policy_fault": _policy_fault(repository),
         "folder_is_gone": repository.git_dir and not repository_git(repository),
     }
     return render(request, "repository.html", context, status=400 if form.errors else 200)
+
+
+def _policy_fault(repository: Repository) -> str:
+    """Why no round could start under its policy."""
+    try:
+        staffed_policy(repository, Request(), load_config())
+    except Refusal as refusal:
+        return refusal.message
+    return ""
 
 
 def _checkout(folder: str) -> Checkout:

@@ -7,11 +7,13 @@ from django.shortcuts import redirect, render
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST
 
-from reviews.access import Access, Actor, visible_repositories
+from reviews.access import Access, Actor, access_to, visible_repositories
 from reviews.actions.admin import tokens
+from reviews.models import Membership, Token
 from reviews.queries.lookup import find_repository
 from reviews.web.actors import actor_of
 from reviews.web.admin.people import ROLES, led_repositories
+from reviews.web.forms.repeats import shown_once
 from reviews.web.paging import newest_first
 from reviews.web.refusals import refusals_into
 
@@ -49,13 +51,36 @@ def tokens_page(request: HttpRequest) -> HttpResponse:
     if bot.is_valid():
         with refusals_into(bot):
             secret = tokens.create_bot_token(actor, bot.cleaned_data["name"], bot.scope(actor))
+    if own.is_valid() and (held := _lesser_role(actor, own.scope(actor))):
+        own.add_error("role", f"You are a {held} there, and a token cannot do more than you can.")
     if own.is_valid():
         with refusals_into(own):
             secret = tokens.create_personal_token(actor, own.scope(actor))
     # The secret is shown in this answer alone: a redirect would have to store it.
-    context = {"page": newest_first(request, tokens.managed_tokens(actor)), "secret": secret, "bot": bot, "own": own}
+    page = newest_first(request, tokens.managed_tokens(actor))
+    context = {"page": page, "tokens": _with_roles(page.items), "secret": secret, "bot": bot, "own": own}
     context["may_add_bots"] = bool(led) or actor.is_admin
-    return render(request, "settings/tokens.html", context, status=400 if bot.errors or own.errors else 200)
+    response = render(request, "settings/tokens.html", context, status=400 if bot.errors or own.errors else 200)
+    return shown_once(response) if secret else response
+
+
+def _lesser_role(actor: Actor, scope: tokens.Scope) -> Access | None:
+    held = scope.repository and access_to(actor, scope.repository)
+    return held if held and not held.includes(scope.role) else None
+
+
+def _with_roles(listed: list[Token]) -> list[tuple[Token, str]]:
+    """Each with what it can really do, which is never more than its account can."""
+    memberships = Membership.objects.filter(user__in={token.user_id for token in listed}, role__in=list(Access))
+    held = list(memberships.values_list("user", "repository", "role"))
+
+    def role(token: Token) -> str:
+        own = [Access(role) for user, at, role in held if user == token.user_id and token.repository_id in (None, at)]
+        own += [Access.LEAD] if token.user.is_superuser else []
+        allowed = [one for one in Access if Access(token.role).includes(one) and any(has.includes(one) for has in own)]
+        return next((one for one in allowed if all(one.includes(other) for other in allowed)), "")
+
+    return [(token, role(token)) for token in listed]
 
 
 @require_POST

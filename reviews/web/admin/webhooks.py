@@ -14,12 +14,15 @@ from reviews.models import Delivery, Repository, Webhook
 from reviews.rules.text import counted
 from reviews.rules.vocabulary import EventKind
 from reviews.web.actors import actor_of
+from reviews.web.forms.repeats import shown_once
 from reviews.web.paging import newest_first
 from reviews.web.refusals import refusals_into
 
 
 class WebhookForm(forms.Form):
-    url = forms.CharField(label="Address", widget=forms.URLInput, help_text="Only its host is shown again.")
+    url = forms.CharField(
+        label="Address", widget=forms.URLInput, help_text="Only its host and its last characters are shown again."
+    )
     form = forms.ChoiceField(choices=Webhook.Form.choices)
     repository = forms.ModelChoiceField(Repository.objects.order_by("name"), required=False, empty_label="All")
     kinds = forms.MultipleChoiceField(
@@ -40,7 +43,8 @@ def webhooks_page(request: HttpRequest) -> HttpResponse:
             added, form = webhooks.add_webhook(actor, **form.cleaned_data), WebhookForm()
     page = newest_first(request, Delivery.objects.select_related("webhook", "user", "event"), 20)
     context = {"webhooks": existing, "added": added, "form": form, "mail": load_config().mail, "page": page}
-    return render(request, "settings/webhooks.html", context, status=400 if form.errors else 200)
+    response = render(request, "settings/webhooks.html", context, status=400 if form.errors else 200)
+    return shown_once(response) if added else response
 
 
 @require_POST

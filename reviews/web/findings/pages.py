@@ -17,7 +17,8 @@ from reviews.queries.rounds.outline import outline
 from reviews.queries.search import finding_rows, last_seen, newest_appearances, statuses
 from reviews.queries.seats.timelines import finding_history
 from reviews.queries.seats.work import deferred
-from reviews.rules.vocabulary import ArtifactKind, ResolutionKind, Route, Severity, Status
+from reviews.rules.labels import ROUTES, STATUSES
+from reviews.rules.vocabulary import ArtifactKind, ResolutionKind, Severity, Status
 from reviews.web.actors import actor_of, may
 from reviews.web.asking import ask, choice_field, text_field, uploaded_text
 from reviews.web.filters import Filters, options
@@ -28,11 +29,11 @@ _SEARCHED_FOR_STATUS = 1_000
 
 
 class FindingFilters(Filters):
-    q = forms.CharField(label="Title, path or id", widget=forms.SearchInput)
+    q = forms.CharField(label="Search", widget=forms.SearchInput)
     repository = forms.ChoiceField()
     severity = forms.ChoiceField(choices=options(Severity))
-    disposition = forms.ChoiceField(choices=options(Route))
-    status = forms.ChoiceField(choices=options(Status))
+    disposition = forms.ChoiceField(choices={"": "Any"} | ROUTES)
+    status = forms.ChoiceField(choices={"": "Any"} | STATUSES)
     category = forms.CharField(widget=forms.TextInput({"size": 9}))
     reviewer = forms.CharField(widget=forms.TextInput({"size": 9}))
     alert = forms.BooleanField(label="Alerts")
@@ -94,6 +95,8 @@ def resolve(request: HttpRequest, id: int) -> HttpResponse:
     }
     if finding.round.artifact.kind not in (ArtifactKind.DIFF, ArtifactKind.DOCUMENT):
         del fields["file"]
+    else:
+        fields["file"].help_text = "To resolve all at once, give it with the next round, and tick the box there."
 
     def act(given: dict[str, Any]) -> None:
         text = uploaded_text(given["file"], "diff_bytes") if given.get("file") else None

@@ -10,7 +10,7 @@ from reviews.queries.exports import export_dossier, export_round, export_selecti
 from reviews.queries.lookup import find_round
 from reviews.responses import streamed
 from reviews.web.actors import actor_of
-from reviews.web.reports.filters import filter_context
+from reviews.web.reports.filters import filter_context, filters_checked
 
 
 @require_safe
@@ -32,6 +32,7 @@ def work_items(request: HttpRequest, id: int) -> HttpResponse:
 
 
 @require_safe
+@filters_checked
 def date_range(request: HttpRequest) -> HttpResponseBase:
     selection = select(actor_of(request), request.GET, recent=True)
     if format := request.GET.get("format"):

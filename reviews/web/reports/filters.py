@@ -1,14 +1,18 @@
 """What the report pages share: their tabs, and filters that follow the reader from one to the next."""
 
+from collections.abc import Callable
+from functools import wraps
 from typing import Any
 from urllib.parse import urlencode
 
-from django.http import HttpRequest
+from django.http import HttpRequest, HttpResponseBase
+from django.shortcuts import render
 from django.urls import reverse
 
 from reviews.access import visible_repositories
 from reviews.analytics.catalogue import TOPICS
-from reviews.analytics.selection import FILTERS, Selection
+from reviews.analytics.selection import FILTERS, Selection, select
+from reviews.errors import Refusal
 from reviews.models import Assignment, Round
 from reviews.web.actors import actor_of
 
@@ -37,3 +41,20 @@ def filter_context(request: HttpRequest, selection: Selection, current: str) -> 
             ("policy", selection.policy, sorted({policy for _, _, policy in recent})),
         ],
     }
+
+
+def filters_checked(view: Callable[..., HttpResponseBase]) -> Callable[..., HttpResponseBase]:
+    """Dates that cannot be used come back in the form, with the other filters as they were."""
+
+    @wraps(view)
+    def checked(request: HttpRequest, **arguments: str) -> HttpResponseBase:
+        try:
+            return view(request, **arguments)
+        except Refusal as refusal:
+            if refusal.code != "bad_filter":
+                raise
+            rest = select(actor_of(request), request.GET.dict() | {"since": "", "until": ""})
+            context = filter_context(request, rest, arguments.get("topic", "")) | {"bad_filter": refusal.message}
+            return render(request, "reports/bad_filter.html", context, status=400)
+
+    return checked

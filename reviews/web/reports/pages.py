@@ -21,7 +21,7 @@ from reviews.responses import streamed
 from reviews.web.actors import actor_of
 from reviews.web.paging import page_of
 from reviews.web.reports import charts
-from reviews.web.reports.filters import filter_context
+from reviews.web.reports.filters import filter_context, filters_checked
 
 _ROWS_SHOWN = 50
 
@@ -31,12 +31,17 @@ class _Asked:
     topic: Topic
     selection: Selection
     query: dict[str, str]  # with the dates spelt out, so that a link means the same tomorrow
+    since: str  # as it was asked for. The usual 90 days must not follow the reader to a report that has no such limit
+
+    def page(self, **more: str) -> str:
+        query = {name: value for name, value in (self.query | {"since": self.since} | more).items() if value}
+        return f"{reverse('report', args=[self.topic.name])}?{urlencode(query)}"
 
     def link(self, view: str = "report", **more: str) -> str:
         return f"{reverse(view, args=[self.topic.name])}?{urlencode(self.query | more)}"
 
     def cell(self, key: str, column: Column, figure: Figure) -> dict[str, Any]:
-        href = self.link("report_rows", figure=key) if figure.ids else ""
+        href = self.link("report_rows", figure=key, **({} if self.since else {"usual": "1"})) if figure.ids else ""
         return {
             "text": in_words(figure, column.unit),
             "href": reverse("round", args=[figure.round_id]) if figure.round_id else href,
@@ -57,7 +62,7 @@ class _Asked:
             "drawn_after": drawn_after,
             "stacks": form == "stacks" and charts.stacks(table, [[cell["href"] for cell in row] for row in rows]),
             "csv": self.link(format="csv", table=table.key),
-            "everything": len(rows) < len(table.rows) and self.link(all="1"),
+            "everything": len(rows) < len(table.rows) and self.page(all="1"),
         }
 
 
@@ -65,7 +70,9 @@ def _asked(request: HttpRequest, name: str) -> _Asked:
     topic = asked_topic(name, request.GET)
     selection = select(actor_of(request), request.GET, recent=topic.recent)
     more = {key: value for key in ("time_zone", *VARIATIONS) if (value := request.GET.get(key))}
-    return _Asked(topic, selection, selection.filters() | more)
+    return _Asked(
+        topic, selection, selection.filters() | more, "" if "usual" in request.GET else request.GET.get("since", "")
+    )
 
 
 def _wants_csv(request: HttpRequest) -> bool:
@@ -75,6 +82,7 @@ def _wants_csv(request: HttpRequest) -> bool:
 
 
 @require_safe
+@filters_checked
 def report(request: HttpRequest, topic: str = "outcomes") -> HttpResponseBase:
     asked = _asked(request, topic)
     summary = asked.topic.summary(asked.selection)
@@ -107,7 +115,7 @@ def rows(request: HttpRequest, topic: str) -> HttpResponseBase:
         "topic": asked.topic,
         "behind": behind,
         "page": page,
-        "back": asked.link(),
+        "back": asked.page(),
         "shown": asked.table(behind.table(page.items)),
         "csv": asked.link("report_rows", figure=key, format="csv"),
     }

@@ -55,7 +55,12 @@ def override(request: HttpRequest, id: int) -> HttpResponse:
 
 
 def settle(request: HttpRequest, id: int) -> HttpResponse:
-    choices = {"revise": "Request the revision", "hold": "Hold it", "merge": "Merge anyway, which is an override"}
+    choices = {
+        "revise": "Request the revision",
+        "hold": "Hold it",
+        "abandon": "Abandon the change, which closes its pull request",
+        "merge": "Merge anyway, which is an override",
+    }
     return _ask(
         request,
         _round(request, id, Access.LEAD),
@@ -125,7 +130,7 @@ def _ask(
     round: Round,
     fields: dict[str, forms.Field],
     act: Callable[[Actor, Round, dict[str, Any]], object],
-    **texts: str,
+    **texts: Any,
 ) -> HttpResponse:
     about, back = f"{round.generation.key}, round {round.number}: {round.title}", reverse("round", args=[round.pk])
     return ask(request, fields, lambda given: act(actor_of(request), round, given), about=about, back=back, **texts)

@@ -37,8 +37,10 @@ def audit(request: HttpRequest, id: int) -> HttpResponse:
 def then_and_now(request: HttpRequest, id: int, key: str) -> HttpResponse:
     round = find_round(actor_of(request), id)
     finding = find_finding(round.seat, key)
-    seen = finding.appearances.select_related("revision__diff", "round").exclude(round__state=RoundState.VOID)
-    then = seen.filter(round__lt=round).order_by("id").last() or seen.filter(round=round).order_by("id").last()
+    seen = finding.appearances.select_related("revision__diff", "round").order_by("id")
+    earlier = seen.filter(round__lt=round)
+    # The round that raised it may have been voided since this one audited it.
+    then = earlier.exclude(round__state=RoundState.VOID).last() or earlier.last() or seen.filter(round=round).last()
     if then is None:
         raise NotFound("unknown_finding", f"Round {id} does not audit {key}.")
     now = next((prior for prior in round.opening.profile.prior if prior.id == finding.key), None)

@@ -1,15 +1,18 @@
 """Starting a review. The page takes names and text: never a policy file, a command or a path of the server."""
 
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
 from django import forms
 from django.contrib import messages
+from django.db import transaction
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.utils import timezone
 
 from reviews.access import Access, Actor, require
+from reviews.actions.decisions.resolutions import resolve_finding
 from reviews.actions.forge import forge
 from reviews.actions.opening.open_round import open_round
 from reviews.actions.opening.request import Request
@@ -20,12 +23,14 @@ from reviews.policies import named_policy, policy_files
 from reviews.queries.inbox import repositories_with
 from reviews.queries.lookup import find_repository
 from reviews.queries.rounds.checkouts import is_connected, repository_git, required_git
-from reviews.rules.changes.criteria import read_criteria_file
-from reviews.rules.vocabulary import Surface
+from reviews.queries.seats.work import work_of
+from reviews.rules.changes.criteria import one_a_line
+from reviews.rules.vocabulary import ResolutionKind, Surface
 from reviews.sources.change import Change, diff_change, document_change
 from reviews.sources.checkout import Checkout, branches, default_branch, local_change
 from reviews.web.actors import actor_of
 from reviews.web.asking import choice_field, file_or_text, text_field
+from reviews.web.forms.drafts import Draft
 from reviews.web.paging import page_of
 from reviews.web.refusals import refusals_into
 
@@ -66,7 +71,7 @@ class OpenForm(forms.Form):
             ticket=given["ticket"],
             surface=Surface(given.get("surface", Surface.REVIEW)),
             policy=named_policy(given["policy"]) if given["policy"] else None,
-            criteria=read_criteria_file(given["criteria"]) if given["criteria"] else None,
+            criteria=one_a_line(given["criteria"]) or None,
             again=given["again"],
             confirm_ci=given["confirm_ci"],
             waive_size=given["waive_size"],
@@ -105,11 +110,24 @@ class DiffForm(OpenForm):
     file = forms.FileField(required=False)
     text = text_field("Or paste it", rows=8, strip=False)
 
+    addresses = forms.BooleanField(label="This version addresses all of the ticket’s open findings", required=False)
+
+    def open(self, actor: Actor) -> Round:
+        """One upload serves as each finding's resolution and as the next revision."""
+        ticket, request = self.repository.tickets.filter(number=self.cleaned_data["ticket"]).first(), self.request()
+        with transaction.atomic():
+            for work in work_of(ticket) if ticket and self.cleaned_data["addresses"] else []:
+                finding = work.item.finding
+                if work.is_unresolved and finding.seat.surface == request.surface:
+                    resolve_finding(actor, finding, ResolutionKind.ADDRESSED, text=self.given_text)
+            return super().open(actor)
+
+    @cached_property
     def given_text(self) -> str:
         return file_or_text(self.cleaned_data["file"], self.cleaned_data["text"], "diff_bytes")
 
     def change(self) -> Change:
-        return diff_change(self.given_text(), self.limits)
+        return diff_change(self.given_text, self.limits)
 
 
 class DocumentForm(DiffForm):
@@ -123,7 +141,7 @@ class DocumentForm(DiffForm):
         name = given["name"] or (given["file"].name if given["file"] else "")
         if not name:
             raise Refusal("name_required", "A pasted document needs a name, such as plan.md.")
-        return document_change(name, self.given_text(), self.limits)
+        return document_change(name, self.given_text, self.limits)
 
 
 FORMS: dict[str, type[OpenForm]] = {
@@ -156,13 +174,16 @@ def open_review(request: HttpRequest, name: str) -> HttpResponse:
         default = default_branch(git)[0] if git and names else ""
         newest = next((branch for branch in names if branch != default), default)
         form = FORMS[kind](repository, initial={"head": newest} | request.GET.dict())
+    draft = Draft(request, request.get_full_path())
     if form.is_valid():
         with refusals_into(form):
             asked_at = timezone.now()
             round = form.open(actor)
+            draft.discard()
             if round.created_at < asked_at:
                 messages.info(request, "Nothing has changed since this round, so no new one was started.")
             return redirect("round", round.pk)
+    draft.follow(form)
     tabs = {name: one.tab for name, one in FORMS.items() if link or name != "pull_request"}
-    context = {"repository": repository, "form": form, "kind": kind, "tabs": tabs, "branches": names}
+    context = {"repository": repository, "form": form, "draft": draft, "kind": kind, "tabs": tabs, "branches": names}
     return render(request, "rounds/open.html", context, status=400 if form.errors else 200)

@@ -19,6 +19,7 @@ from reviews.queries.lookup import find_round
 from reviews.queries.rounds.lists import listed_rounds
 from reviews.queries.rounds.outline import assessed, audit_entries, outline, roster_summaries
 from reviews.queries.seats.cap import rounds_left
+from reviews.rules.deciding.assessment import last_gate_report
 from reviews.rules.deciding.coverage import must_be_read, unread_files
 from reviews.rules.record import phrases
 from reviews.rules.record.record import RoundRecord
@@ -75,21 +76,27 @@ def round_page(request: HttpRequest, id: int) -> HttpResponse:
         "has_superseded": round.appearances.filter(supersession__isnull=False).exists(),
         "audit": {status: audit.count(status) for status in ("refused", "unanswered", "accepted", "settled")},
         "criteria": [(one, judged.get(one.number)) for one in record.opening.criteria],
+        "gate": last_gate_report(record),
+        "no_criteria": phrases.no_criteria(record),
         "seat_line": phrases.seat_line(record),
         "ci": phrases.ci(record),
         "usage": phrases.usage(record.telemetry),
         "reading": phrases.reading(record),
         "is_current": current,
         "may_add": context["may"]["lead"] or any(r.remote == actor_of(request).name for r in record.policy.reviewers),
-        "at_cap": round.state == RoundState.CLOSED
-        and not round.followed
-        and rounds_left(round.artifact, record.policy.max_rounds) <= 0,
+        "at_cap": is_at_cap(round),
         "may_retry": context["may"]["reviewer"]
         and not (round.stale or round.followed or record.override)
         and round.state in (RoundState.CLOSED, RoundState.TRIAGE)
         and (any(a.is_gap for a in record.assignments) or any(r.rule == "check_failed" for r in record.reasons)),
     }
     return render(request, "rounds/overview.html", context | _progress(request, round, record))
+
+
+def is_at_cap(round: Any) -> bool:
+    """Of a row of `listed_rounds`."""
+    is_last = round.state == RoundState.CLOSED and not round.followed
+    return is_last and rounds_left(round.artifact, round.policy.max_rounds) <= 0
 
 
 def progress(request: HttpRequest, id: int) -> HttpResponse:
@@ -128,5 +135,6 @@ def review_again(round: Round) -> str:
         fields |= {"kind": "pull_request", "pull_request": artifact.name.lstrip("#")}
     else:
         fields |= {"kind": "diff"} if artifact.kind == ArtifactKind.DIFF else {"kind": "branch", "head": "HEAD"}
+    fields |= {"base": round.opening.named_base} if round.opening.named_base else {}
     query = urlencode(fields | {"policy": round.policy_name})
     return f"{reverse('open_review', args=[round.repository.name])}?{query}"

@@ -13,7 +13,13 @@ from reviews.rules.text import split_lines
 
 MOST_FINDINGS = 50
 _LONG_TEXTS = {"summary", "detail", "evidence", "fix", "note", "reason"}
-_LABELS = {"path": "File", "finding": "Raises again", "accepted": "Is it settled?", "escalate": "Ask for a person"}
+_LABELS = {
+    "dissent": "It defends this code",
+    "path": "File",
+    "finding": "Raises again",
+    "accepted": "Is it settled?",
+    "escalate": "Ask for a person",
+}
 _HEADINGS = {"audit": "Audit", "scores": "Scores", "rulings": "Rulings", "criteria": "Acceptance criteria"}
 # What a row must have once anything is written in it.
 _NEEDED = {"findings": "title", "audit": "accepted", "scores": "confidence", "rulings": "ruling", "criteria": "status"}
@@ -72,13 +78,15 @@ class ReportForm:
         rest = {name: one for name, one in properties.items() if name not in _NEEDED}
         self.whole = PartForm(data, "report", rest)
 
+    def parts(self) -> list[PartForm]:
+        return [self.whole, *self.findings, *(row.form for rows in self.sections.values() for row in rows)]
+
     def headed_sections(self) -> list[tuple[str, list[Row]]]:
         return [(_HEADINGS[name], rows) for name, rows in self.sections.items() if rows]
 
     def report(self) -> dict[str, Any] | None:
         """None if a field is wrong."""
-        parts = [self.whole, *self.findings, *(row.form for rows in self.sections.values() for row in rows)]
-        if [part for part in parts if not part.is_valid()]:
+        if [part for part in self.parts() if not part.is_valid()]:
             return None
         report = self.whole.answer()
         for name, rows in self.sections.items():
