@@ -92,3 +92,10 @@ class Server(Service):
 
     def get(self, path, token=None, **options):
         return self.request("GET", path, token, **options)
+
+    def sign_in(self):
+        """Spends the link, as its page does. Gives the answer, which holds the session's cookie."""
+        path = self.sign_in_link.removeprefix(self.url)
+        cookies = self.get(path).cookies
+        token = {"csrfmiddlewaretoken": cookies["csrftoken"]}
+        return self.request("POST", path, data=token, cookies=cookies, allow_redirects=False)

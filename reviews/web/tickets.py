@@ -64,8 +64,8 @@ def edit(request: HttpRequest, name: str, number: int) -> HttpResponse:
 
     def act(changed: dict[str, Any]) -> None:
         # Criteria that were left as they were follow the body.
-        criteria = {"criteria": one_a_line(changed["criteria"])} if "criteria" in changed else {}
-        save_ticket(actor_of(request), ticket.repository, number, **changed | criteria)
+        criteria = one_a_line(changed.pop("criteria")) if "criteria" in changed else None
+        save_ticket(actor_of(request), ticket.repository, number, criteria=criteria, **changed)
 
     fields = {
         "title": forms.CharField(required=False, max_length=500),

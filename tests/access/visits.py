@@ -188,7 +188,9 @@ PAGES = [
     ),
     Visit("POST /settings/tokens/", ADMINS, {"form": "bot", "bot-name": "bot", "bot-role": "lead", "bot-days": 1}),
     Visit(
-        "POST /settings/tokens/", LEADS, {"form": "own", "own-repository": "shop", "own-role": "lead", "own-days": 1}
+        "POST /settings/tokens/",
+        VIEWERS,
+        {"form": "own", "own-repository": "shop", "own-role": "viewer", "own-days": 1},
     ),
     Visit("POST /settings/tokens/{token}/revoke/", LEADS),
     Visit("GET /settings/webhooks/", ADMINS),

@@ -40,7 +40,7 @@ class Ledger:
             (host.home / "seeded").touch()
         self.token = host("token", "create", "bot", "--repo", REPOSITORIES[0]).stdout.strip()
         self.server = server = stack.enter_context(Server(host, "--workers", 0))
-        self.cookies = server.get(server.sign_in_link.removeprefix(server.url), allow_redirects=False).cookies
+        self.cookies = server.sign_in().cookies
         write_policy(host, "bots", {"name": "bot", "remote": "bot"})
         for ticket in range(10**8, 10**8 + RUNNING):
             asked = {"repository": REPOSITORIES[0], "ticket": ticket, "policy": "bots", "diff": DIFF}

@@ -2,27 +2,58 @@ import shutil
 
 import pytest
 from axe_playwright_python.sync_playwright import Axe
+from django.contrib.auth.models import User
+from django.test import Client
 from playwright.sync_api import expect, sync_playwright
 
-expect.set_options(timeout=60_000)
+DESKTOP = {"width": 1440, "height": 900}
+expect.set_options(timeout=30_000)
 
 
-@pytest.fixture
-def page():
-    """A page in Chromium. The test fails on anything that it logs as an error, a broken security policy included."""
+@pytest.fixture(scope="module")
+def browser():
     chromium = shutil.which("chromium") or shutil.which("chromium-browser")
     if not chromium:
         pytest.skip("needs Chromium on the PATH")
+    with pytest.MonkeyPatch.context() as patch, sync_playwright() as playwright:
+        # Django takes Playwright's event loop for a sign that the test is asynchronous.
+        patch.setenv("DJANGO_ALLOW_ASYNC_UNSAFE", "1")
+        yield playwright.chromium.launch(executable_path=chromium)
+
+
+@pytest.fixture
+def visit(browser, live_server):
+    """`visit(desk.lead, "/rounds/")` is a page in that person's browser. A second call gives them a second tab."""
+    contexts, errors = {}, []
+
+    def visit(actor, path):
+        if actor.name not in contexts:
+            client = Client()
+            client.force_login(User.objects.get(pk=actor.user_id))
+            context = contexts[actor.name] = browser.new_context(base_url=live_server.url, viewport=DESKTOP)
+            context.add_cookies(
+                [{"name": name, "value": one.value, "url": live_server.url} for name, one in client.cookies.items()]
+            )
+            context.on("weberror", lambda error: errors.append(str(error.error)))
+        page = contexts[actor.name].new_page()
+        page.goto(path)
+        return page
+
+    yield visit
+    for context in contexts.values():
+        context.close()
+    assert errors == []
+
+
+@pytest.fixture
+def page(browser):
+    """A page in Chromium. The test fails on anything that it logs as an error, a broken security policy included."""
     errors = []
-    # Not shared between tests: while Playwright's event loop runs, Django refuses to use the database.
-    with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=chromium)
-        page = browser.new_context(viewport={"width": 1440, "height": 900}).new_page()
-        page.set_default_timeout(60_000)
+    with browser.new_context(viewport=DESKTOP) as context:
+        page = context.new_page()
         page.on("console", lambda message: message.type == "error" and errors.append(message.text))
         page.on("pageerror", lambda error: errors.append(str(error)))
         yield page
-        browser.close()
     assert errors == []
 
 

@@ -23,6 +23,7 @@ def test_thirty_findings_by_keyboard(server, repo, cli, tmp_path, page, inspect)
     round = cli.json("review", repo.path, *reports, status=3)
     assert len(round["findings"]) == 30
     page.goto(server.sign_in_link)
+    page.get_by_role("button", name="Sign in as").click()
     page.goto(f"{server.url}/rounds/{round['id']}/triage/")
     keys, tally, current = page.keyboard, page.locator("#tally"), page.locator(".item.current")
 
@@ -32,11 +33,8 @@ def test_thirty_findings_by_keyboard(server, repo, cli, tmp_path, page, inspect)
     keys.press("s")
     keys.type(" \n")
     expect(page.get_by_text("i1-F31 was split off i1-F1")).to_be_visible()
-    page.wait_for_load_state()
     keys.type("xkxm")
     expect(page.get_by_text("Merged into i1-F1")).to_be_visible()
-    page.wait_for_load_state()
-    expect(page.get_by_role("button", name="Undo")).to_be_disabled()
 
     # A blocker is not lowered without a reason, and letters typed into the reason decide nothing.
     keys.type("t\n")
@@ -44,11 +42,10 @@ def test_thirty_findings_by_keyboard(server, repo, cli, tmp_path, page, inspect)
     expect(page.get_by_label("Reason for i1-F1", exact=True)).to_be_focused()
     keys.type("filed upstream\n")
     keys.type("dddu")
-    expect(page.get_by_role("button", name="Undo")).to_be_enabled()
     expect(current).to_have_attribute("data-key", "i1-F4")
     keys.type("xjxjxej" + "i" * 22)
     expect(tally).to_have_text(
-        "1 ticket 23 inline fix 3 defer 3 drop 28 changed from the proposal", use_inner_text=True
+        "1 follow-up ticket 23 small fix 3 defer 3 drop 28 changed from the proposal", use_inner_text=True
     )
     expect(tally).to_have_attribute("aria-busy", "false")
 

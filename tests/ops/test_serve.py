@@ -11,7 +11,7 @@ def test_it_is_ready_when_it_says_so_and_its_link_signs_in_once(server):
     assert server.get("/healthz").json() == {"ready": True, "database": True, "workers": True}
     assert server.get("/healthz", headers={"Host": "10.1.2.3"}).status_code == 200
     link = server.sign_in_link.removeprefix(server.url)
-    assert "review_ledger_session" in server.get(link, allow_redirects=False).cookies
+    assert "review_ledger_session" in server.sign_in().cookies
     assert server.get(link, allow_redirects=False).status_code == 403
 
 

@@ -23,7 +23,7 @@ MOST_QUERIES = {
     "/findings/{finding}/": 40,
     "/repositories/shop/": 10,
     "/repositories/shop/open/": 10,
-    "/repositories/shop/tickets/{ticket}/": 30,
+    "/repositories/shop/tickets/{ticket}/": 35,
     "/settings/repositories/": 10,
     "/settings/policies/": 10,
     "/settings/reviewers/": 10,

@@ -20,7 +20,9 @@ def test_pages_are_behind_sign_in(client, db):
 
 def test_a_link_signs_in_once_and_invites_a_password(client, newcomer):
     link = one_time_link_path(newcomer)
-    assert "You have no password yet" in client.get(link, follow=True).text
+    preview = Client()
+    assert "Sign in as newcomer" in preview.get(link).text and preview.get("/").status_code == 302
+    assert "You have no password yet" in client.post(link, follow=True).text
     again = Client().get(link)
     assert again.status_code == 403
     assert "has been used or has expired" in again.text
@@ -38,7 +40,7 @@ def test_a_link_ends_with_age_a_new_password_or_an_edit(client, newcomer, monkey
 
 
 def test_set_a_password_sign_out_and_sign_in(client, newcomer):
-    client.get(one_time_link_path(newcomer))
+    client.post(one_time_link_path(newcomer))
     short = client.post("/settings/account/", {"form": "password", "new_password1": "abc", "new_password2": "abc"})
     assert "too short" in short.text
     phrase = "a long enough phrase"

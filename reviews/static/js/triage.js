@@ -212,7 +212,9 @@ document.addEventListener("click", (event) => {
   const row = target.closest(".item");
   const command = target.closest("[data-command]");
   if (waiting) {
-    if (form.contains(target)) event.preventDefault();
+    if (!form.contains(target)) return;
+    event.preventDefault();
+    hint("The batch was still loading, so that click did nothing.");
   } else if (command) {
     commands[command.dataset.command]();
   } else if (target.name === "bulk") {

@@ -1,6 +1,7 @@
 """What a person types is kept until they send it. `drafts.js` saves each field as it changes."""
 
 from collections.abc import Mapping
+from typing import Any
 
 from django.contrib import messages
 from django.db import transaction
@@ -23,7 +24,7 @@ class Draft:
 
     def __init__(self, request: HttpRequest, page: str = "") -> None:
         self.page = page or request.path
-        self._own = {"user_id": request.user.pk, "page": digest(self.page)}
+        self._own: dict[str, Any] = {"user_id": request.user.pk, "page": digest(self.page)}
         self.restored = False
 
     def fields(self) -> dict[str, str]:

@@ -56,7 +56,8 @@ def test_a_merge_cancels_a_waiting_batch_whose_blockers_stay_open(desk):
     desk.say("a", report(seen(severity="blocker")))
     record = desk.review(accept=False)
     merge = merged(desk)
-    assert (merge.round, len(merge.open_blockers), desk.record(record).state) == (None, 1, "cancelled")
+    assert (merge.outcome, len(merge.open_blockers), merge.round.state) == ("", 1, "cancelled")
+    assert merge.round_id == record.id
 
 
 def test_a_review_after_the_merge_did_not_allow_it(desk):

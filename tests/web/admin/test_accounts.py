@@ -18,7 +18,7 @@ def shown_once(response):
 
 def test_a_newcomer_is_invited_given_a_role_reset_and_disabled(desk, browse):
     admin, newcomer = browse(Actor.of(User.objects.create_superuser("admin"))), Client()
-    newcomer.get(shown_once(admin.post("/settings/people/", {"form": "person", "person-name": "newcomer"})))
+    newcomer.post(shown_once(admin.post("/settings/people/", {"form": "person", "person-name": "newcomer"})))
     newcomer.post("/settings/account/", {"form": "password", "new_password1": PASSWORD, "new_password2": PASSWORD})
     assert newcomer.get("/repositories/shop/").status_code == 404
     admin.post("/settings/people/", {"form": "role", "account": "newcomer", "repository": "shop", "role": "viewer"})
@@ -27,8 +27,8 @@ def test_a_newcomer_is_invited_given_a_role_reset_and_disabled(desk, browse):
     account = f"/settings/people/{User.objects.get(username='newcomer').pk}/"
     link = shown_once(admin.post(account, {"form": "reset"}))
     assert newcomer.get("/").status_code == 302
-    assert not Client().login(username="newcomer", password=PASSWORD)
-    assert newcomer.get(link, follow=True).request["PATH_INFO"] == "/"
+    assert Client().post("/sign-in/", {"username": "newcomer", "password": PASSWORD}).status_code == 200
+    assert newcomer.post(link, follow=True).request["PATH_INFO"] == "/"
     admin.post(account, {"form": "account"})
     assert newcomer.get("/").status_code == 302
 

@@ -120,5 +120,5 @@ def test_the_ticket_takes_edits_marks_and_every_act_on_its_seat(desk, browse, ba
     text = words(lead.post(f"{TICKET}seats/review/retire/", {"reason": "Drifted"}, follow=True))
     timeline = ["review/7#2", "retired generation 1 Drifted", "vacant Notes lost", "again replaced change", "Round 1"]
     assert sorted(timeline, key=text.index) == timeline
-    assert "of ticket 7 waived" in text
+    assert "lead marked work item 1 as waived" in text
     assert desk.seat.ticket.texts.latest("id").criteria == ["It is fast"]

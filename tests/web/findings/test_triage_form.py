@@ -35,7 +35,7 @@ def test_submitting_takes_the_proposals_and_the_amendments(desk, batch, form):
     record = desk.record(batch)
     assert routes(record) == {"i1-F1": "feature", "i1-F2": "defer", "i1-F3": "inline_fix"}
     assert record.triage[0].reason == "Looked"
-    assert "teammate changed it from feature. After the release" in text
+    assert "teammate changed it from “Must fix” to “Defer”. After the release" in text
     assert not TriageDraft.objects.exists()
 
 
@@ -54,7 +54,7 @@ def test_drafts_are_private_and_a_second_submit_overwrites_nothing(desk, browse,
     other.press(do="submit")
     text = form.press({"route:i1-F2": "ticket", "reason:i1-F2": "Later"}, do="submit")
     assert "lead has triaged it already" in text
-    assert "What you had drafted i1-F2 ticket Later i1-F3 drop" in text
+    assert "What you had drafted i1-F2 Follow-up ticket Later i1-F3 Drop" in text
     assert routes(desk.record(batch))["i1-F3"] == "inline_fix"
 
 
@@ -81,8 +81,8 @@ def test_drafts_follow_a_batch_into_the_next_round(desk, browse, batch, form):
 
 def test_split_and_merge(desk, batch, form):
     assert "A split moves some of them" in form.press(split="i1-F1")
-    assert "i1-F4 was split off i1-F1. Undo does not reverse that" in form.press(split="i1-F1", move="1")
-    assert "Merged into i1-F2. Undo does not reverse that" in form.press(selected=["i1-F2", "i1-F4"], do="merge")
+    assert "i1-F4 was split off i1-F1." in form.press(split="i1-F1", move="1")
+    assert "Merged into i1-F2." in form.press(selected=["i1-F2", "i1-F4"], do="merge")
     assert {f.id: f.reviewers for f in desk.record(batch).findings}["i1-F2"] == ["a", "b"]
     assert "Merge by teammate into i1-F2" in words(form.client.get(f"/rounds/{batch.id}/?superseded"))
 
@@ -105,7 +105,7 @@ def test_a_batch_of_many_pages_is_decided_in_bulk_and_page_by_page(desk, browse)
     desk.say("a", report(*(seen(f"Fault {n}", 1, "major", f"file{n}.py", rule=f"R{n}") for n in range(120))))
     record = desk.review(accept=False)
     form = Form(browse(desk.teammate), record)
-    assert "Drafted 120 findings as drop" in form.press(bulk="drop", everything="on", selected="i1-F1")
+    assert "Drafted 120 findings as “Drop”" in form.press(bulk="drop", everything="on", selected="i1-F1")
     form.press({"route:i1-F1": "feature"}, turn="3")
     assert "route:i1-F1" not in fields(form.page)
     form.press({"route:i1-F120": "defer"}, do="submit")

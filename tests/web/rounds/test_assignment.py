@@ -26,7 +26,7 @@ def test_a_person_reports_a_finding_and_audits_it_in_the_next_round(desk, person
     assert page(round) in person.get("/").text
     typed = {"findings": 1, "findings-0-title": "No timeout", "findings-0-path": "app.py", "findings-0-line": 10}
     typed |= {"findings-0-severity": "major", "criteria-0-status": "met", "criteria-0-evidence.path": "app.py"}
-    longer = person.post(page(round), typed | {"do": "add"}).text
+    longer = person.post(page(round), typed | {"do": "add"}, follow=True).text
     assert 'value="No timeout"' in longer and "findings-1-title" in longer
 
     assert person.post(page(round), typed | {"do": "report", "findings": 2}).url == f"/rounds/{round.pk}/"
@@ -45,6 +45,9 @@ def test_a_person_reports_a_finding_and_audits_it_in_the_next_round(desk, person
     ("typed", "told"),
     [
         ({}, "The form is empty"),
+        ({"findings-0-title": "It hangs"}, "Choose how severe it is"),
+        ({"findings-0-title": "It hangs", "findings-0-path": "ap.py"}, "It may mean app.py"),
+        ({"findings-0-title": "It hangs", "findings-0-path": "app.py", "findings-0-line": "400"}, "which has 60 lines"),
         ({"findings-0-detail": "It hangs"}, "Fill this in"),
         ({"findings-0-title": "It hangs", "findings-0-line": "0"}, "greater than or equal to 1"),
     ],

@@ -31,6 +31,8 @@ def test_a_branch_is_suggested_and_asking_again_finds_the_same_round(desk, brows
     round = Round.objects.get()
     assert (round.artifact.name, round.ticket.number) == ("change", 12)
     assert [criterion.text for criterion in round.opening.criteria] == ["One", "Two"]
+    assert "nothing was done twice" in words(teammate.post(OPEN, sent, follow=True))
+    sent["csrfmiddlewaretoken"] = fields(teammate.get(OPEN))["csrfmiddlewaretoken"]
     assert "no new one was started" in words(teammate.post(OPEN, sent, follow=True))
 
 

@@ -16,18 +16,18 @@ def pages_of(record):
     return ["/", "/rounds/", f"/rounds/{record.id}/", f"/rounds/{record.id}/changes/", *tickets]
 
 
-@pytest.mark.parametrize("fate", ["stale", "void", "overridden", "degraded"])
+@pytest.mark.parametrize("fate", ["stale", "void", "overridden", "reviewers missing"])
 def test_only_a_standing_approval_looks_green(desk, browse, fate):
     lead = browse(desk.lead)
     desk.use("panel", "a", "b")
-    if fate in ("overridden", "degraded"):
+    if fate in ("overridden", "reviewers missing"):
         desk.say("b", None)
     record = desk.review()
     if record.outcome == "approved":
         assert all(is_green(lead.get(url)) for url in pages_of(record))
     if fate == "stale":
         desk.push(line20="v20 = 0")
-    elif fate != "degraded":
+    elif fate != "reviewers missing":
         lead.post(f"/rounds/{record.id}/{'void' if fate == 'void' else 'override'}/", {"reason": "Because"})
     for url in pages_of(record):
         page = lead.get(url)
@@ -40,7 +40,8 @@ def test_a_missing_reviewer_is_named_above_the_verdict_and_can_be_retried(desk, 
     desk.say("b", None, CLEAN)
     record, teammate = desk.review(), browse(desk.teammate)
     text = words(teammate.get(f"/rounds/{record.id}/"))
-    assert text.index("b (required, failed)") < text.index("required_reviewer_failed")
+    assert text.index("b (required, failed)") < text.index("b did not report (failed)")
+    assert "Review again with today’s policy" in text
     assert "Settle the escalation" not in text
     retry = teammate.post(f"/rounds/{record.id}/retry/", {"reviewer": "b"})
     assert desk.run(desk.repository.rounds.latest("id")).outcome == "approved"

@@ -50,7 +50,7 @@ def calls_in(words: list[str], folder: str = ".") -> list[Call]:
         return []
     own = find_tool(name)
     launches = bool(_WRAPPER.fullmatch(name) or (own and own.launcher))
-    launchers, start = list[str](), folder
+    launchers, start = list[Tool](), folder
     for at, word in enumerate(words if launches else words[:1]):
         before = words[at - 1] if at else ""
         option, _, value = word.partition("=")
