@@ -77,7 +77,7 @@ def grades(report: Report) -> str:
         parts.append(f"the claimed coverage is {'' if report.coverage_plausible else 'not '}plausible")
     if report.scope_overflow:
         parts.append(f"no criterion accounts for {listed(report.scope_overflow)}")
-    return ", ".join([*parts, *([f"confidence {report.confidence} of 10"] if report.confidence else [])])
+    return ", ".join([*parts, *([f"confidence {report.confidence} of 10"] if parts and report.confidence else [])])
 
 
 def what_it_did(assignment: AssignmentRecord, observations: int | None = None) -> str:
