@@ -40,7 +40,7 @@ def finding_body(finding: FindingRecord, record: RoundRecord) -> str:
         parts.append(f"Ruled {finding.ruling.ruling}. {text(finding.ruling.evidence)}")
     if amendment := phrases.amendment(finding):
         parts.append(text(amendment))
-    elif not finding.proposal_reason.endswith(" scope."):
+    elif not phrases.goes_without_saying(finding):
         parts.append(text(finding.proposal_reason))
     if finding.route is Route.TICKET:
         parts.append(f"Found as {finding.id} {origin(record)}.")

@@ -137,7 +137,7 @@ def _finding(screen: Screen, finding: FindingRecord, panel: int) -> None:
         screen.paragraph(f"Ruled {finding.ruling.ruling}. {finding.ruling.evidence}", 6)
     if amendment := phrases.amendment(finding):
         screen.paragraph(amendment, 6, "dim")
-    elif not finding.proposal_reason.endswith(("of scope.", "in scope.")):
+    elif not phrases.goes_without_saying(finding):
         screen.paragraph(finding.proposal_reason, 6, "dim")
 
 

@@ -56,6 +56,11 @@ def amendment(finding: FindingRecord) -> str:
     return f"{decider(finding)} changed it {routes}. {finding.decision_reason}".strip()
 
 
+def goes_without_saying(finding: FindingRecord) -> bool:
+    """Whether the reason for its proposal only repeats its scope or its ruling."""
+    return finding.proposal_reason.endswith((" scope.", "ruled it valid.", "ruled it unfounded."))
+
+
 def scope(finding: FindingRecord) -> str:
     if finding.doubt and any(source.unlocated_because for source in finding.sources):
         return "place unknown, so taken as in scope"

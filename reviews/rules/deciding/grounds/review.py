@@ -111,7 +111,7 @@ def criteria(policy: Policy, record: RoundRecord) -> Iterator[Ground]:
         force = Force.ESCALATE if policy.gate.enabled else Force.WARN
         yield Ground(force, "ticket_unread", f"{' '.join(opening.unread_tickets)} Mend that, and review again.")
     unjudged = [str(criterion.number) for criterion in opening.criteria if criterion.number not in judged]
-    message = f"No reviewer judged acceptance criteria {listed(unjudged)}."
+    message = f"No reviewer judged acceptance {'criterion' if len(unjudged) == 1 else 'criteria'} {listed(unjudged)}."
     if unjudged and opening.criteria_asked:
         remedy = "Analysers cannot: name a model (--model), or add a reviewer that answers for `criteria`."
         yield Ground(Force.WITHHOLD, "criteria_unjudged", f"{message} {remedy}")
