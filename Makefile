@@ -3,7 +3,10 @@ PORT ?= 8000
 BIN = .venv/bin
 INSTALL = $(BIN)/python -m pip install --quiet --constraint .constraints.txt
 
-.PHONY: run test lint bench
+# Without cached bytecode, every command that a test starts compiles the whole application again.
+unexport PYTHONDONTWRITEBYTECODE
+
+.PHONY: run quick test lint bench
 
 # A verdict other than approval is no reason not to show it, but a refusal (2) is.
 run: .venv/.run
@@ -14,6 +17,9 @@ ifdef REPO
 else
 	@$(BIN)/review-ledger demo --serve --port $(PORT)
 endif
+
+quick: .venv/.test
+	$(BIN)/python -m pytest --numprocesses auto --maxprocesses 4 tests/rules tests/formats tests/actions tests/policies $(ARGS)
 
 test: .venv/.test
 	$(BIN)/python -m pytest --numprocesses auto --maxprocesses 4 $(ARGS)

@@ -4,17 +4,15 @@ import json
 from functools import cached_property
 
 import tomli_w
-from django.contrib.auth.models import User
 
-from reviews.access import LEDGER, Access, Actor
-from reviews.actions.admin.repositories import register_checkout, set_role
+from reviews.access import LEDGER, Actor
+from reviews.actions.admin.repositories import register_checkout
 from reviews.actions.decisions.resolutions import resolve_finding
 from reviews.actions.decisions.triage import Amendment, triage_batch
 from reviews.actions.opening.open_round import open_round
 from reviews.actions.opening.request import GivenReport, Request
 from reviews.actions.pipeline.waking import foreground
 from reviews.config import load_config
-from reviews.models import Account
 from reviews.policies import named_policy
 from reviews.queries.lookup import find_finding, find_round
 from reviews.queries.rounds.record import round_record
@@ -22,6 +20,7 @@ from reviews.reviewers.dispatch import read_reply
 from reviews.rules.vocabulary import ActorKind, ResolutionKind, Route
 from reviews.sources.checkout import find_checkout, local_change
 from reviews.workers.runner import run_to_rest
+from tests.factories import MemberFactory
 
 ADMIN = Actor("admin", kind=ActorKind.PERSON, is_admin=True)
 CLEAN = {"findings": []}
@@ -61,10 +60,7 @@ class Desk:
         self.use("panel", "a")
 
     def member(self, name, role, *, bot=False):
-        user = User.objects.create_user(name, password="a long test password")
-        Account.objects.create(user=user, is_bot=bot)
-        set_role(ADMIN, self.repository, user, role and Access(role))
-        return Actor.of(user)
+        return Actor.of(MemberFactory(username=name, account__is_bot=bot, role=role, role__repository=self.repository))
 
     lead = cached_property(lambda self: self.member("lead", "lead"))
     teammate = cached_property(lambda self: self.member("teammate", "reviewer"))

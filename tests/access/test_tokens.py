@@ -6,12 +6,13 @@ from django.utils import timezone
 
 from reviews.access import Access, Actor, require
 from reviews.actions.admin.people import change_account
-from reviews.actions.admin.repositories import add_repository, set_role
+from reviews.actions.admin.repositories import set_role
 from reviews.actions.admin.tokens import Scope, actor_of, create_bot_token, managed_tokens, revoke_token
 from reviews.errors import Conflict, NotFound
 from reviews.models import Entry, Token
 from tests.api_client import Api
 from tests.desk import ADMIN
+from tests.factories import AdminFactory, RepositoryFactory
 
 
 def roles(api):
@@ -36,7 +37,7 @@ def test_a_token_ends(desk, end, code):
 
 
 def test_a_token_narrows_its_account_and_never_widens_it(desk):
-    notes = add_repository(ADMIN, "notes")
+    notes = RepositoryFactory(name="notes")
     lead = Api(create_bot_token(ADMIN, "ci", Scope(notes, Access.LEAD)))
     reviewer = Api(create_bot_token(ADMIN, "ci", Scope(desk.repository)))
     viewer = Api(create_bot_token(ADMIN, "ci", Scope(notes, Access.VIEWER)))
@@ -53,14 +54,14 @@ def test_a_token_narrows_its_account_and_never_widens_it(desk):
 
 
 def test_an_administrators_narrow_token_does_not_administer(desk):
-    admin = Actor.of(User.objects.create_superuser("admin"))
+    admin = Actor.of(AdminFactory())
     for scope in ({"role": Access.REVIEWER}, {"repository": desk.repository}):
         assert Api.of(admin, **scope).post("repositories/", {"name": "new"}, 403)["code"] == "admin_required"
 
 
 def test_an_administrators_token_for_one_repository_reaches_no_other(desk):
-    notes = add_repository(ADMIN, "notes")
-    api = Api.of(Actor.of(User.objects.create_superuser("admin")), repository=notes)
+    notes = RepositoryFactory(name="notes")
+    api = Api.of(Actor.of(AdminFactory()), repository=notes)
     assert api.post("verify/")["entries"] == Entry.objects.filter(repository=notes).count()
     # Look-ups hide the other repository already. This is what an action checks for itself.
     with pytest.raises(NotFound):

@@ -3,16 +3,16 @@
 from django.contrib.auth.models import User
 
 from reviews.access import Access, Actor
-from reviews.actions.admin.repositories import add_repository, set_role
+from reviews.actions.admin.repositories import set_role
 from reviews.actions.admin.tokens import Scope, create_bot_token
 from reviews.actions.admin.webhooks import add_webhook
 from reviews.actions.decisions.submissions import submit_report
-from reviews.actions.tickets import save_ticket
 from reviews.config import load_config
 from reviews.models import Appearance, Assignment, Finding, Token, WorkItem
 from reviews.sources.change import diff_change
 from tests.api_client import DIFF
 from tests.desk import ADMIN, CLEAN, report, seen
+from tests.factories import AdminFactory, RepositoryFactory, TicketFactory
 
 # Every title in the repository has the first. The others are in a report whose review stage is still open.
 PRIVATE, UNRELEASED, ALERTED = "Quokka", "Narwhal", "Axolotl"
@@ -26,11 +26,11 @@ def build_world(desk):
     """The cast by name, and the things that routes take as arguments."""
     cast = {name: getattr(desk, name) for name in ("outsider", "viewer", "teammate", "lead")}
     cast["bot"] = desk.member("bot", "lead", bot=True)  # even a bot that is a lead is not a person
-    cast["admin"] = Actor.of(User.objects.create_superuser("admin"))
+    cast["admin"] = Actor.of(AdminFactory())
     # An outsider is a lead elsewhere, which must count for nothing here.
-    set_role(ADMIN, add_repository(ADMIN, "other"), User.objects.get(username="outsider"), Access.LEAD)
+    set_role(ADMIN, RepositoryFactory(name="other"), User.objects.get(username="outsider"), Access.LEAD)
     for number in range(7, 13):
-        save_ticket(ADMIN, desk.repository, number, title=f"{PRIVATE} prices", criteria=[])
+        TicketFactory(repository=desk.repository, number=number, title=f"{PRIVATE} prices", criteria=[])
 
     hangs = seen(f"{PRIVATE}: the call has no timeout", 1)
     logged = seen(f"{PRIVATE}: rename this variable", 1, "minor", category="style")

@@ -15,7 +15,6 @@ from django.contrib.auth.models import User
 from django.db import transaction
 from django.utils import timezone
 
-from reviews.actions.admin.repositories import add_repository
 from reviews.actions.admin.webhooks import add_webhook, remove_webhook, send_again, send_test
 from reviews.actions.decisions.submissions import submit_report
 from reviews.actions.notices import outbox, sending
@@ -23,6 +22,7 @@ from reviews.errors import Refusal
 from reviews.models import Delivery
 from tests.access.world import diff
 from tests.desk import ADMIN, report, seen
+from tests.factories import RepositoryFactory
 
 LEAK = seen("<!channel> The token & key are logged", 1, "blocker", category="security")
 
@@ -84,7 +84,7 @@ def time_passes():
 def test_a_round_is_told_in_order_and_signed(desk, receiver):
     (desk.home / "config.toml").write_text('public_url = "https://reviews.example.com/"')
     secret = add_webhook(ADMIN, receiver.url).secret
-    add_webhook(ADMIN, receiver.url, repository=add_repository(ADMIN, "other"))
+    add_webhook(ADMIN, receiver.url, repository=RepositoryFactory(name="other"))
     desk.say("a", report(LEAK))
     record = desk.review(diff())
 

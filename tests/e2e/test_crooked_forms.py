@@ -1,7 +1,6 @@
 """A person's report, the ticket and the settings, with reload, Back, two people, a double click and a phone."""
 
 import pytest
-from django.contrib.auth.models import User
 from playwright.sync_api import expect
 
 from reviews.access import Actor
@@ -9,6 +8,7 @@ from reviews.actions.decisions.seats import retire_seat
 from reviews.models import Token
 from reviews.queries.lookup import ticket_text
 from tests.e2e.steps import end_every_sign_in, fits_a_phone, press, sign_in_and_send_again, until_saved
+from tests.factories import AdminFactory
 
 TICKET = "/repositories/shop/tickets/7/"
 
@@ -102,7 +102,7 @@ def test_a_token_is_made_and_shown_once(desk, visit):
 
 
 def test_an_invitation_stays_on_the_page_and_is_not_spent_by_whoever_looks_at_it(desk, visit):
-    admin = Actor.of(User.objects.create_superuser("admin"))
+    admin = Actor.of(AdminFactory())
     page = visit(admin, "/settings/people/")
     page.get_by_label("Name", exact=True).fill("newcomer")
     press(page, "Add, and make a sign-in link")

@@ -14,6 +14,7 @@ from tests.serving import Server
 # Every command of the manual that no test types, and why.
 NOT_RUN = {
     "make run": "It installs from the package index, and then runs `demo --serve`.",
+    "make quick": "It is a part of this suite.",
     "make test": "It is this suite.",
     "make lint": "It installs from the package index. CI runs it.",
     "pip install .": "It installs from the package index. tests/test_wheel.py builds the wheel and runs it.",

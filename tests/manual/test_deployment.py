@@ -104,7 +104,7 @@ def test_people_and_bots_work_through_nginx(cli, tmp_path):
         redirect = Visitor(f"http://127.0.0.1:{plain_port}", "").get("/rounds/", allow_redirects=False)
         assert (redirect.status_code, redirect.headers["Location"]) == (301, "https://127.0.0.1/rounds/")
 
-        inbox = person.get(link)
+        inbox = person.submit(link, {})
         assert (inbox.url, "Strict-Transport-Security" in inbox.headers) == (f"{origin}/", True)
         person.submit("/settings/account/", {"form": "password", "new_password1": PASSWORD, "new_password2": PASSWORD})
         person.cookies.clear()

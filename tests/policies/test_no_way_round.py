@@ -3,8 +3,8 @@
 import pytest
 
 from reviews.actions.decisions.verdicts import settle_escalation
-from reviews.actions.tickets import save_ticket
 from tests.desk import CLEAN, answers, report, routes, rules, seen
+from tests.factories import TicketFactory
 
 LEAK = seen("The access token is written to the log", severity="blocker", category="security")
 JUDGE = {"name": "judge", "role": "adjudicator"}
@@ -80,7 +80,7 @@ def test_a_security_blocker_outlives_a_cancelled_round(desk):
 
 
 def test_criteria_that_came_with_a_ticket_and_that_nobody_judged_are_named(desk):
-    save_ticket(desk.teammate, desk.repository, desk.ticket, criteria=["It retries"])
+    TicketFactory(repository=desk.repository, number=desk.ticket, criteria=["It retries"])
     record = desk.review()
     assert (record.outcome, [warning.rule for warning in record.warnings]) == ("approved", ["criteria_unjudged"])
 

@@ -3,7 +3,6 @@ import json
 import pytest
 from django.db import connection
 
-from reviews.actions.admin.repositories import add_repository
 from reviews.actions.decisions.verdicts import override_verdict, settle_escalation
 from reviews.errors import Refusal
 from reviews.formats.proof import Export, read_checkpoints
@@ -14,7 +13,8 @@ from reviews.queries.rounds.record import record_document
 from reviews.queries.verify import present_checkpoints, verify_ledger
 from reviews.rules.record.sealing import content_digest, link, sealed_text
 from reviews.rules.text import digest
-from tests.desk import ADMIN, report, seen
+from tests.desk import report, seen
+from tests.factories import RepositoryFactory
 
 
 @pytest.fixture
@@ -117,7 +117,7 @@ def test_a_rewritten_chain_is_found_only_with_a_checkpoint(desk, closed):
 
 
 def test_one_repository_says_nothing_of_another(desk, closed):
-    other = add_repository(ADMIN, "other")
+    other = RepositoryFactory(name="other")
     tamper("UPDATE reviews_verdict SET outcome = 'approved'")
     assert verify_ledger([other]) == []
     assert [problem.message.split(" was")[0] for problem in verify_ledger([desk.repository])] == [

@@ -1,16 +1,16 @@
 from datetime import timedelta
 
 import pytest
-from django.contrib.auth.models import User
 from django.test import Client
 
 from reviews.web import sign_in
 from reviews.web.sign_in import one_time_link_path
+from tests.factories import NewcomerFactory
 
 
 @pytest.fixture
 def newcomer(db):
-    return User.objects.create_user("newcomer")
+    return NewcomerFactory(username="newcomer")
 
 
 def test_pages_are_behind_sign_in(client, db):

@@ -17,6 +17,7 @@ from reviews.rules.limits import Limits
 from reviews.rules.vocabulary import ArtifactKind, Surface
 from reviews.sources.change import document_change
 from tests.desk import ADMIN, answers, audited, report, seen
+from tests.factories import AdminFactory
 from tests.web.reading import fields, words
 
 TICKET = "/repositories/shop/tickets/7/"
@@ -147,7 +148,7 @@ def test_the_list_of_tokens_says_what_each_can_really_do(desk, browse):
 
 
 def test_a_missing_policy_is_not_shown_as_the_default_and_a_name_is_taken_in_any_case(desk, browse):
-    admin = browse(Actor.of(User.objects.create_superuser("admin")))
+    admin = browse(Actor.of(AdminFactory()))
     admin.post("/repositories/shop/", {"policy": "test"})
     (desk.home / "policies/test.toml").unlink()
     assert '<option value="test" selected>test (its file is missing)' in admin.get("/repositories/shop/").text

@@ -3,13 +3,13 @@ from dataclasses import replace
 import pytest
 
 from reviews.actions.decisions.resolutions import mark_work_item
-from reviews.actions.tickets import save_ticket
 from reviews.errors import Forbidden, NotFound, Refusal
 from reviews.models import WorkItem
 from reviews.rules.limits import Limits
 from reviews.rules.vocabulary import CiState, Surface
 from reviews.sources.change import diff_change, document_change
 from tests.desk import answers, report, rules, seen
+from tests.factories import TicketFactory
 
 
 def refusal_code(action):
@@ -141,8 +141,8 @@ def test_a_branch_keeps_its_ticket_and_each_commit_of_main_gets_its_own(desk):
 
 
 def test_claimed_tickets_bring_their_criteria(desk):
-    save_ticket(desk.teammate, desk.repository, 1, body="## Acceptance criteria\n- one")
-    save_ticket(desk.teammate, desk.repository, 2, reference="abc-9", criteria=["two"])
+    TicketFactory(repository=desk.repository, number=1, body="## Acceptance criteria\n- one")
+    TicketFactory(repository=desk.repository, number=2, reference="abc-9", criteria=["two"])
     desk.push("More\n\nTicket: #1\nTicket: ABC-9", line10="v10 = 0")
     record = desk.review(ticket=None)
     assert [(c.number, c.text, c.ticket) for c in record.opening.criteria] == [(1, "one", 1), (2, "two", 2)]

@@ -7,6 +7,7 @@ from django.test import Client
 
 from reviews.access import Actor
 from tests.api_client import Api
+from tests.factories import AdminFactory
 
 PASSWORD = "a long enough phrase"
 
@@ -17,7 +18,7 @@ def shown_once(response):
 
 
 def test_a_newcomer_is_invited_given_a_role_reset_and_disabled(desk, browse):
-    admin, newcomer = browse(Actor.of(User.objects.create_superuser("admin"))), Client()
+    admin, newcomer = browse(Actor.of(AdminFactory())), Client()
     newcomer.post(shown_once(admin.post("/settings/people/", {"form": "person", "person-name": "newcomer"})))
     newcomer.post("/settings/account/", {"form": "password", "new_password1": PASSWORD, "new_password2": PASSWORD})
     assert newcomer.get("/repositories/shop/").status_code == 404
@@ -34,7 +35,7 @@ def test_a_newcomer_is_invited_given_a_role_reset_and_disabled(desk, browse):
 
 
 def test_an_administrator_cannot_lock_themselves_out(db, browse):
-    user = User.objects.create_superuser("admin")
+    user = AdminFactory()
     response = browse(Actor.of(user)).post(f"/settings/people/{user.pk}/", {"form": "account", "active": "on"})
     assert "cannot lock yourself out" in response.text
     assert User.objects.get().is_superuser
@@ -53,7 +54,7 @@ def test_a_token_is_shown_once_and_can_be_revoked(desk, browse):
 
 
 def test_a_webhooks_secret_and_path_are_not_shown_again(db, browse):
-    admin = browse(Actor.of(User.objects.create_superuser("admin")))
+    admin = browse(Actor.of(AdminFactory()))
     asked = {"url": "http://127.0.0.1/services/T0/private", "form": "slack", "kinds": "verdict"}
     assert shown_once(admin.post("/settings/webhooks/", asked)).startswith("whsec_")
     listing = admin.get("/settings/webhooks/").text

@@ -1,10 +1,10 @@
 import pytest
-from django.contrib.auth.models import User
 from django.core.files.uploadedfile import SimpleUploadedFile
 
 from reviews.access import Actor
 from reviews.models import Repository, Round
 from tests.api_client import Api
+from tests.factories import AdminFactory
 from tests.web.reading import fields, words
 
 OPEN = "/repositories/shop/open/"
@@ -12,7 +12,7 @@ OPEN = "/repositories/shop/open/"
 
 @pytest.fixture
 def admin(browse):
-    return browse(Actor.of(User.objects.create_superuser("admin")))
+    return browse(Actor.of(AdminFactory()))
 
 
 def test_an_empty_ledger_leads_to_a_first_review(admin, repo):
