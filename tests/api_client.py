@@ -10,7 +10,7 @@ from jsonschema import Draft202012Validator
 from reviews.access import Access
 from reviews.actions.admin.tokens import Scope, create_bot_token, create_personal_token
 from reviews.api.http.reference import openapi_text
-from tests.desk import ADMIN
+from tests.factories import ADMIN
 
 DIFF = "--- a/app.py\n+++ b/app.py\n@@ -1,2 +1,2 @@\n-price = 1\n+price = fetch()\n total = price\n"
 

@@ -17,12 +17,11 @@ from reviews.policies import named_policy
 from reviews.queries.lookup import find_finding, find_round
 from reviews.queries.rounds.record import round_record
 from reviews.reviewers.dispatch import read_reply
-from reviews.rules.vocabulary import ActorKind, ResolutionKind, Route
+from reviews.rules.vocabulary import ResolutionKind, Route
 from reviews.sources.checkout import find_checkout, local_change
 from reviews.workers.runner import run_to_rest
-from tests.factories import MemberFactory
+from tests.factories import ADMIN, MemberFactory
 
-ADMIN = Actor("admin", kind=ActorKind.PERSON, is_admin=True)
 CLEAN = {"findings": []}
 OTHER = "The result is never checked"
 

@@ -4,10 +4,13 @@ import factory
 from django.contrib.auth.models import User
 from factory.django import DjangoModelFactory, Password
 
-from reviews.access import LEDGER, Access
+from reviews.access import Access, Actor
 from reviews.actions.admin.repositories import add_repository, set_role
 from reviews.actions.tickets import save_ticket
 from reviews.models import Account, Repository, Ticket
+from reviews.rules.vocabulary import ActorKind
+
+ADMIN = Actor("admin", kind=ActorKind.PERSON, is_admin=True)
 
 
 class AccountFactory(DjangoModelFactory):
@@ -40,7 +43,7 @@ class MemberFactory(NewcomerFactory):
     @factory.post_generation
     def role(user, create, role, repository=None):
         if role:
-            set_role(LEDGER, repository, user, Access(role))
+            set_role(ADMIN, repository, user, Access(role))
 
 
 class RepositoryFactory(DjangoModelFactory):
@@ -51,7 +54,7 @@ class RepositoryFactory(DjangoModelFactory):
 
     @classmethod
     def _create(cls, model_class, **columns):
-        return add_repository(LEDGER, **columns)
+        return add_repository(ADMIN, **columns)
 
 
 class TicketFactory(DjangoModelFactory):
@@ -65,4 +68,4 @@ class TicketFactory(DjangoModelFactory):
 
     @classmethod
     def _create(cls, model_class, **columns):
-        return save_ticket(LEDGER, **columns)
+        return save_ticket(ADMIN, **columns)

@@ -11,8 +11,7 @@ from reviews.actions.admin.tokens import Scope, actor_of, create_bot_token, mana
 from reviews.errors import Conflict, NotFound
 from reviews.models import Entry, Token
 from tests.api_client import Api
-from tests.desk import ADMIN
-from tests.factories import AdminFactory, RepositoryFactory
+from tests.factories import ADMIN, AdminFactory, RepositoryFactory
 
 
 def roles(api):

@@ -11,8 +11,8 @@ from reviews.config import load_config
 from reviews.models import Appearance, Assignment, Finding, Token, WorkItem
 from reviews.sources.change import diff_change
 from tests.api_client import DIFF
-from tests.desk import ADMIN, CLEAN, report, seen
-from tests.factories import AdminFactory, RepositoryFactory, TicketFactory
+from tests.desk import CLEAN, report, seen
+from tests.factories import ADMIN, AdminFactory, RepositoryFactory, TicketFactory
 
 # Every title in the repository has the first. The others are in a report whose review stage is still open.
 PRIVATE, UNRELEASED, ALERTED = "Quokka", "Narwhal", "Axolotl"

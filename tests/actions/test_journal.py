@@ -5,7 +5,8 @@ from django.db import IntegrityError, transaction
 from reviews.actions.journal import journalled
 from reviews.models import Appearance, Blob, Entry, Round, Ticket, Verdict
 from reviews.models.guards import remove_guards, unguarded_tables
-from tests.desk import ADMIN, report, seen
+from tests.desk import report, seen
+from tests.factories import ADMIN
 
 
 @pytest.mark.parametrize(

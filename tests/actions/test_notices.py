@@ -21,8 +21,8 @@ from reviews.actions.notices import outbox, sending
 from reviews.errors import Refusal
 from reviews.models import Delivery
 from tests.access.world import diff
-from tests.desk import ADMIN, report, seen
-from tests.factories import RepositoryFactory
+from tests.desk import report, seen
+from tests.factories import ADMIN, RepositoryFactory
 
 LEAK = seen("<!channel> The token & key are logged", 1, "blocker", category="security")
 

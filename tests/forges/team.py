@@ -17,7 +17,7 @@ from reviews.forges.incoming.reading import prepare_pull
 from reviews.forges.links import configure_link, connect
 from reviews.forges.outgoing.delivery import deliver
 from reviews.models import GitHubDelivery, GitHubLink, PullRequest
-from tests.desk import ADMIN
+from tests.factories import ADMIN
 
 SECRET = "a webhook secret"
 

@@ -16,8 +16,8 @@ from reviews.models import Finding, Round
 from reviews.rules.limits import Limits
 from reviews.rules.vocabulary import ArtifactKind, Surface
 from reviews.sources.change import document_change
-from tests.desk import ADMIN, answers, audited, report, seen
-from tests.factories import AdminFactory
+from tests.desk import answers, audited, report, seen
+from tests.factories import ADMIN, AdminFactory
 from tests.web.reading import fields, words
 
 TICKET = "/repositories/shop/tickets/7/"

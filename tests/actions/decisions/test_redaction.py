@@ -15,7 +15,8 @@ from reviews.models import Finding, Redaction, TriageDraft, Verdict
 from reviews.queries.rounds.record import record_document
 from reviews.queries.verify import present_checkpoints, verify_ledger
 from reviews.rules.deciding.replay import differences, replay
-from tests.desk import ADMIN, report, seen
+from tests.desk import report, seen
+from tests.factories import ADMIN
 from tests.queries.test_verify import tamper
 
 SECRET = 'hunter2"é/\\_Zq81xLp0'
