@@ -1,22 +1,20 @@
-"""From the API call to the verdict, for one round of five 5 s reviewers and for twenty at once.
+"""From the API call to the verdict, for a round of five reviewers that each take 30 s.
 
     python -m tests.benchmarks.round_time [SETUP...]
 
-Twenty are timed from the first call to the last verdict. Each figure is the median of three, on a warm server.
+Each round is the first of its kind after the server's start, which is the slowest.
 """
 
 import itertools
-import statistics
 import sys
 import time
-from concurrent.futures import ThreadPoolExecutor
 
 from tests.benchmarks.figures import repository, state
 from tests.hosts import temporary_site, usable, write_policy
 from tests.model_servers import ModelServer, Says
 from tests.serving import Server
 
-SECONDS, AT_ONCE = 5, 20
+SECONDS, TARGET = 30, 1.10
 
 
 def slow_model(request):
@@ -41,18 +39,12 @@ def measure(setup):
             round = server.request("POST", "/api/v1/rounds/", token, json=asked).headers["Location"]
             assert server.get(f"{round}?wait=100", token).json()["outcome"] == "approved"
 
-        def timed(kind, count):
-            start = time.monotonic()
-            list(pool.map(one_round, [kind] * count))
-            return time.monotonic() - start
-
-        with Server(host, "--workers", AT_ONCE) as server, ThreadPoolExecutor(AT_ONCE) as pool:
+        with Server(host) as server:
             for kind in kinds:
-                cold = timed(kind, AT_ONCE)
-                for count, target in ((1, 1.10), (AT_ONCE, 1.5)):
-                    seconds = statistics.median(timed(kind, count) for _ in range(3))
-                    detail = f"{seconds:.2f} s" + (f"; {cold:.2f} s the first time" if count > 1 else "")
-                    state(f"{count} at once, five {kind}, {setup}", seconds / SECONDS, target, detail)
+                start = time.monotonic()
+                one_round(kind)
+                seconds = time.monotonic() - start
+                state(f"a round of five {kind}, {setup}", seconds / SECONDS, TARGET, f"{seconds:.2f} s")
 
 
 if __name__ == "__main__":

@@ -6,13 +6,14 @@ from pathlib import Path
 
 from reviews.reviewers.builtin import run_builtin
 from reviews.reviewers.job import Job, Reply
-from reviews.reviewers.scan import SCAN, scan_change
+from reviews.reviewers.scan import scan_change
 from reviews.rules.changes.diff import parse_diff
 from reviews.rules.policy.reviewer import Reviewer
+from reviews.rules.vocabulary import SCANNER
 from reviews.sources.git import Git
 from tests.repos import packet_for
 
-BUILTINS = ("security", "correctness", "ghost_tests", "clean_code", SCAN)
+BUILTINS = ("security", "correctness", "ghost_tests", "clean_code", SCANNER)
 
 
 def parse_arguments(description):
@@ -34,7 +35,7 @@ def merged_commits(arguments):
 
 
 def run(builtin, git, packet):
-    if builtin == SCAN:
+    if builtin == SCANNER:
         report = scan_change(parse_diff(packet.diff), packet.files, git, packet.base, packet.head)
         return Reply("reported", report=report, read=[])
     reply = run_builtin(Job(Reviewer(name=builtin, builtin=builtin), packet, git, time.monotonic() + 600))
