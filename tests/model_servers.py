@@ -1,4 +1,4 @@
-"""A loopback server that speaks OpenAI's Chat Completions and Anthropic's Messages, errors included.
+"""A loopback server that speaks OpenAI's Chat Completions and Responses and Anthropic's Messages, errors included.
 
     with ModelServer() as server:
         server.script(Error(429), Says({"findings": []}))
@@ -12,6 +12,8 @@ import select
 import threading
 from dataclasses import dataclass, field
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+
+from tests.model_streams import Events, message_events, response_events
 
 _ERROR_TYPES = {
     400: "invalid_request_error",
@@ -32,7 +34,15 @@ class Request:
 
     @property
     def anthropic(self):
-        return self.path == "/v1/messages"
+        return self.path.partition("?")[0] == "/v1/messages"
+
+    @property
+    def responses(self):
+        return self.path.partition("?")[0] == "/v1/responses"
+
+    @property
+    def gemini(self):
+        return ":streamGenerateContent" in self.path
 
     @property
     def prompt(self):
@@ -64,6 +74,12 @@ class Request:
 
     def fault(self):
         """What both providers refuse."""
+        if self.responses:
+            called, answered = (
+                [one["call_id"] for one in self.body["input"] if one.get("type") == kind]
+                for kind in ("function_call", "function_call_output")
+            )
+            return None if called == answered else "Each call must be followed by its result."
         messages = self.body["messages"]
         calls = [call for message in messages for call in message.get("tool_calls", [])]
         called = [call["id"] for call in calls + self._entries(None, "tool_use")]
@@ -92,9 +108,35 @@ class Says:
 
     def answer(self, request):
         text = self.reply if isinstance(self.reply, str) else json.dumps(self.reply)
-        calls = [(f"call_{len(request.body['messages'])}_{n}", *call) for n, call in enumerate(self.calls)]
-        body = self._message(text, calls) if request.anthropic else self._completion(text, calls)
-        return 200, {}, {"id": "1", "model": self.model or request.body["model"], **body, **self.extra}
+        if request.gemini:
+            return 200, {}, Events([self._candidate(text)])
+        so_far = len(request.body["input" if request.responses else "messages"])
+        calls = [(f"call_{so_far}_{n}", *call) for n, call in enumerate(self.calls)]
+        form = self._message if request.anthropic else self._response if request.responses else self._completion
+        body = {"id": "1", "model": self.model or request.body["model"], **form(text, calls), **self.extra}
+        if not request.body.get("stream"):
+            return 200, {}, body
+        return 200, {}, Events(message_events(body) if request.anthropic else response_events(body))
+
+    def _candidate(self, text):
+        parts = [{"functionCall": {"name": name, "args": arguments}} for name, arguments in self.calls]
+        content = {"role": "model", "parts": parts or [{"text": text}]}
+        usage = {"promptTokenCount": self.tokens[0], "candidatesTokenCount": self.tokens[1]}
+        return {"candidates": [{"content": content, "finishReason": "STOP"}], "usageMetadata": usage}
+
+    def _response(self, text, calls):
+        output = [{"type": "reasoning", "id": "rs_1", "summary": [], "encrypted_content": "thoughts"}]
+        if text:
+            part = {"type": "output_text", "text": text, "annotations": []}
+            output.append({"type": "message", "id": "msg_1", "role": "assistant", "content": [part]})
+        output += [
+            {"type": "function_call", "call_id": id, "name": name, "arguments": json.dumps(arguments)}
+            for id, name, arguments in calls
+        ]
+        cut = {"status": "incomplete", "incomplete_details": {"reason": "max_output_tokens"}}
+        usage = {"input_tokens": self.tokens[0], "output_tokens": self.tokens[1], "total_tokens": sum(self.tokens)}
+        usage["input_tokens_details"] = {"cached_tokens": self.cached}
+        return {"output": output, "usage": usage, **(cut if self.ending == "cut_off" else {"status": "completed"})}
 
     def _completion(self, text, calls):
         message = {"role": "assistant", "content": text or None}
@@ -123,7 +165,13 @@ class Says:
             "cache_read_input_tokens": self.cached,
             "output_tokens": self.tokens[1],
         }
-        return {"type": "message", "content": content, "stop_reason": reason[self.ending], "usage": usage}
+        return {
+            "type": "message",
+            "role": "assistant",
+            "content": content,
+            "stop_reason": reason[self.ending],
+            "usage": usage,
+        }
 
 
 @dataclass
@@ -188,7 +236,9 @@ class ModelServer(ThreadingHTTPServer):
             self.requests.append(request)
             step = self._steps.pop(0) if len(self._steps) > 1 else self._steps[0]
         self.asked.set()
-        if request.path.partition("?")[0] not in ("/v1/messages", "/v1/chat/completions"):
+        if request.gemini:
+            return step
+        if request.path.partition("?")[0] not in ("/v1/messages", "/v1/chat/completions", "/v1/responses"):
             return Error(404, "Not found.")
         if request.anthropic and "anthropic-version" not in request.headers:
             return Error(400, "anthropic-version: header is required")
@@ -215,8 +265,12 @@ class _Handler(BaseHTTPRequestHandler):
         if isinstance(step, Hangs | Drops):
             return
         status, headers, body = step.answer(request)
-        content = body if isinstance(body, bytes) else json.dumps(body).encode()
-        kind = "text/html" if isinstance(body, bytes) else "application/json"
+        if isinstance(body, Events):
+            kind, content = "text/event-stream", body.encode()
+        elif isinstance(body, bytes):
+            kind, content = "text/html", body
+        else:
+            kind, content = "application/json", json.dumps(body).encode()
         self.send_response(status)
         for name, value in {"Content-Type": kind, "Content-Length": len(content), **headers}.items():
             self.send_header(name, str(value))

@@ -6,6 +6,7 @@ from pathlib import Path
 from ledger.cli.files import read_text_file
 from reviews.config import load_config, typed_path
 from reviews.errors import Refusal
+from reviews.rules.policy.agents import RECIPES
 from reviews.rules.text import without_colour
 from reviews.rules.vocabulary import Surface
 from reviews.sources.change import Change, diff_change, document_change
@@ -28,7 +29,9 @@ def add_change_arguments(parser: ArgumentParser) -> None:
         "--surface", type=str.lower, choices=list(map(str, Surface)), default="review", help="default: review, the code"
     )
     parser.add_argument("--policy", metavar="NAME-OR-FILE", help="default: the repository's, else panel")
-    parser.add_argument("--model", metavar="M", help="openai:NAME or anthropic:NAME, to fill every lens")
+    staff = parser.add_mutually_exclusive_group()
+    staff.add_argument("--model", metavar="M", help="openai:NAME or anthropic:NAME, to fill every lens")
+    staff.add_argument("--agent", choices=RECIPES, help="a coding agent that you are signed in to, in a model's place")
     parser.add_argument("--label", action="append", default=[], help="a label of the change, such as review:standard")
 
 

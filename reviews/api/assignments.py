@@ -1,3 +1,5 @@
+import time
+from dataclasses import replace
 from datetime import datetime
 from typing import Any
 
@@ -15,6 +17,7 @@ from reviews.models import Assignment
 from reviews.queries.rounds.assignments import find_assignment, in_state, own_assignments, state_of
 from reviews.queries.rounds.jobs import jobs_for
 from reviews.reviewers.briefing.briefs import write_brief
+from reviews.reviewers.briefing.related import with_related
 from reviews.rules.record.packet import Packet
 from reviews.rules.values import Value
 from reviews.rules.vocabulary import AssignmentState, Role, Stage
@@ -28,6 +31,8 @@ _A_REPORT: dict[str, Any] = {
         a_later_round={"findings": [], "audit": [{"finding": "i1-F1", "accepted": True, "note": "It has one now."}]},
     ),
 }
+
+_PACKET_SECONDS = 120
 
 
 class AssignmentSummary(Value):
@@ -96,6 +101,8 @@ class ItsPacket(Endpoint):
         assignment = find_assignment(self.actor, id)
         require(self.actor, assignment.round.repository, Access.REVIEWER)
         (job,) = jobs_for(assignment.round, [assignment])
+        # The packet can be read after the deadline too.
+        job = with_related(replace(job, deadline=time.monotonic() + _PACKET_SECONDS))
         own = {"assignment": _summary(assignment), "brief": write_brief(job), "documents": job.documents}
         return without_secrets(AssignmentPacket(**dict(job.packet) | own))
 

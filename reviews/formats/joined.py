@@ -48,7 +48,19 @@ def as_json(batch: Batch) -> dict[str, Any]:
 
 def _finding(name: str, group: Group, batch: Batch) -> dict[str, Any]:
     lead = group.lead.observation
-    fields = ("title", "detail", "evidence", "fix", "path", "line", "end_line", "category", "rule", "confidence")
+    fields: tuple[str, ...] = (
+        "title",
+        "detail",
+        "evidence",
+        "fix",
+        "path",
+        "line",
+        "end_line",
+        "category",
+        "rule",
+        "confidence",
+    )
+    fields += ("defect", "quote")
     return {
         "id": name,
         **{field: getattr(lead, field) for field in fields},
@@ -63,7 +75,9 @@ def _finding(name: str, group: Group, batch: Batch) -> dict[str, Any]:
 
 
 def _source(member: Member, file: str, index: int) -> dict[str, Any]:
-    said = {field: getattr(member.observation, field) for field in ("title", "path", "line", "severity")}
+    said = {
+        field: getattr(member.observation, field) for field in ("title", "detail", "fix", "path", "line", "severity")
+    }
     return {"reviewer": member.reviewer, "index": index, "file": file, **said, "reason": member.reason}
 
 

@@ -130,7 +130,7 @@ def _findings(record: RoundRecord, level: str) -> Iterator[Block]:
 
 def _finding(heading: str, finding: FindingRecord, record: RoundRecord, *, owed: bool) -> Block:
     line = finding_line(finding, phrases.panel_size(record))
-    was_weighed = finding.score or finding.ruling or finding.dissents
+    was_weighed = finding.score or finding.ruling or finding.verification or finding.dissents
     brief = finding.route is Route.DROP and not (was_weighed or finding.severity.serious)
     whole = "" if brief else finding_whole(finding, record)
     if finding.severity is Severity.BLOCKER and finding.route is not Route.DROP:

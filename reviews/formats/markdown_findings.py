@@ -1,14 +1,18 @@
 """One finding in Markdown: on a line, whole, or as a ticket to file."""
 
 from reviews.formats.markup import as_code, code, quoted, text
+from reviews.rules import labels
 from reviews.rules.record import phrases
 from reviews.rules.record.record import FindingRecord, RoundRecord
 from reviews.rules.vocabulary import Route
+
+_MOST_MEMBERS = 12
 
 
 def finding_line(finding: FindingRecord, panel: int) -> str:
     why = finding.decision_reason or finding.proposal_reason if finding.route is Route.DROP else ""
     facts = [_place(finding), phrases.scope(finding), phrases.agreement(finding, panel), text(why, 200)]
+    facts += [labels.MISQUOTED if finding.misquoted else ""]
     return f"- {_headline(finding, 200)} · " + " · ".join(filter(None, facts))
 
 
@@ -26,12 +30,19 @@ def finding_body(finding: FindingRecord, record: RoundRecord) -> str:
         f"{phrases.agreement(finding, phrases.panel_size(record))} ({text(raisers)})",
         f"rated {spread[0]} to {spread[-1]}" if len(spread) > 1 else "",
         text(finding.category, 100),
+        text(finding.defect, 100),
         finding.tag,
         finding.finding_class,
         "carried from a batch that nobody triaged" if finding.carried else "",
         "suppressed by the change" if finding.suppressed else "",
+        labels.MISQUOTED if finding.misquoted else "",
     ]
     parts = [" · ".join(filter(None, facts)), described(finding)]
+    for other in phrases.other_words(finding)[:_MOST_MEMBERS]:
+        words = "\n".join(filter(None, (other.title, other.detail, other.fix and f"Fix: {other.fix}")))
+        parts.append(quoted(words, f"{text(other.reviewer)} adds:", limit=1_500))
+    if finding.verification:
+        parts.append(f"{phrases.verification(finding)}. {text(finding.verification.evidence)}")
     for said in finding.dissents:
         parts.append(quoted(f"{said.title}\n{said.detail}", f"{text(said.reviewer)} disagrees:"))
     if finding.score:

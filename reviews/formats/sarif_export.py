@@ -52,6 +52,7 @@ def _result(finding: FindingRecord, record: RoundRecord) -> dict[str, Any]:
         "id",
         "severity",
         "category",
+        "defect",
         "in_scope",
         "agreement",
         "proposed",

@@ -5,6 +5,7 @@ import logging
 from reviews.errors import FailedReport, MalformedReport, Refusal
 from reviews.formats.reports import read_report
 from reviews.reviewers.job import Job, Reply
+from reviews.reviewers.own_tools import Interrupted
 from reviews.rules.limits import Limits
 from reviews.rules.vocabulary import AssignmentState, Role
 from reviews.secrets.masking import mask
@@ -18,6 +19,8 @@ def run_job(job: Job) -> Reply:
         return _run(job)
     except Refusal as refusal:
         return Reply(AssignmentState.FAILED, cause=refusal.message)
+    except Interrupted as interruption:
+        return Reply(interruption.state, cause=str(interruption))
     except Exception as error:
         log.exception("The reviewer %s crashed", job.reviewer.name)
         return Reply(AssignmentState.FAILED, cause=f"It crashed: {type(error).__name__}: {error}")
@@ -40,17 +43,28 @@ def _run(job: Job) -> Reply:
 
         return run_builtin(job)
     if job.reviewer.model:
+        from reviews.reviewers.briefing.related import with_related
         from reviews.reviewers.model import run_model
 
-        return run_model(job)
+        return run_model(with_related(job))
     if not job.reviewer.command:
         if job.on_forge is None:
             raise Refusal("needs_pull_request", "It comments on pull requests, and this change is not one.")
         return job.on_forge(job)
     if not job.trusted:
         raise Refusal("fork_commands", "Commands do not run on a fork's change unless the repository opts in.")
+    return _run_command(job)
+
+
+def _run_command(job: Job) -> Reply:
     from reviews.reviewers.briefing.briefs import write_brief
+    from reviews.reviewers.briefing.related import with_related
     from reviews.reviewers.commands.check import run_check
     from reviews.reviewers.commands.command import run_command
+    from reviews.reviewers.commands.linters.calls import calls_in
 
-    return run_check(job) if job.reviewer.role is Role.CHECK else run_command(job, mask(write_brief(job)))
+    if job.reviewer.role is Role.CHECK:
+        return run_check(job)
+    is_linter = job.reviewer.analyser or any(call.linter for call in calls_in(job.reviewer.command or []))
+    job = job if is_linter else with_related(job)
+    return run_command(job, mask(write_brief(job)))

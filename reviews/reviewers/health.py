@@ -17,7 +17,7 @@ from reviews.reviewers.commands.folders import search_path
 from reviews.reviewers.commands.scratch import PLAIN_GIT
 from reviews.reviewers.job import Job
 from reviews.reviewers.model.connection import Connection
-from reviews.reviewers.model.conversation import Conversation, NoReport, Tool
+from reviews.reviewers.model.conversation import Conversation, NoReport, Tool, ToolsRejected
 from reviews.reviewers.model.endpoint import find_endpoint
 from reviews.reviewers.model.usage import add_up
 from reviews.rules.changes.diff import parse_diff
@@ -30,7 +30,8 @@ from reviews.rules.vocabulary import Role
 from reviews.sources.git import Git
 
 _SECONDS = 60
-_REPLY_TOKENS = 64
+_REPLY_TOKENS = 1_000  # a model may think before it calls a tool
+_TEST, _SAY_OK = "This is a connection test.", "Reply with the word OK."
 _SAMPLES = {"sample.py": "def one():\n    return 1\n", "test_sample.py": "def test_one():\n    assert True\n"}
 
 
@@ -62,10 +63,11 @@ def check_confinement(config: Config) -> Health:
 
 
 def _check_model(reviewer: Reviewer, config: Config) -> Health:
-    """One real request of a few tokens, which proves the address, the key and the model's name together."""
+    """One small request, which proves the address, the key, the model's name and its tools together."""
     started = time.monotonic()
-    needs_tools = reviewer.role is Role.ADJUDICATOR if reviewer.tools is None else reviewer.tools
-    tools = [Tool("nothing", "Does nothing.", str)] if needs_tools else []
+    needs_tools = reviewer.role.rules if reviewer.tools is None else reviewer.tools
+    tools = [] if reviewer.tools is False or reviewer.role is Role.SCORER else [Tool("ping", "Answers pong.", str)]
+    without_tools = ""
     try:
         endpoint = find_endpoint(reviewer, config)
         # A small limit is refused beside a thinking budget, so an operator's own fields keep theirs.
@@ -74,7 +76,14 @@ def _check_model(reviewer: Reviewer, config: Config) -> Health:
                 endpoint, settings=endpoint.settings.model_copy(update={"max_output_tokens": _REPLY_TOKENS})
             )
         with Connection(endpoint, started + min(_SECONDS, reviewer.seconds), threading.Event()) as connection:
-            connection.send(Conversation("This is a connection test.", "Reply with the word OK.", tools=tools))
+            try:
+                turn = connection.send(Conversation(_TEST, "Call the tool `ping`." if tools else _SAY_OK, tools=tools))
+                without_tools = "It did not call the tool that it was asked to." * bool(tools and not turn.calls)
+            except ToolsRejected as rejection:
+                if needs_tools:
+                    raise
+                connection.send(Conversation(_TEST, _SAY_OK))
+                without_tools = f"It cannot use tools, so it will see only the packet. {rejection.cause}"
     except NoReport as failure:
         return Health(False, failure.cause, failure.remedy)
     settings = endpoint.settings
@@ -85,7 +94,9 @@ def _check_model(reviewer: Reviewer, config: Config) -> Health:
     if not endpoint.local and None in (settings.input_price, settings.output_price):
         advice.append("Set input_price and output_price to record what it costs.")
     message = f"{usage.model or 'A model'} answered at {endpoint.address} in {usage.seconds:.1f} s."
-    return Health(True, message, " ".join(advice))
+    if without_tools:
+        advice.append("A model and a server that can call tools review better.")
+    return Health(True, f"{message} {without_tools or 'It uses tools.' * bool(tools)}".strip(), " ".join(advice))
 
 
 def _check_command(program: str, variables: list[str]) -> Health:

@@ -42,7 +42,8 @@ class Job:
     stop: threading.Event = field(default_factory=threading.Event)  # set when the round no longer wants the reply
     documents: dict[str, str] = field(default_factory=dict)  # a document under review, by its path
     references_only: bool = False  # the brief names where things are, and the reviewer fetches them
-    test_command: list[str] | None = None  # the operator's, for an adjudicator; None where commands may not run
+    votes: bool = False  # it is one of a panel that votes, and sees only the packet
+    test_command: list[str] | None = None  # the operator's, for one who rules; None where commands may not run
     trusted: bool = True  # False for a fork's change, on which commands may not run
     brought: bool = False  # a forge or a client brought the commits, so commands run on them only confined
     fix_ref: str = ""  # the ref that receives a fixer's commits

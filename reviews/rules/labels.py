@@ -17,3 +17,4 @@ STATUSES = {
     "settled": "Set aside by a person",
 }
 INTEGRITIES = {"complete": "All reported", "degraded": "Reviewers missing", "not_run": "Nobody reported"}
+MISQUOTED = "quotes code that is not there"

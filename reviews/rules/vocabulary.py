@@ -129,12 +129,22 @@ class Role(StrEnum):
     """What an assignment is for."""
 
     REVIEWER = "reviewer"
+    VERIFIER = "verifier"
     SCORER = "scorer"
     ADJUDICATOR = "adjudicator"
     GATE = "gate"
     FIXER = "fixer"
     CHECK = "check"
     SCAN = "scan"  # the ledger's own, for secrets and broken files
+
+    @property
+    def rules(self) -> bool:
+        """Whether it answers with a ruling on each finding, from what it sees in the code."""
+        return self in (Role.VERIFIER, Role.ADJUDICATOR)
+
+    @property
+    def assesses(self) -> bool:
+        return self.rules or self in (Role.SCORER, Role.GATE)
 
 
 class Stage(StrEnum):
@@ -144,6 +154,7 @@ class Stage(StrEnum):
     SIMPLIFY = "simplify"
     RETAG = "retag"
     ADDENDUM = "addendum"
+    VERIFY = "verify"
     SCORE = "score"
     ADJUDICATE = "adjudicate"
     GATE = "gate"

@@ -15,6 +15,8 @@ register.filter("place", phrases.place)
 register.filter("agreement", phrases.agreement)
 register.filter("evidence", phrases.evidence)
 register.filter("amendment", phrases.amendment)
+register.filter("verification", phrases.verification)
+register.filter("other_words", phrases.other_words)
 register.filter("grades", phrases.grades)
 
 _TONES = {

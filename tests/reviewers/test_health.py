@@ -60,4 +60,18 @@ def test_a_model_is_really_asked(monkeypatch, provider, step, role, ok, words):
         health = check(model=f"{provider}:m", base_url=server.url, api_key_env="TEST_KEY", role=role)
     assert health.ok == ok and words in health.message + health.remedy
     assert "not-a-real-key" not in repr(health)
-    assert server.requests[0].body["max_tokens"] <= 64
+    assert server.requests[0].body["max_tokens"] <= 1_000
+
+
+@pytest.mark.parametrize(
+    ("steps", "words"),
+    [
+        ([Says(calls=[("ping", {})])], "It uses tools."),
+        ([Says("OK")], "did not call the tool"),
+        ([Error(400, "m does not support tools"), Says("OK")], "It cannot use tools"),
+    ],
+)
+def test_a_model_is_probed_with_a_tool(steps, words):
+    with ModelServer(*steps) as server:
+        health = check(model="openai:m", base_url=server.url)
+    assert (health.ok, words in health.message, server.requests[0].tools) == (True, True, ["ping"])

@@ -84,7 +84,12 @@ def _replaced_lenses(staffed: Policy) -> str:
 
 def _explain(options: Namespace) -> None:
     change, checkout = (options.path, None) if names_pull_request(options) else read_change(options)
-    asked = {"ticket": options.ticket, "surface": Surface(options.surface), "model": options.model}
+    asked = {
+        "ticket": options.ticket,
+        "surface": Surface(options.surface),
+        "model": options.model,
+        "agent": options.agent,
+    }
     asked["policy"] = load_policy(options.policy) if options.policy else None
     backend.connect("create" if isinstance(change, str) else "go on")
     policy, profile, unstaffed = backend.opening.explain(checkout, change, asked, options.label)

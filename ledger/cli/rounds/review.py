@@ -80,7 +80,9 @@ def _asked(options: Namespace) -> dict[str, Any]:
     for path in options.report:
         reply = read_reply(read_text_file(path, "report_bytes"), load_config().limits)
         reports.append(((reply.report and reply.report.reviewer) or clean(path.stem), reply))
-    return {name: getattr(options, name) for name in ("ticket", "model", "again", "waive_size", "threshold")} | {
+    return {
+        name: getattr(options, name) for name in ("ticket", "model", "agent", "again", "waive_size", "threshold")
+    } | {
         "surface": Surface(options.surface),
         "policy": load_policy(options.policy) if options.policy else None,
         "criteria": criteria,

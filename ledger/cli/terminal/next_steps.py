@@ -66,6 +66,8 @@ def next_round_command(record: RoundRecord, outlook: Outlook) -> str:
         words += ["--policy", policy.name if policy.name in outlook.policies else "FILE"]
     if policy.model:
         words += ["--model", policy.model]
+    if policy.agent:
+        words += ["--agent", policy.agent]
     if any(reviewer.kind is ReviewerKind.FILE for reviewer in policy.reviewers):
         words += ["--report", "FILE"]
     return shlex.join(words)

@@ -111,6 +111,8 @@ def _finding(screen: Screen, finding: FindingRecord, panel: int) -> None:
     if finding.route is Route.DROP:
         why = phrases.amendment(finding) or finding.decision_reason or finding.proposal_reason
         screen.line(*lead, finding.title, (f" · {' · '.join(facts)} · {why}", "dim"))
+        if finding.verification:
+            screen.paragraph(finding.verification.evidence, 6, "dim")
         return
     screen.line(*lead, finding.title, ("  SECURITY ALERT" if finding.alert else "", "bold red"))
     facts[-1] += f" ({', '.join(dict.fromkeys(source.reviewer for source in finding.sources) or finding.raised_by)})"
@@ -123,12 +125,19 @@ def _finding(screen: Screen, finding: FindingRecord, panel: int) -> None:
         "urgent" if finding.urgent else "",
         "carried" if finding.carried else "",
         "suppressed by the change" if finding.suppressed else "",
+        labels.MISQUOTED if finding.misquoted else "",
     ]
     screen.line(("      " + " · ".join(filter(None, facts)), "dim"))
     if finding.severity.serious:
         screen.paragraph(finding.detail, 6)
         screen.paragraph(finding.evidence, 6, bullet="Evidence: ")
         screen.paragraph(finding.fix, 6, bullet="Fix: ")
+    for other in phrases.other_words(finding):
+        screen.paragraph(
+            f"{other.title} {other.detail if finding.severity.serious else ''}", 6, bullet=f"{other.reviewer} adds: "
+        )
+    if finding.verification:
+        screen.paragraph(f"{phrases.verification(finding)}. {finding.verification.evidence}", 6)
     for said in finding.dissents:
         screen.paragraph(f"{said.reviewer} disagrees: {said.title} {said.detail}", 6)
     if finding.score:

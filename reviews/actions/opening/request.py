@@ -10,6 +10,7 @@ from reviews.policies import named_policy
 from reviews.reviewers.job import Reply
 from reviews.rules.changes.files import ChangedFile, paths_of
 from reviews.rules.deciding.roster import risk_of
+from reviews.rules.policy.agents import Agent
 from reviews.rules.policy.policy import Policy
 from reviews.rules.policy.reviewer import Reviewer
 from reviews.rules.policy.staffing import staff, with_review_bots
@@ -31,6 +32,7 @@ class Request:
     surface: Surface = Surface.REVIEW
     policy: Policy | None = None  # None for the repository's own
     model: str | None = None
+    agent: Agent | None = None
     criteria: list[str] | None = None
     spec: str = ""  # the whole text that the criteria were taken from
     handback: str = ""  # the author's account of the work
@@ -65,7 +67,9 @@ def staffed_policy(
     policy = chosen_policy(repository, request, config)
     for_risk = policy.tiers.models.get(risk_of(policy.tiers, list(files))[0]) if policy.tiers.enabled else None
     check = policy.check or config.repository(repository.name).check
-    policy = policy.model_copy(update={"model": request.model or for_risk or policy.model, "check": check})
+    agent = request.agent or (None if request.model else policy.agent)
+    model = None if agent else request.model or for_risk or policy.model
+    policy = policy.model_copy(update={"model": model, "agent": agent, "check": check})
     # The same report twice is one reviewer, or it would agree with itself.
     names = {digest(report.reply.raw): report.name for report in request.reports}
     given = [Reviewer(name=name[:100], file=key) for key, name in sorted(names.items(), key=lambda item: item[::-1])]

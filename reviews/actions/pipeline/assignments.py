@@ -12,6 +12,7 @@ from reviews.models import Assignment, Round
 from reviews.queries.rounds.record import assignment_records, open_assignments
 from reviews.rules.deciding.coverage import telemetry
 from reviews.rules.deciding.next_step import Task
+from reviews.rules.policy.reviewer import Reviewer
 from reviews.rules.vocabulary import AssignmentState, Role
 
 
@@ -30,8 +31,7 @@ def assign(journal: Journal, round: Round, tasks: list[Task], packets: list[int]
             person=task.reviewer.remote in people,
             stage=task.stage,
             attempt=task.attempt,
-            # Without its assessor a policy is not the one that was asked for, so none is optional.
-            required=(task.reviewer.required or task.reviewer.role is not Role.REVIEWER) and not task.reviewer.trial,
+            required=_is_required(task.reviewer),
             trial=task.reviewer.trial,
             subjects=task.subjects,
             packet_blob_id=packet,
@@ -39,6 +39,13 @@ def assign(journal: Journal, round: Round, tasks: list[Task], packets: list[int]
         for task, packet in zip(tasks, packets or [round.packet_blob_id] * len(tasks), strict=True)
     ]
     return journal.add_all(rows)
+
+
+def _is_required(reviewer: Reviewer) -> bool:
+    """Without its assessor a policy is not the one that was asked for. Without a verifier, the findings just stand."""
+    if reviewer.trial or reviewer.role is Role.VERIFIER:
+        return False
+    return reviewer.required or reviewer.role is not Role.REVIEWER
 
 
 def _people_among(accounts: list[str]) -> set[str]:

@@ -18,7 +18,7 @@ from reviews.rules.record.record import FindingRecord, RoundRecord
 _TRAITS = {
     *("evidence", "fix", "finding_class", "criterion", "objection", "doubt", "dissents", "raised_by", "scope"),
     *("families", "independent", "severities", "confidence", "tag", "must_fix", "scanned", "suppressed"),
-    *("carried", "beyond_bound", "earlier"),
+    *("carried", "beyond_bound", "earlier", "defect", "quote", "misquoted"),
 }
 
 

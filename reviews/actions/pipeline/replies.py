@@ -22,7 +22,7 @@ from reviews.rules.policy.reviewer import Reviewer
 from reviews.rules.record.packet import Packet
 from reviews.rules.record.report import Report as ReadReport
 from reviews.rules.text import clean, shorten
-from reviews.rules.vocabulary import AssignmentState, Role, Stage
+from reviews.rules.vocabulary import AssignmentState, Stage
 from reviews.secrets.masking import mask, secrets_in
 from reviews.secrets.values import without_secrets
 from reviews.sources.evidence import EvidenceChecker
@@ -60,7 +60,7 @@ def _completed(
     round: Round, reviewer: Reviewer, stage: Stage, packet: Packet, reply: Reply, report: ReadReport
 ) -> Reply:
     policy, git = round.policy, round_git(round)
-    assesses = reviewer.role in (Role.SCORER, Role.ADJUDICATOR, Role.GATE)
+    assesses = reviewer.role.assesses
     known = (
         {*round.seat.findings.values_list("key", flat=True), *(c.id for c in packet.comments)} if assesses else set()
     )

@@ -96,9 +96,9 @@ def _read_prose(text: str, limits: Limits, role: Role) -> Report:
         if values := found.values + blocks.fenced_yaml(found.prose, limits):
             report = _the_one(values + found.mentions, limits, role)
             return _beside_prose(report, found.prose) if role is Role.REVIEWER else report
-    if role is Role.ADJUDICATOR and not is_yaml and (native := ruling_text.as_native(text, limits)):
+    if role.rules and not is_yaml and (native := ruling_text.as_native(text, limits)):
         return read_native(Entry(native), limits, role).model_copy(update={"format": "text"})
-    if blocks.is_plain_text(text) and role not in (Role.SCORER, Role.ADJUDICATOR):
+    if blocks.is_plain_text(text) and not (role.rules or role is Role.SCORER):
         native = verdict_text.as_native(text, limits)
         return read_native(Entry(native), limits, role).model_copy(update={"format": "text"})
     text = _BOLD_KEY.sub(r"\1:", text)
@@ -122,7 +122,7 @@ def _the_one(values: list[Any], limits: Limits, role: Role) -> Report:
 def _read_value(value: Any, limits: Limits, role: Role) -> Report:
     # An empty bare list is refused: too many failures print one.
     if isinstance(value, list) and value:
-        value = {{Role.SCORER: "scores", Role.ADJUDICATOR: "rulings"}.get(role, "findings"): value}
+        value = {"rulings" if role.rules else "scores" if role is Role.SCORER else "findings": value}
     elif isinstance(value, list):
         raise MalformedReport('An empty list is not a report. A clean one is {"findings": []}.')
     top = Entry(value)

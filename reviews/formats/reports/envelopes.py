@@ -4,7 +4,7 @@ import json
 from typing import Any
 
 from reviews.errors import FailedReport, MalformedReport
-from reviews.formats.reports.entry import Entry
+from reviews.formats.reports.entry import Entry, as_number
 from reviews.formats.reports.failures import refuse_failure
 from reviews.formats.reports.native import read_usage
 from reviews.formats.reports.spellings import ANSWER_KEYS
@@ -26,7 +26,7 @@ def unwrap(values: list[Any]) -> tuple[str, Usage] | None:
         return _result(last)
     if len(events) == 1 and isinstance(last.get("response"), str):
         refuse_failure(last)
-        return last.text("response"), Usage()
+        return last.text("response"), _by_model(last.child("stats").get("models"))
     if events[0].get("type") not in _FIRST_EVENTS:
         return None
     refuse_failure(last)
@@ -37,6 +37,16 @@ def unwrap(values: list[Any]) -> tuple[str, Usage] | None:
     items = [Entry(event).child("item") for event in events if event.get("type") == "item.completed"]
     answers = [item.text("text") for item in items if item.text("type") == "agent_message"]
     return answers[-1] if answers else "", read_usage(last.child("usage"))
+
+
+def _by_model(models: Any) -> Usage:
+    """Gemini counts for each model that it used."""
+    if not (isinstance(models, dict) and models):
+        return Usage()
+    counts = [Entry(stats).child("tokens") for stats in models.values() if isinstance(stats, dict)]
+    sums = {key: sum(as_number(one.get(key)) or 0 for one in counts) for key in ("prompt", "candidates", "thoughts")}
+    used = {"input_tokens": sums["prompt"], "output_tokens": sums["candidates"] + sums["thoughts"]}
+    return read_usage(Entry({"model": ", ".join(models)} | (used if sums["prompt"] else {})))
 
 
 def _result(result: Entry) -> tuple[str, Usage]:

@@ -16,6 +16,7 @@ from reviews.rules.vocabulary import Role, Severity, Vote
 
 _NEEDED = {
     Role.SCORER: ("scores", "issues"),
+    Role.VERIFIER: ("rulings",),
     Role.ADJUDICATOR: ("rulings",),
     Role.GATE: spellings.CRITERIA_KEYS,
     Role.FIXER: spellings.ANSWER_KEYS,

@@ -5,6 +5,7 @@ import re
 from reviews.formats.reports import analysers, spellings
 from reviews.formats.reports.confidence import Scale
 from reviews.formats.reports.entry import Entry, as_number
+from reviews.rules.matching import defects
 from reviews.rules.record.report import Observation
 from reviews.rules.vocabulary import SECURITY, Severity, highest
 
@@ -50,6 +51,8 @@ def read_observation(entry: Entry, index: int, scale: Scale, unstated: Severity 
         path=path,
         line=line,
         end_line=end_line,
+        quote=entry.text("quote", "existing_code"),
+        defect=entry.text("defect")[:100] or _analysers_defect(entry),
         package=entry.text("package")[:200],
         severity=severity or Severity.MINOR,
         severity_unknown=severity is None and not dissent,
@@ -65,6 +68,11 @@ def read_observation(entry: Entry, index: int, scale: Scale, unstated: Severity 
         criterion=entry.line("criterion"),
         dissent=dissent,
     )
+
+
+def _analysers_defect(entry: Entry) -> str:
+    cwes = [f"CWE-{number}" for number in re.findall(r"\d+", entry.text("cwe", "cwe_id")[:200])]
+    return defects.of_analyser(entry.text(*_RULE)[:200], cwes)
 
 
 def read_place(entry: Entry) -> tuple[str | None, int | None, int | None]:

@@ -9,6 +9,7 @@ from reviews.formats.reports.observations import line_range
 from reviews.formats.reports.spellings import FINDINGS_KEYS
 from reviews.formats.reports.syntax import check_count
 from reviews.rules.limits import Limits
+from reviews.rules.matching import defects
 from reviews.rules.record.report import Observation, Report, Spot
 from reviews.rules.vocabulary import Severity
 
@@ -83,5 +84,6 @@ def _observation(entry: Entry, index: int, tool: str, default: Severity | None) 
         severity=severity or Severity.MINOR,
         severity_unknown=severity is None,
         rule=entry.child("code").text("value"),
+        defect=defects.of_analyser(entry.child("code").text("value")[:200]),
     )
     return analysers.as_meant(tool, observation)

@@ -9,6 +9,7 @@ from reviews.formats.reports import analysers, spellings
 from reviews.formats.reports.entry import Entry, as_number
 from reviews.formats.reports.observations import line_range
 from reviews.formats.reports.sarif_run import NOTHING, SHARED_TEXT, Run
+from reviews.rules.matching import defects
 from reviews.rules.record.report import Observation, Skipped, Spot
 from reviews.rules.text import shorten
 from reviews.rules.vocabulary import SECURITY, Severity, highest
@@ -21,6 +22,7 @@ _NO_CLAIM = {"pass": "the check passed", "not_applicable": "the check does not a
 class _Rule(NamedTuple):
     level: Severity | None
     security: bool
+    tags: list[str]
     description: str
     properties: Entry
 
@@ -82,6 +84,7 @@ class Results:
             category=own.text("category")[:100].lower() or (SECURITY if security else ""),
             confidence=spellings.CONFIDENCES.get(properties.word("issue_confidence")),
             rule=rule_id,
+            defect=own.text("defect")[:100] or defects.of_analyser(rule_id[:200], [*_tags(result), *rule.tags]),
             absent_on_base=result.word("baseline_state") == "new",
         )
 
@@ -92,6 +95,7 @@ class Results:
             self._rules[rule.place] = _Rule(
                 override.choice(_LEVELS, "level") or rule.child("default_configuration").choice(_LEVELS, "level"),
                 _tagged_security(rule),
+                _tags(rule),
                 # ruff describes a rule by its message's template, which says nothing more.
                 "" if re.search(r"\{\w+\}", description) else description,
                 rule.child("properties"),
@@ -128,9 +132,18 @@ def _module(result: Entry, package: str) -> str:
 
 
 def _tagged_security(entry: Entry) -> bool:
-    """Of a rule or a result: by its tags, or by its place in a taxonomy such as CWE."""
+    return any(spellings.category(name) == SECURITY for name in _tags(entry) if name)
+
+
+def _tags(entry: Entry) -> list[str]:
+    """Of a rule or a result: its tags, and its places in a taxonomy such as CWE."""
     properties = entry.child("properties")
     taxa = [*entry.children("taxa"), *(related.child("target") for related in entry.children("relationships"))]
-    names = [taxon.child("tool_component").text("name") for taxon in taxa]
-    names += [*properties.text("tags").split("\n")[:50], properties.text("category")]
-    return bool(properties.get("cwe")) or any(spellings.category(name) == SECURITY for name in names if name)
+    named = [(taxon.child("tool_component").text("name"), taxon.text("id")) for taxon in taxa]
+    names = [f"CWE-{_number(key)}" if name.upper() == "CWE" else name for name, key in named]
+    names += [f"CWE-{_number(cwe)}" for cwe in properties.text("cwe").split("\n")[:20] if cwe]
+    return [*names, *properties.text("tags").split("\n")[:50], properties.text("category")]
+
+
+def _number(text: str) -> str:
+    return "".join(re.findall(r"\d+", text[:100])[:1]) or "0"

@@ -39,6 +39,7 @@ def jobs_for(round: Round, assignments: list[Assignment], on_forge: Callable[[Jo
                 config=config,
                 documents=documents,
                 references_only=policy.references_only and assignment.role == Role.REVIEWER,
+                votes=policy.takes_votes and assignment.role == Role.REVIEWER,
                 test_command=policy.check if round.opening.trusted else None,
                 trusted=round.opening.trusted,
                 brought=origin_of(round.repository, round.artifact).is_copy,

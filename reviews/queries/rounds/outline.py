@@ -6,7 +6,7 @@ from reviews.models import Appearance, Observation, Round, Source
 from reviews.queries.findings import finding_records
 from reviews.queries.rounds.checkouts import is_stale
 from reviews.queries.rounds.record import build_record
-from reviews.rules.deciding.assessment import rulings_of, scores_of
+from reviews.rules.deciding.assessment import with_assessments
 from reviews.rules.record import phrases
 from reviews.rules.record.record import AuditEntry, FindingRecord, RoundRecord
 from reviews.rules.vocabulary import Stage
@@ -32,11 +32,8 @@ def roster_summaries(round: Round, record: RoundRecord) -> dict[int, str]:
 
 def assessed(appearances: QuerySet[Appearance], record: RoundRecord) -> dict[int, FindingRecord]:
     """`finding_records`, with the scores and rulings of their round's outline."""
-    scores, rulings = scores_of(record), rulings_of(record)
-    return {
-        pk: finding.model_copy(update={"score": scores.get(finding.id), "ruling": rulings.get(finding.id)})
-        for pk, finding in finding_records(appearances).items()
-    }
+    findings = finding_records(appearances)
+    return dict(zip(findings, with_assessments(list(findings.values()), record), strict=True))
 
 
 def audit_entries(round: Round, record: RoundRecord) -> list[AuditEntry]:

@@ -11,7 +11,7 @@ from reviews import models
 from reviews.models import Round
 from reviews.queries.findings import BATCH_ORDER, finding_records
 from reviews.queries.rounds.checkouts import is_stale
-from reviews.rules.deciding.assessment import judged_criteria, rulings_of, scores_of
+from reviews.rules.deciding.assessment import judged_criteria, with_assessments
 from reviews.rules.deciding.audit import audit
 from reviews.rules.deciding.coverage import integrity, running_long, telemetry, unread_files
 from reviews.rules.deciding.next_step import skipped_stages
@@ -205,19 +205,13 @@ def _derived(record: RoundRecord, *, reviewed: bool) -> RoundRecord:
         update["warnings"] = [shapes.Reason(rule="budget", message=notice)]
     if not reviewed:
         return record.model_copy(update=update)
-    scores, rulings = scores_of(record), rulings_of(record)
     joined: dict[int, int] = defaultdict(int)
     for finding in record.findings:
         for source in finding.sources:
             joined[source.assignment] += 1
     record = record.model_copy(
         update={
-            "findings": [
-                f.model_copy(update={"score": scores.get(f.id), "ruling": rulings.get(f.id)})
-                if scores or rulings
-                else f
-                for f in record.findings
-            ],
+            "findings": with_assessments(record.findings, record),
             "assignments": [
                 a.model_copy(update={"out_of_scope": len(a.report.findings) - joined[a.id]})
                 if a.joined and a.report and a.analyser

@@ -42,6 +42,7 @@ def render_packet(job: Job, listings: list[Listing]) -> str:
             render_rules(packet),
             render_dossier(packet),
             render_files(packet),
+            render_related(packet),
             _change(job, listings),
         ]
     )
@@ -149,6 +150,13 @@ def render_files(packet: Packet) -> str:
     return section("Changed files", "\n".join(lines) + (f"\nand {rest:,} more" if rest else ""))
 
 
+def render_related(packet: Packet) -> str:
+    excerpts = (f"=== {one_line(one.path)} {one.relation} {one.name}\n{one.text}" for one in packet.related)
+    remark = "Found by name at the head, so one may be of a namesake, and a call through a variable is not here."
+    left_out = f" {packet.related_left_out:,} more had no room." if packet.related_left_out else ""
+    return section("Callers of what changed, and definitions of what it calls", "\n".join(excerpts), remark + left_out)
+
+
 def render_findings(findings: list[FindingBrief]) -> str:
     return paragraphs(map(_finding, findings))
 
@@ -211,6 +219,7 @@ def _finding(finding: FindingBrief) -> str:
             "criterion": str(finding.criterion or ""),
             "disposition": finding.disposition or "",
             "raised by": ", ".join(finding.raised_by),
+            "quote": finding.quote + " (this is not in the revision)" * finding.misquoted,
             "detail": finding.detail,
             "evidence": finding.evidence,
             "suggested fix": finding.fix,

@@ -6,6 +6,7 @@ from typing import Any
 
 from reviews.reviewers.briefing.listing import is_bounded
 from reviews.reviewers.job import Job
+from reviews.rules.matching import defects
 from reviews.rules.vocabulary import (
     BackInScope,
     CriterionStatus,
@@ -48,7 +49,7 @@ def reply_schema(job: Job) -> Schema:
     role, lens = job.reviewer.role, lens_name(job)
     if role is Role.SCORER:
         return _object(scores=_list(finding=_text("its id"), reason=_text("why"), confidence=_number("1 to 10")))
-    if role is Role.ADJUDICATOR:
+    if role.rules:
         evidence = _text("path:line, and what stands there")
         return _object(rulings=_list(finding=_text("its id"), evidence=evidence, ruling=_choice(RulingKind)))
     if role is Role.FIXER:
@@ -89,7 +90,8 @@ def describe_reply(job: Job) -> str:
     return (
         f"{text}\n\nPaths are relative to the repository's root, and lines are those of the head. For a finding about "
         "a whole file leave `line` null; for one about the whole change leave `path` null too. Leave `vote`, `tag` and "
-        f"`class` null unless you were asked for them. {_TAGS}"
+        f"`class` null unless you were asked for them. {_TAGS}\n\n"
+        f"Give a `defect` only where one of these fits exactly: {', '.join(defects.NAMES)}."
     )
 
 
@@ -97,12 +99,14 @@ def _observation(job: Job) -> dict[str, Schema]:
     fields = {
         "title": _text("the fault, in one specific line"),
         "path": _or_null(_text("the file")),
+        "quote": _text("the line or lines at fault, copied exactly and without their numbers; or empty"),
         "line": _or_null(_number()),
         "end_line": _or_null(_number()),
         "detail": _text("what goes wrong, and when"),
         "evidence": _text("what shows it"),
         "fix": _text("the smallest remedy"),
         "category": _text("one word, such as correctness, security, tests or maintainability"),
+        "defect": _text("one of the kinds below, or empty"),
         "severity": _choice(Severity),
         "confidence": _number("1 to 10"),
         "tag": _or_null(_choice(Tag)),

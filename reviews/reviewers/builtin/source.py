@@ -9,6 +9,7 @@ from tree_sitter import Node
 from reviews.reviewers.builtin.syntax import parse
 from reviews.rules.changes.files import ChangedFile, FileKind, is_test_data
 from reviews.rules.changes.languages import PYTHON, Language, language_of
+from reviews.rules.matching import defects
 from reviews.rules.record.report import Observation
 from reviews.rules.text import split_lines
 from reviews.rules.vocabulary import Severity
@@ -71,6 +72,7 @@ class Source:
 
     def observe(self, rule: str, line: int, severity: Severity, title: str, **fields: Any) -> Observation:
         evidence = self.line(line).strip()[:LONGEST_QUOTE]
+        fields = {"defect": defects.of_analyser(rule), **fields}
         return Observation(
             rule=rule, path=self.path, line=line, severity=severity, title=title, evidence=evidence, **fields
         )

@@ -79,5 +79,5 @@ def _fixed(job: Job, finished: Finished, runner: Runner) -> Reply:
 
 
 def _with_report(job: Job, finished: Finished, report: Report) -> Reply:
-    report = without_keys(report, known_keys(job.config, job.reviewer.env))
+    report = without_keys(report, known_keys(job.config, job.reviewer.secret_env))
     return replace(reply_of(job, finished, AssignmentState.REPORTED), report=report)

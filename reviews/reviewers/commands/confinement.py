@@ -21,6 +21,7 @@ from reviews.reviewers.commands.folders import search_path
 from reviews.reviewers.job import Job
 
 _ISOLATED = ("--unshare-user", "--unshare-ipc", "--cap-drop", "ALL", "--bind", "/", "/", "--dev", "/dev")
+_NOBODY = "65534"
 _DEVICES = ("dri", "fuse", "kfd", "kvm", "nvidia*")
 _SYSTEM = "/bin /boot /etc /lib /lib32 /lib64 /proc/sys /proc/sysrq-trigger /sbin /sys /usr /var/spool"
 # These start programs outside the confinement, or hand out keys.
@@ -74,6 +75,8 @@ def confinement(job: Job, root: Path, objects: Path | None) -> tuple[str, ...]:
     for parent in data.parents[:-1]:
         plan.setdefault(parent, next((plan[above] for above in parent.parents if above in plan), Access.WRITE))
     words = [shutil.which("bwrap", path=search_path()) or "bwrap", *_ISOLATED]
+    # Codex builds a sandbox of its own inside this one, which the kernel refuses to a root without capabilities.
+    words += ["--uid", _NOBODY, "--gid", _NOBODY] if job.reviewer.agent and os.geteuid() == 0 else []
     for device in (path for pattern in _DEVICES for path in Path("/dev").glob(pattern)):
         words += ["--dev-bind-try", str(device), str(device)]
     for path in sorted(plan):

@@ -23,7 +23,9 @@ _GIST_LINES = 6
 _GIST_WIDTH = 250
 # A frame of Node's or Java's, or of Python's with the source below it; and a line that only points.
 _FRAME = re.compile(r'^[ \t]+(?:at \S.*|File ".*", line \d+.*(?:\n {4}.*)*|[\^~]+)$', re.M)
-_NAMES_A_FAULT = re.compile(r"\b\w*(?:Error|Exception)\b|\b(?:ERROR|FATAL|panicked)\b|^(?i:error|fatal|panic|cause)")
+_NAMES_A_FAULT = re.compile(
+    r"\b\w*(?:Error|Exception)\b|\b(?:ERROR|FATAL|panicked)\b|^(?i:error|fatal|panic|cause|\"message\":)"
+)
 
 
 def in_scratch_copy(job: Job, work: Callable[[Runner], Reply]) -> Reply:
@@ -45,7 +47,7 @@ def in_scratch_copy(job: Job, work: Callable[[Runner], Reply]) -> Reply:
 
 def masked(job: Job, text: str) -> str:
     """Without the ledger's keys, the values of the reviewer's `env`, or any secret that is recognised."""
-    return text and mask(text, known_keys(job.config, job.reviewer.env))
+    return text and mask(text, known_keys(job.config, job.reviewer.secret_env))
 
 
 def reply_of(job: Job, finished: Finished, state: AssignmentState, cause: str = "") -> Reply:

@@ -2,6 +2,7 @@
 
 import contextlib
 import os
+import secrets
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
@@ -14,6 +15,7 @@ from reviews.reviewers.commands.folders import private_folder, search_path
 from reviews.reviewers.commands.process import Runner
 from reviews.reviewers.job import Job
 from reviews.rules.changes.diff import SYMLINK_MODE
+from reviews.rules.policy import agents
 from reviews.rules.text import decode
 from reviews.secrets.masking import mask
 from reviews.sources.git import Git, GitError
@@ -47,7 +49,7 @@ _LINK_IN_INDEX = int(SYMLINK_MODE, 8).to_bytes(4)  # how git's index stores that
 @contextlib.contextmanager
 def scratch_copy(job: Job) -> Iterator[Runner]:
     """A runner whose folder holds the head. Raises `Interrupted`, `Refusal` or `OSError` if it cannot be made."""
-    source = job.git if job.reviewer.checkout else None
+    source = job.git if job.reviewer.checkout and not (job.reviewer.agent and job.votes) else None
     origin = source and job.once(_read_origin, source, job.packet.base, job.packet.head)
     with private_folder() as (root, cleaner_pipe):
         folder, environment = root / "checkout", _environment(job, root)
@@ -60,6 +62,9 @@ def scratch_copy(job: Job) -> Iterator[Runner]:
             if _LINK_IN_INDEX in (folder / ".git/index").read_bytes():
                 _disarm_links(Git(folder), job.once(_read_links, source, origin.branches["review"]))
         _write_documents(job.documents, folder)
+        if job.reviewer.agent:
+            _set_instructions_aside(folder)
+            _write_documents(agents.FILES.get(job.reviewer.agent, {}), folder)
         yield Runner(folder, environment, job.deadline, job.stop, (cleaner_pipe,), confined)
 
 
@@ -147,6 +152,13 @@ def _leads_out(link: Path, folder: Path) -> bool:
     except OSError:
         return True
     return not Path(target).is_relative_to(folder)
+
+
+def _set_instructions_aside(folder: Path) -> None:
+    """Under another name, an agent can still read them as it reads any file, and loads none."""
+    for parent, folders, files in os.walk(folder, topdown=False):
+        for name in (name for name in (*folders, *files) if name.casefold() in agents.LOADED):
+            os.rename(Path(parent, name), Path(parent, f"{name}.not-loaded-{secrets.token_hex(2)}"))
 
 
 def _write_documents(documents: dict[str, str], folder: Path) -> None:

@@ -4,11 +4,12 @@ from typing import NamedTuple
 
 from reviews.errors import FailedReport, Refusal
 from reviews.formats.reports import read_report
+from reviews.reviewers.briefing.listing import one_line
 from reviews.reviewers.briefing.packet_text import fence
 from reviews.reviewers.job import Job
 from reviews.reviewers.model.connection import Connection
 from reviews.reviewers.model.conversation import Conversation, Exchange, NoReport, Overflow, Turn
-from reviews.reviewers.model.tools import use
+from reviews.reviewers.model.tools import RESULT_SIZE, use
 from reviews.rules.record.report import Report
 from reviews.rules.text import shorten
 from reviews.rules.vocabulary import AssignmentState
@@ -16,6 +17,16 @@ from reviews.rules.vocabulary import AssignmentState
 _MOST_CALLS_A_STEP = 16
 _NO_ROOM = "There is no room left for this result."
 _REPORT_NOW = "You can use no more tools. Give your reply now, and say in it what you could not check."
+_NOT_OPENED = "Your report is noted. Of these changed files you have seen only parts, and you have not opened them:"
+_LOOK_AGAIN = (
+    "Open those that your lens bears on, and look for what you missed. Then reply again in the same form, with only "
+    "the findings that you add. An empty list is a good answer."
+)
+_MOST_FILES_NAMED = 50
+
+
+class NoRoom(NoReport):
+    """What the ledger said last did not fit the context."""
 
 
 class Answer(NamedTuple):
@@ -45,6 +56,22 @@ def ask(job: Job, connection: Connection, conversation: Conversation) -> Answer:
         sent_back, conversation.may_call = True, False
 
 
+def look_again(job: Job, connection: Connection, conversation: Conversation, unopened: list[str]) -> Answer | None:
+    """What it adds once it is told which files it has not opened. None where there is no room to ask."""
+    remark = f"{_NOT_OPENED}\n\n{fence(chr(10).join(map(one_line, unopened[:_MOST_FILES_NAMED])))}\n\n{_LOOK_AGAIN}"
+    conversation.exchanges.append(Exchange(connection.turns[-1], [], remark))
+    if conversation.size + RESULT_SIZE > connection.endpoint.prompt_bytes:
+        return None
+    asked = len(conversation.exchanges)
+    try:
+        return ask(job, connection, conversation)
+    except NoRoom:
+        # Had it answered, that answer might have held a blocker.
+        if len(conversation.exchanges) > asked:
+            raise
+        return None
+
+
 def _read(job: Job, turn: Turn) -> Report:
     if turn.calls:
         raise Refusal("malformed_report", "It calls a tool, where the report is due.")
@@ -61,7 +88,7 @@ def _next_turn(connection: Connection, conversation: Conversation) -> Turn:
         last = conversation.exchanges[-1]
         if not last.results:
             cause = f"Its reply was not a valid report, and there was no room to ask again. {overflow.cause}"
-            raise NoReport(cause, overflow.remedy, AssignmentState.MALFORMED) from None
+            raise NoRoom(cause, overflow.remedy, AssignmentState.MALFORMED) from None
         last.results, last.remark, conversation.may_call = [_NO_ROOM] * len(last.results), _REPORT_NOW, False
         turn = connection.send(conversation)
     if turn.refusal:

@@ -58,7 +58,7 @@ def read(answer: dict[str, Any]) -> Turn:
     if not isinstance(text, str):
         text = "".join(part["text"] for part in text if part["type"] == "text")
     calls = [
-        Call(call.get("id") or "", call["function"]["name"], _arguments(call["function"].get("arguments")))
+        Call(call.get("id") or "", call["function"]["name"], read_arguments(call["function"].get("arguments")))
         for call in message.get("tool_calls") or []
     ]
     kept = {key: message[key] for key in _SENT_BACK if message.get(key)}
@@ -74,7 +74,7 @@ def read(answer: dict[str, Any]) -> Turn:
     )
 
 
-def _arguments(given: Any) -> Any:
+def read_arguments(given: Any) -> Any:
     try:
         return json.loads(given) if given and isinstance(given, str) else given or {}
     except (ValueError, RecursionError):

@@ -16,7 +16,8 @@ from urllib.parse import urlsplit
 import httpx2
 from tenacity import RetryCallState, Retrying, retry_if_exception_type, wait_exponential
 
-from reviews.reviewers.model import chat_completions, messages
+from reviews.reviewers.job import Once
+from reviews.reviewers.model import chat_completions, messages, responses
 from reviews.reviewers.model.conversation import Conversation, NoReport, Overflow, ToolsRejected, Turn
 from reviews.reviewers.model.endpoint import Endpoint
 from reviews.reviewers.model.faults import Fault, read_fault
@@ -24,6 +25,8 @@ from reviews.rules.vocabulary import AssignmentState
 from reviews.secrets.masking import mask, masked_line
 
 FIRST_WAIT = 0.5
+CACHE_WAIT = 10.0
+_STATUSES = {"overloaded_error": 529, "api_error": 500, "rate_limit_error": 429}  # of errors inside a stream
 _PROTOCOLS = {"openai": chat_completions, "anthropic": messages}
 _CONNECT_SECONDS = 10
 _STOP_POLL_SECONDS = 0.25
@@ -37,8 +40,9 @@ _queues: dict[str, threading.Lock] = {}  # by address, for servers that have no 
 class Connection:
     """The client is asynchronous only because cancelling closes the socket, which stops the server's work too."""
 
-    def __init__(self, endpoint: Endpoint, deadline: float, stop: threading.Event) -> None:
+    def __init__(self, endpoint: Endpoint, deadline: float, stop: threading.Event, once: Once | None = None) -> None:
         self.endpoint, self.deadline, self.stop = endpoint, deadline, stop
+        self._once = once or Once()
         self.turns: list[Turn] = []
         self._protocol = _PROTOCOLS[endpoint.provider]
         self._rejected: set[str] = set()
@@ -50,8 +54,7 @@ class Connection:
         endpoint, parts = self.endpoint, urlsplit(self.endpoint.url)
         plain = endpoint.local and parts.scheme == "http"
         try:
-            # The query stays at the end, where Azure wants its api-version.
-            self._url = httpx2.URL(parts._replace(path=self._protocol.path(parts.path.rstrip("/"))).geturl())
+            self._url = self._address()
             headers = httpx2.Headers({name: value for name, value in self._protocol.headers(endpoint).items() if value})
             headers.update(endpoint.custom_headers)
             # Redirects are not followed, since the key would go with them. Loopback needs no proxy and no certificates.
@@ -66,6 +69,11 @@ class Connection:
     def __exit__(self, *_: object) -> None:
         with self._runner:
             self._runner.run(self._client.aclose())
+
+    def _address(self) -> httpx2.URL:
+        """The query stays at the end, where Azure wants its api-version."""
+        parts = urlsplit(self.endpoint.url)
+        return httpx2.URL(parts._replace(path=self._protocol.path(parts.path.rstrip("/"))).geturl())
 
     def check_time(self) -> None:
         if self.stop.is_set():
@@ -92,11 +100,13 @@ class Connection:
     def _send_once(self, conversation: Conversation) -> Turn:
         self.check_time()
         body = self._protocol.write(self.endpoint, conversation, self._rejected)
+        fields = self.endpoint.settings.request
+        body = _overlay(body, responses.as_its_own(fields) if self._protocol is responses else fields)
         try:
-            with self._in_turn():
-                return self._read(self._runner.run(self._post(_overlay(body, self.endpoint.settings.request))))
+            with self._in_turn(), self._after_first(conversation) as has_begun:
+                return self._read(self._runner.run(self._post(body, has_begun)))
         except Fault as fault:
-            if not self._adapt(fault, body):
+            if not self._adapt(fault, body, conversation):
                 raise
         return self._send_once(conversation)
 
@@ -122,8 +132,28 @@ class Connection:
         finally:
             queue.release()
 
-    async def _post(self, body: dict[str, Any]) -> httpx2.Response:
-        request = asyncio.ensure_future(self._client.post(self._url, json=body))
+    @contextmanager
+    def _after_first(self, conversation: Conversation) -> Iterator[threading.Event]:
+        """Anthropic caches a packet once its first answer begins. Lenses that ask before then each pay to write it."""
+        cached = (self.endpoint.address, self.endpoint.name, conversation.shared, repr(conversation.schema))
+        first, has_begun = self._once(_race, *cached)
+        if self._protocol is messages and not first.acquire(blocking=False):
+            give_up = time.monotonic() + CACHE_WAIT
+            while not has_begun.wait(_STOP_POLL_SECONDS) and time.monotonic() < give_up:
+                self.check_time()
+        try:
+            yield has_begun
+        finally:
+            has_begun.set()
+
+    async def _exchange(self, body: dict[str, Any], has_begun: threading.Event) -> httpx2.Response:
+        async with self._client.stream("POST", self._url, json=body) as response:
+            has_begun.set()
+            await response.aread()
+        return response
+
+    async def _post(self, body: dict[str, Any], has_begun: threading.Event) -> httpx2.Response:
+        request = asyncio.ensure_future(self._exchange(body, has_begun))
         try:
             while not (await asyncio.wait([request], timeout=_STOP_POLL_SECONDS))[0]:
                 self.check_time()
@@ -143,33 +173,50 @@ class Connection:
         if not response.is_success:
             raise read_fault(response.status_code, answer, response.headers)
         try:
+            if response.headers.get("content-type", "").startswith("text/event-stream"):
+                answer = messages.assemble(
+                    json.loads(event.data) for event in httpx2.EventSource(response) if event.data
+                )
+                if answer is None:
+                    raise Fault(None, "its answer broke off")
             # Gateways that have already sent 200 put the provider's error in the body.
             if error := answer.get("error"):
-                code = error.get("code") if isinstance(error, dict) else None
+                code = error.get("code") or _STATUSES.get(error.get("type", "")) if isinstance(error, dict) else None
                 raise read_fault(code if isinstance(code, int) else 200, answer, {})
             turn: Turn = self._protocol.read(answer)
-        except (ValueError, LookupError, TypeError, AttributeError, ArithmeticError):
+        except (ValueError, LookupError, TypeError, AttributeError, ArithmeticError, httpx2.SSEError):
             raise Fault(200, f"this is not a model's answer: {text}") from None
+        if turn.worth_repeating:
+            self.turns.append(replace(turn, text=""))  # it is paid for all the same
+            raise Fault(200, f"the model's reply did not fit its form ({turn.cut_off})", repeatable=True)
         scrub = self.endpoint.scrub
         model = scrub(turn.model)[:200] if isinstance(turn.model, str) else None
         return replace(turn, text=scrub(turn.text), refusal=scrub(turn.refusal), model=model)
 
-    def _adapt(self, fault: Fault, body: dict[str, Any]) -> bool:
+    def _adapt(self, fault: Fault, body: dict[str, Any], conversation: Conversation) -> bool:
         """Whether the request can be put in a way that this server takes. Replies are validated either way."""
         if fault.is_crowded and self._crowded < _MOST_CROWDED_TRIES:
             self._crowded += 1
             return True
         if fault.is_overflow:
             raise Overflow(fault.describe(self.endpoint))
+        if fault.asks_for_responses and self._protocol is chat_completions and not conversation.exchanges:
+            self._protocol = responses
+            self._url = self._address()
+            return True
         known = len(self._rejected)
-        if fault.rejects_schema and body.keys() & {"response_format", "output_config"}:
+        if fault.rejects_schema and body.keys() & {"response_format", "output_config", "text"}:
             self._rejected.add("schema")
         elif fault.status == 400 and "max_completion_tokens" in fault.words and "max_tokens" in body:
             self._rejected.add("max_tokens")
-        elif fault.rejects_tools and "tools" in body and len(body["messages"]) == 1:
+        elif fault.rejects_tools and "tools" in body and not conversation.exchanges:
             remedy = "Use a model and a server that can call tools, or set tools = false for this reviewer."
             raise ToolsRejected(fault.describe(self.endpoint), remedy)
         return len(self._rejected) > known
+
+
+def _race(*_: str) -> tuple[threading.Lock, threading.Event]:
+    return threading.Lock(), threading.Event()
 
 
 def _masked(text: str, known: list[str]) -> str:

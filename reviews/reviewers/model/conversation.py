@@ -49,6 +49,7 @@ class Turn:
     refusal: str = ""
     cut_off: str = ""  # the server's word for why it stopped early
     may_truncate: bool = False  # this server drops the start of a long prompt without saying so
+    worth_repeating: bool = False  # the server says to discard it, and the same request may do better
 
 
 @dataclass

@@ -13,7 +13,7 @@ from reviews.rules.text import clean
 
 _PROVIDER_URLS = {"openai": "https://api.openai.com/v1", "anthropic": "https://api.anthropic.com"}
 _CONTEXT_TOKENS = {"openai": 128_000, "anthropic": 200_000}
-_REPLY_TOKENS = 16_000
+_REPLY_TOKENS = 32_000  # a model's thinking counts against it
 # Numbered code runs at three bytes a token or more. A server that counts otherwise says so, and gets less.
 _BYTES_PER_TOKEN = 3
 # A shorter key is a placeholder such as "ollama", and hiding that word would garble reports.

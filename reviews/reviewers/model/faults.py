@@ -27,6 +27,7 @@ class Fault(Exception):
     status: int | None  # None where no answer came
     words: str
     wait: float | None = None  # what the server asked for
+    repeatable: bool = False
 
     @property
     def is_overflow(self) -> bool:
@@ -44,13 +45,17 @@ class Fault(Exception):
         return self._is_about(_SCHEMA)
 
     @property
+    def asks_for_responses(self) -> bool:
+        return self.status in (400, 404) and bool(re.search(r"v1/responses|responses api", self.words, re.I))
+
+    @property
     def rejects_tools(self) -> bool:
         return self._is_about(_TOOLS)
 
     @property
     def tries(self) -> int:
         """How often the same request is worth sending."""
-        if self.status is None:
+        if self.status is None or self.repeatable:
             return 3
         if _NO_CREDIT.search(self.words) or not (self.status in (408, 409, 429) or self.status >= 500):
             return 1
@@ -79,7 +84,7 @@ class Fault(Exception):
             return f"Check the key in {endpoint.key_variable}, and that it may use {endpoint.name}."
         if self.status in (401, 403):
             return "No key was sent. Set api_key_env to the name of the variable that holds the key for this address."
-        if self.status == 404 or self.status < 400:
+        if self.status == 404 or (self.status < 400 and not self.repeatable):
             return f"Check that the server has a model named {endpoint.name}, and base_url (it often ends in /v1)."
         if self.tries > 1:
             return "Ask again later: only the reviewers that did not report will run."

@@ -20,12 +20,14 @@ def merge(reports: list[Report]) -> Report:
         return reports[0]
     found = (observation.model_copy(update={"index": 0}) for report in reports for observation in report.findings)
     distinct = {observation.model_dump_json(): observation for observation in found}.values()
+    against = [said for report in reports for said in report.dissents]
     grades = (grade for report in reports for grade in report.test_quality.items())
     return Report(
         vote=min((report.vote for report in reports), key=_VOTES.index),
         summary=" ".join(dict.fromkeys(report.summary for report in reports if report.summary)),
         confidence=min((report.confidence for report in reports if report.confidence), default=None),
         findings=[each.model_copy(update={"index": index}) for index, each in enumerate(distinct)],
+        dissents=[said.model_copy(update={"index": index}) for index, said in enumerate(against, len(distinct))],
         audit=_one_each((a for r in reports for a in r.audit), lambda a: a.finding, lambda a: a.accepted),
         criteria=_one_each(
             (c for r in reports for c in r.criteria), lambda c: c.number, lambda c: _CRITERIA.index(c.status)

@@ -1,5 +1,7 @@
 """Anthropic's Messages."""
 
+import json
+from collections.abc import Iterable
 from typing import Any
 
 from reviews.reviewers.model.conversation import Call, Conversation, Tokens, Turn
@@ -30,6 +32,8 @@ def write(endpoint: Endpoint, conversation: Conversation, rejected: set[str]) ->
             said[-1] |= _CACHED
         messages += [exchange.turn.message, {"role": "user", "content": said}]
     body: dict[str, Any] = {"model": endpoint.name, "max_tokens": endpoint.reply_tokens, "messages": messages}
+    # A long answer that is not streamed leaves the connection idle for so long that it may be dropped.
+    body["stream"] = True
     if conversation.tools:
         body["tools"] = [
             {"name": tool.name, "description": tool.description, "input_schema": tool.schema}
@@ -39,6 +43,33 @@ def write(endpoint: Endpoint, conversation: Conversation, rejected: set[str]) ->
     if conversation.schema and "schema" not in rejected:
         body["output_config"] = {"format": {"type": "json_schema", "schema": conversation.schema}}
     return body
+
+
+def assemble(events: Iterable[dict[str, Any]]) -> dict[str, Any] | None:
+    """The message that a stream amounts to, or its error. None where it breaks off."""
+    message: dict[str, Any] = {}
+    blocks: dict[int, dict[str, Any]] = {}
+    for event in events:
+        match event["type"]:
+            case "error":
+                return event
+            case "message_start":
+                message = event["message"]
+            case "content_block_start":
+                blocks[event["index"]] = event["content_block"]
+            case "content_block_delta":
+                block = blocks[event["index"]]
+                for key in event["delta"].keys() & {"text", "thinking", "signature", "partial_json"}:
+                    block[key] = block.get(key, "") + event["delta"][key]
+            case "message_delta":
+                counts = {key: count for key, count in (event.get("usage") or {}).items() if count is not None}
+                message |= event["delta"] | {"usage": (message.get("usage") or {}) | counts}
+            case "message_stop":
+                for block in blocks.values():
+                    if (arguments := block.pop("partial_json", "")) and message.get("stop_reason") == "tool_use":
+                        block["input"] = json.loads(arguments)
+                return message | {"content": list(blocks.values())}
+    return None
 
 
 def read(answer: dict[str, Any]) -> Turn:
@@ -55,6 +86,7 @@ def read(answer: dict[str, Any]) -> Turn:
         if reason == "refusal"
         else "",
         cut_off="" if reason in (None, "end_turn", "stop_sequence", "tool_use") else str(reason),
+        worth_repeating=reason == "schema_enforcement_failed",
     )
 
 

@@ -2,18 +2,20 @@
 
 from dataclasses import replace
 from functools import cached_property
+from typing import Literal
 
 from reviews.reviewers.briefing.briefs import write_assignment, write_references, write_shared
 from reviews.reviewers.briefing.listing import Listing, list_change
 from reviews.reviewers.briefing.packet_text import paragraphs
 from reviews.reviewers.briefing.reply_format import reply_schema
 from reviews.reviewers.job import Job
-from reviews.reviewers.model.asking import Answer, ask
+from reviews.reviewers.model.asking import Answer, ask, look_again
 from reviews.reviewers.model.connection import Connection
 from reviews.reviewers.model.conversation import Conversation, Overflow, ToolsRejected
 from reviews.reviewers.model.fetching import HOW_TO_FETCH, Pages, knows_the_task, packet_tools
-from reviews.reviewers.model.tools import head_tools, wants_tools
+from reviews.reviewers.model.tools import head_tools, opened, wants_tools
 from reviews.rules.record.packet import FindingBrief
+from reviews.rules.record.report import Report
 from reviews.rules.vocabulary import Role, Stage
 
 _FINDINGS_A_REQUEST = 50
@@ -27,7 +29,14 @@ class Reading:
         self.listings = list_change(job)
         self.tools = head_tools(job) if wants_tools(job) else []
         self.answers: list[Answer] = []
+        self._lost_tools = False
         self.unread = {listing.path for listing in self.listings if not listing.readable}
+
+    @property
+    def tool_use(self) -> Literal["used", "unused", "unavailable"] | None:
+        if any(turn.calls for turn in self.connection.turns):
+            return "used"
+        return "unavailable" if self._lost_tools else "unused" if self.tools else None
 
     def run(self) -> None:
         job = self.job
@@ -69,8 +78,8 @@ class Reading:
         if sum(map(_size, left)) < self._room():
             try:
                 answer = ask(job, self.connection, conversation)
-            except (Overflow, ToolsRejected):
-                pass
+            except (Overflow, ToolsRejected) as error:
+                self._lost_tools = isinstance(error, ToolsRejected)
             else:
                 fetched = pages.fetched(conversation) if knows_the_task(job, conversation) else set()
                 left = [listing for listing in left if listing.path not in fetched]
@@ -114,16 +123,34 @@ class Reading:
     def _ask(self, job: Job, listings: list[Listing], *, partial: bool = False) -> None:
         conversation = self._conversation(job, listings, partial)
         endpoint = self.connection.endpoint
+        if conversation.size > endpoint.prompt_bytes and job.packet.related:
+            job = _without_related(job)
+            conversation = self._conversation(job, listings, partial)
         if conversation.size > endpoint.prompt_bytes:
             raise Overflow(f"The change does not fit in the {endpoint.context_tokens:,} tokens of {endpoint.name}.")
         try:
-            self.answers.append(ask(job, self.connection, conversation))
+            answers = [ask(job, self.connection, conversation)]
         except ToolsRejected:
-            # Looking at the code is an adjudicator's whole job. Others can work from the packet.
-            if job.reviewer.tools or job.reviewer.role is Role.ADJUDICATOR:
+            # Looking at the code is the whole job of one who rules. Others can work from the packet.
+            if job.reviewer.tools or job.reviewer.role.rules:
                 raise
-            self.tools = []
-            self._ask(job, listings, partial=partial)
+            self.tools, self._lost_tools = [], True
+            return self._ask(job, listings, partial=partial)
+        if unopened := self._unopened(conversation, listings):
+            more = look_again(job, self.connection, conversation, unopened)
+            answers += [more] if more and _adds_to(answers[0].report, more.report) else []
+        self.answers += answers
+        return None
+
+    def _unopened(self, conversation: Conversation, listings: list[Listing]) -> list[str]:
+        """The edited code that is owed a second look. The diff shows a new or deleted file whole."""
+        if not (self.tools and conversation.may_call and self.job.stage is Stage.REVIEW):
+            return []
+        edited = {
+            file.path for file in self.job.packet.files if file.is_code and file.status in ("modified", "renamed")
+        }
+        left = edited - opened(conversation)
+        return [listing.path for listing in listings if listing.readable and listing.path in left]
 
     def _conversation(self, job: Job, listings: list[Listing], partial: bool) -> Conversation:
         own = write_assignment(job, partial=partial)
@@ -139,7 +166,8 @@ class Reading:
         return replace(self.job, packet=self.job.packet.model_copy(update=findings))
 
     def _room(self) -> int:
-        room = self.connection.endpoint.prompt_bytes - self._conversation(self.job, [], True).size - _HEADINGS_BYTES
+        empty = self._conversation(_without_related(self.job), [], True)
+        room = self.connection.endpoint.prompt_bytes - empty.size - _HEADINGS_BYTES
         return int(room * (1 - _SHARE_LEFT_FOR_TOOLS)) if self.tools else room
 
     def _spent(self) -> int:
@@ -149,6 +177,15 @@ class Reading:
     def _bare(self) -> dict[str, Listing]:
         """Each file without its surroundings, for one that does not fit with them."""
         return {listing.path: listing for listing in list_change(self.job, around=0)}
+
+
+def _without_related(job: Job) -> Job:
+    """The change itself comes first where the context is short."""
+    return replace(job, packet=job.packet.model_copy(update={"related": [], "related_left_out": 0}))
+
+
+def _adds_to(first: Report, second: Report) -> bool:
+    return any(getattr(second, part) not in ([], getattr(first, part)) for part in ("findings", "audit", "criteria"))
 
 
 def _size(listing: Listing) -> int:

@@ -18,7 +18,7 @@ from reviews.rules.vocabulary import AssignmentState
 def run_model(job: Job) -> Reply:
     started = time.monotonic()
     try:
-        connection = Connection(find_endpoint(job.reviewer, job.config), job.deadline, job.stop)
+        connection = Connection(find_endpoint(job.reviewer, job.config), job.deadline, job.stop, job.once)
     except NoReport as failure:
         return Reply(failure.state, cause=f"{failure.cause} {failure.remedy}", read=[])
     try:
@@ -36,6 +36,7 @@ def run_model(job: Job) -> Reply:
         )
     replies = [answer.raw for answer in reading.answers]
     report = merge([answer.report for answer in reading.answers])
+    report = report.model_copy(update={"tools": reading.tool_use})
     paths = dict.fromkeys([*(file.path for file in job.packet.files), *(each.path for each in reading.listings)])
     return Reply(
         AssignmentState.REPORTED,

@@ -1,5 +1,6 @@
-"""What a model may do beside answering. It reads git's objects at the head, and never the disk."""
+"""What a model may do beside answering. It reads git's objects, and never the disk."""
 
+import posixpath
 import re
 from dataclasses import replace
 from functools import cached_property
@@ -7,10 +8,9 @@ from functools import cached_property
 from reviews.errors import Refusal
 from reviews.reviewers.briefing.listing import one_line
 from reviews.reviewers.briefing.packet_text import fence
-from reviews.reviewers.briefing.reply_format import lens_name
 from reviews.reviewers.commands.check import run_check
 from reviews.reviewers.job import Job
-from reviews.reviewers.model.conversation import Call, Tool
+from reviews.reviewers.model.conversation import Call, Conversation, Tool
 from reviews.rules.policy.reviewer import Reviewer
 from reviews.rules.text import clean, decode, shorten, split_lines
 from reviews.rules.vocabulary import Role, Stage
@@ -28,10 +28,14 @@ _TEST_NAME = re.compile(r"(?P<path>\w[\w./-]{0,300})(?:::\w{1,200}){0,4}", re.AS
 def wants_tools(job: Job) -> bool:
     if job.reviewer.role is Role.SCORER or job.stage is Stage.RETAG:
         return False
-    if job.reviewer.tools is not None:
-        return job.reviewer.tools
-    by_lens = lens_name(job) in ("solo", "history", "regression")
-    return by_lens or job.references_only or job.reviewer.role in (Role.ADJUDICATOR, Role.GATE)
+    # Those who vote see only the packet, and the adjudicator holds their dissent against the code.
+    return not job.votes if job.reviewer.tools is None else job.reviewer.tools
+
+
+def opened(conversation: Conversation) -> set[str]:
+    calls = (call for exchange in conversation.exchanges for call in exchange.turn.calls)
+    reads = (call.arguments for call in calls if call.name == "read_file" and isinstance(call.arguments, dict))
+    return {posixpath.normpath(str(arguments.get("path"))) for arguments in reads}
 
 
 def head_tools(job: Job) -> list[Tool]:
@@ -41,6 +45,7 @@ def head_tools(job: Job) -> list[Tool]:
     place = {"path": str, "first_line": int}
     tools = [
         Tool("read_file", "Read a file at the head, with line numbers.", head.read_file, place, ("path",)),
+        Tool("read_base", "Read a file as it was before the change.", head.read_base, place, ("path",)),
         Tool("list_files", "List a folder at the head, by default the root.", head.list_files, {"path": str}),
         Tool(
             "search",
@@ -56,7 +61,7 @@ def head_tools(job: Job) -> list[Tool]:
             Tool("log", "The commits that led to a file as it is at the head.", head.log, {"path": str}, ("path",)),
             Tool("blame", "The commit that last changed each line of a file.", head.blame, place, ("path",)),
         ]
-    if job.test_command and job.reviewer.role is Role.ADJUDICATOR:
+    if job.test_command and job.reviewer.role.rules:
         about = "Run the operator's test command on the head. `test` names one, as path or path::name; else all run."
         tools.append(Tool("run_tests", about, head.run_tests, {"test": str}))
     return tools
@@ -85,10 +90,16 @@ class _Head:
         self._test_runs: dict[str, str] = {}
 
     def read_file(self, path: str, first_line: int = 1) -> str:
-        path, first = _inside(path), max(1, first_line)
-        content = self.git.read_files(self.sha, [path], _LARGEST_FILE).get(path)
+        return self._read(self.sha, "head", _inside(path), max(1, first_line))
+
+    def read_base(self, path: str, first_line: int = 1) -> str:
+        old_paths = {file.path: file.old_path for file in self.job.packet.files if file.status == "renamed"}
+        return self._read(self.job.packet.base, "base", old_paths.get(_inside(path), _inside(path)), max(1, first_line))
+
+    def _read(self, revision: str, side: str, path: str, first: int) -> str:
+        content = self.git.read_files(revision, [path], _LARGEST_FILE).get(path) if revision else None
         if content is None:
-            return f"The head has no file {path} of a readable size. Try list_files or search."
+            return f"The {side} has no file {path} of a readable size. Try list_files or search."
         lines = split_lines(mask(decode(content)))
         numbered = [f"{number:>5}  {line}" for number, line in enumerate(lines[first - 1 :], first)]
         return _page(numbered, "ask again with a later first_line") or f"It has {len(lines):,} lines."

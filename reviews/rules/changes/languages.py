@@ -21,6 +21,8 @@ PYTHON = Language("Python", ".py .pyi .pyw .ipynb", "#", "tests.py conftest.py",
 JAVASCRIPT = Language("JavaScript", ".js .jsx .mjs .cjs", parser="tree_sitter_javascript.language")
 TYPESCRIPT = Language("TypeScript", ".ts .mts .cts", parser="tree_sitter_typescript.language_typescript")
 TSX = Language("TSX", ".tsx", parser="tree_sitter_typescript.language_tsx")
+GO = Language("Go", ".go", parser="tree_sitter_go.language")
+JAVA = Language("Java", ".java", parser="tree_sitter_java.language")
 COMPONENT = Language("Vue, Svelte or Astro", ".vue .svelte .astro")
 SHELL = Language("Shell", ".sh .bash .zsh", "#")
 SCRIPTS = (JAVASCRIPT, TYPESCRIPT, TSX, COMPONENT)
@@ -35,9 +37,9 @@ LANGUAGES = (
     Language("C++", ".cc .cpp .cxx .hh .hpp"),
     Language("Dart", ".dart"),
     Language("Elixir", ".ex .exs", "#"),
-    Language("Go", ".go"),
+    GO,
     Language("Groovy", ".groovy .gradle"),
-    Language("Java", ".java"),
+    JAVA,
     Language("Kotlin", ".kt .kts"),
     Language("Lua", ".lua", "--"),
     Language("Perl", ".pl .pm", "#"),

@@ -1,12 +1,26 @@
-"""What the scorer, the adjudicator and the gate are asked, and what their answers amount to."""
+"""What the verifier, the scorer, the adjudicator and the gate are asked, and what their answers amount to."""
+
+from collections.abc import Mapping
 
 from reviews.rules.policy.policy import Policy
 from reviews.rules.record.record import REVIEW_STAGES, CriterionRecord, FindingRecord, RoundRecord
 from reviews.rules.record.report import Report, Ruling, Score
-from reviews.rules.vocabulary import CriterionStatus, Route, RulingKind, Severity, Stage, Vote
+from reviews.rules.vocabulary import CriterionStatus, ReviewerKind, Route, RulingKind, Severity, Stage, Vote
 
 
-def scores_of(record: RoundRecord) -> dict[str, Score]:
+def with_assessments(findings: list[FindingRecord], record: RoundRecord) -> list[FindingRecord]:
+    """Each with what the round's verifier, scorers and adjudicator said of it."""
+    said: dict[str, Mapping[str, Ruling | Score]] = {
+        "verification": _rulings(record, Stage.VERIFY),
+        "score": _scores(record),
+        "ruling": _rulings(record, Stage.ADJUDICATE),
+    }
+    if not any(said.values()) and not any(one.score or one.ruling or one.verification for one in findings):
+        return findings
+    return [one.model_copy(update={name: by_id.get(one.id) for name, by_id in said.items()}) for one in findings]
+
+
+def _scores(record: RoundRecord) -> dict[str, Score]:
     """A finding's own, second score wins over its first. Between scorers, the higher wins."""
     answers = [
         (assignment.attempt > 1, score.confidence, score)
@@ -17,20 +31,37 @@ def scores_of(record: RoundRecord) -> dict[str, Score]:
     return {score.finding: score for *_, score in sorted(answers, key=lambda answer: answer[:2])}
 
 
-def rulings_of(record: RoundRecord) -> dict[str, Ruling]:
+def _rulings(record: RoundRecord, stage: Stage) -> dict[str, Ruling]:
     """Of two rulings on one concern, the one that is harder on the change stands."""
     weight = [RulingKind.UNFOUNDED, RulingKind.UNCERTAIN, RulingKind.VALID]
-    rulings = [ruling for _, report in record.reports(Stage.ADJUDICATE) for ruling in report.rulings]
+    rulings = [
+        ruling
+        for assignment, report in record.reports(stage)
+        for ruling in report.rulings
+        if stage is Stage.ADJUDICATE or ruling.finding in assignment.subjects
+    ]
     return {ruling.finding: ruling for ruling in sorted(rulings, key=lambda ruling: weight.index(ruling.ruling))}
 
 
 def is_open_question(finding: FindingRecord) -> bool:
     """Whether assessors have anything to say about it."""
-    return not (finding.trial or finding.settled)
+    return not (finding.trial or finding.settled or finding.refuted)
 
 
 def is_scorable(finding: FindingRecord) -> bool:
     return is_open_question(finding) and not _is_fact(finding)
+
+
+def opinions(record: RoundRecord) -> list[FindingRecord]:
+    """The findings that only models and bots raised. What an analyser saw or a person said is not theirs to weigh."""
+    firm = {a.reviewer for a in record.assignments if a.analyser or a.person or a.kind is ReviewerKind.FORGE}
+    return [f for f in record.findings if is_scorable(f) and f.reviewers and firm.isdisjoint(f.reviewers)]
+
+
+def to_verify(record: RoundRecord) -> list[FindingRecord]:
+    """One that is owed from an earlier round is the audit's to clear."""
+    serious = [finding for finding in opinions(record) if finding.severity.serious]
+    return [finding for finding in serious if not (finding.earlier and finding.earlier.disposition.audited)]
 
 
 def _is_fact(finding: FindingRecord) -> bool:

@@ -90,6 +90,7 @@ def describe_finding(
     placed = next((source for source in counting if source.line), None) or next((s for s in counting if s.path), lead)
     reviewers = list(dict.fromkeys(source.reviewer for source in counting))
     alert = any(source.is_security_blocker for source in counting)
+    quoting = [source for source in counting if source.quote]
     doubts = [source.unlocated_because for source in counting if scope.placement is Placement.UNKNOWN]
     doubts += ["Its report does not say how severe it is."] if weight.is_guess else []
     return FindingRecord(
@@ -104,6 +105,9 @@ def describe_finding(
         severity=severity,
         severities=[level for level in Severity if any(source.severity is level for source in counting)],
         category=SECURITY if alert else _category(counting),
+        defect=next((source.defect for source in counting if source.defect), ""),
+        quote=next((source.quote for source in sorted(quoting, key=lambda source: source.misquoted)), ""),
+        misquoted=bool(quoting) and all(source.misquoted for source in quoting),
         finding_class=class_of(policy, counting),
         in_scope=scope.inside,
         scope=scope.reason,

@@ -68,6 +68,7 @@ def _restaffed(record: RoundRecord, policy: Policy) -> tuple[Roster, list[Assign
     listed_as = {reviewer.name: reviewer for reviewer in panel}
     called = {*roster.reviewers, *roster.reserve, *roster.simplifiers}
     idle = {Role.SCORER, Role.ADJUDICATOR, Role.GATE} - set(policy.assessing_roles)
+    idle |= set() if policy.verification.enabled or policy.with_role(Role.VERIFIER) else {Role.VERIFIER}
     assignments = [
         a.model_copy(update={"required": listed_as[a.reviewer].required, "trial": listed_as[a.reviewer].trial})
         if a.role is Role.REVIEWER and a.reviewer in listed_as
@@ -90,9 +91,13 @@ def _panel(record: RoundRecord, policy: Policy) -> list[Reviewer]:
     given = [reviewer for reviewer in had if reviewer.kind is ReviewerKind.FILE]
     panel = policy.with_role(Role.REVIEWER)
     lenses = policy.lenses + (policy.tiers.lenses if policy.tiers.enabled else [])
-    if not any(not reviewer.trial for reviewer in panel) or policy.model:
+    if not any(not reviewer.trial for reviewer in panel) or policy.model or policy.agent:
         # Only builtins and models fill lenses. A linter or a bot that the round's policy listed would not be there.
-        rest = [one for one in had if (one.builtin or one.model) and all(one.name != other.name for other in panel)]
+        rest = [
+            one
+            for one in had
+            if (one.builtin or one.model or one.agent) and all(one.name != other.name for other in panel)
+        ]
         panel += [one for one in rest if one.lens in (policy.later_rounds.regression_lens, *lenses)]
         filled = [reviewer.lens for reviewer in panel + given if not reviewer.trial]
         for lens in lenses:

@@ -8,6 +8,7 @@ from reviews.rules.changes.files import ChangedFile, paths_of
 from reviews.rules.changes.paths import PathMapper
 from reviews.rules.deciding.assessment import dissents
 from reviews.rules.deciding.locating import Files, Locator
+from reviews.rules.deciding.quotes import Quotes
 from reviews.rules.deciding.reading import coverage_of
 from reviews.rules.deciding.scope import ScopeMap
 from reviews.rules.policy.policy import Policy
@@ -34,7 +35,7 @@ def refuse_unusable(reviewer: Reviewer, report: Report, head: str, known: Collec
     """`known` holds the ids of the seat's findings and of the comments."""
     if report.revision and reviewer.role is not Role.FIXER and not names_revision(report.revision, head):
         raise MalformedReport(f"The report is for revision {shorten(report.revision, 40)}, not for {head[:12]}.")
-    if reviewer.role in (Role.SCORER, Role.ADJUDICATOR, Role.GATE):
+    if reviewer.role.assesses:
         answered = [answer.finding for answers in (report.scores, report.rulings, report.audit) for answer in answers]
         if unknown := [shorten(key, 40) for key in answered if key not in known]:
             raise MalformedReport(f"It answers for {listed(unknown)}, which the seat does not have.")
@@ -88,7 +89,8 @@ def take_in(
     locator = Locator(packet.files, paths, files, {seen.path for seen in report.findings if seen.path})
     # The ledger's own analysers take their places from git.
     is_own = reviewer.builtin or reviewer.role is Role.SCAN
-    report = _located(report, _as_located if is_own else locator.locate, packet.files)
+    quotes = Quotes(packet, paths, files)
+    report = _located(report, _as_located if is_own else lambda seen: locator.locate(quotes.place(seen)), packet.files)
     report = _completed(policy, reviewer, report, packet, person=person)
     coverage = coverage_of(reviewer, report, claimed, packet, paths.normalise)
     unsure = [path for path, known in (coverage or {}).items() if known is Coverage.UNKNOWN]

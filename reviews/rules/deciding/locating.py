@@ -35,7 +35,9 @@ class Locator:
     def locate(self, seen: Observation) -> Observation:
         # Only what could block is looked into, so a doubted minor stays quiet.
         steps = [
-            self._located(seen.model_copy(update=dict(spot) | {"package": "", "rule": ""}), must_exist=False)
+            self._located(
+                seen.model_copy(update=dict(spot) | {"package": "", "rule": "", "misquoted": False}), must_exist=False
+            )
             for spot in seen.flow[:_PATHS_COMPARED]
         ]
         seen = self._located(seen, must_exist=self._sees_all)
@@ -89,7 +91,10 @@ class Locator:
     def _doubt(self, seen: Observation, twins: list[str], must_exist: bool) -> str:
         path = seen.path or ""
         if file := self._files.get(path):
-            return "" if file.status == "deleted" or self._touched(path, seen) else self._past_end(path, seen.line)
+            if file.status == "deleted" or self._touched(path, seen):
+                return ""
+            misquote = f"The code that it quotes is not in {path}, so its line may be wrong too." * seen.misquoted
+            return self._past_end(path, seen.line) or misquote
         if moved := self._renamed.get(path):
             unsure = moved.content_changed and not self._touched(moved.path, seen)
             return f"It names {path}, which is now {moved.path}, where its line may have moved." if unsure else ""

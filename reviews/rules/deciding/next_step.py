@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from typing import Literal
 
-from reviews.rules.deciding.assessment import concerns, dissents, is_open_question, is_scorable
+from reviews.rules.deciding.assessment import concerns, dissents, is_open_question, is_scorable, to_verify
 from reviews.rules.deciding.audit import unconfirmed
 from reviews.rules.deciding.coverage import failed_check, over_budget, required_gaps
 from reviews.rules.deciding.owed import revision_request
@@ -61,8 +61,9 @@ def next_step(policy: Policy, record: RoundRecord) -> Step:
         return Assign(tasks)
     if any(a.reported and not a.joined for a in record.assignments if a.stage in JOINED_STAGES):
         return "join"
-    if not halted and (tasks := _score(policy, record) or _adjudicate(policy, record) or _gate(policy, record)):
-        return Assign(tasks)
+    for assess in () if halted else (_verify, _score, _adjudicate, _gate):
+        if tasks := assess(policy, record):
+            return Assign(tasks)
     if any(finding.proposed is None for finding in record.findings):
         return "propose"
     if halted or (record.triage and record.triage[-1].decision == "refused"):
@@ -86,6 +87,7 @@ def skipped_stages(policy: Policy, record: RoundRecord) -> list[Skip]:
         Role.GATE: "No review took place.",
         Role.FIXER: "There was nothing that it may fix.",
     }
+    reasons |= {one.name: "No model raised a blocker or major." for one in policy.with_role(Role.VERIFIER)}
     unstaffed = []
     for role in [*policy.assessing_roles, Role.FIXER]:
         reasons |= {reviewer.name: idle[role] for reviewer in policy.with_role(role)}
@@ -127,6 +129,11 @@ def _unasked(record: RoundRecord, reviewer: Reviewer, stage: Stage, findings: li
     asked = {subject for a in earlier for subject in a.subjects}
     subjects = [finding.id for finding in findings if finding.id not in asked and finding.proposed is None]
     return [Task(reviewer, stage, subjects=subjects)] if subjects else []
+
+
+def _verify(policy: Policy, record: RoundRecord) -> list[Task]:
+    verifiers = policy.with_role(Role.VERIFIER)
+    return [task for one in verifiers for task in _unasked(record, one, Stage.VERIFY, to_verify(record))]
 
 
 def _score(policy: Policy, record: RoundRecord) -> list[Task]:

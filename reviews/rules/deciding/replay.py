@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from reviews.rules.deciding.assessment import concerns, is_scorable, rulings_of, scores_of
+from reviews.rules.deciding.assessment import concerns, is_scorable, to_verify, with_assessments
 from reviews.rules.deciding.audit import audit
 from reviews.rules.deciding.counterfactual import Variation, varied
 from reviews.rules.deciding.coverage import over_budget, required_gaps
@@ -58,9 +58,7 @@ def what_if(record: RoundRecord, variation: Variation) -> Replayed:
 
 
 def _assessed(record: RoundRecord) -> RoundRecord:
-    scores, rulings = scores_of(record), rulings_of(record)
-    findings = [f.model_copy(update={"score": scores.get(f.id), "ruling": rulings.get(f.id)}) for f in record.findings]
-    return record.model_copy(update={"findings": findings})
+    return record.model_copy(update={"findings": with_assessments(record.findings, record)})
 
 
 def _audited(record: RoundRecord) -> RoundRecord:
@@ -98,6 +96,10 @@ def _unasked(record: RoundRecord, other: RoundRecord, variation: Variation) -> I
     asked = {key for a in other.in_stage(Stage.SCORE) for key in a.subjects}
     if wants_scorer and (unscored := [f.id for f in other.findings if is_scorable(f) and f.id not in asked]):
         yield f"a score for {listed(unscored)}"
+    verified = {key for a in other.in_stage(Stage.VERIFY) for key in a.subjects}
+    verifies = variation.policy and policy.with_role(Role.VERIFIER)
+    if verifies and (unverified := [f.id for f in to_verify(other) if f.id not in verified]):
+        yield f"the verifier's ruling on {listed(unverified)}"
     known = set() if stopped else {finding.id for finding in concerns(was, _assessed(record))}
     if unruled := [f.id for f in concerns(policy, other) if not f.ruling and f.id not in known]:
         yield f"a ruling on {listed(unruled)}"

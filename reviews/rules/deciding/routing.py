@@ -2,10 +2,11 @@
 
 from dataclasses import dataclass, replace
 
-from reviews.rules.deciding.assessment import below_threshold, concerns, voters
+from reviews.rules.deciding.assessment import below_threshold, concerns, opinions, voters
 from reviews.rules.policy.policy import Policy
-from reviews.rules.record.record import FindingRecord, RoundRecord
-from reviews.rules.vocabulary import SECURITY, Route, RulingKind, Severity, Tag
+from reviews.rules.record.record import REVIEW_STAGES, FindingRecord, RoundRecord
+from reviews.rules.text import counted
+from reviews.rules.vocabulary import SECURITY, Route, RulingKind, Severity, Stage, Tag
 
 _ROUTE_ORDER = {route: position for position, route in enumerate(Route)}
 _MOST_AGREEMENT = 999
@@ -32,6 +33,23 @@ def rank(route: Route | None, severity: Severity, agreement: int) -> int:
     return (position + 1) * _MOST_AGREEMENT - min(agreement, _MOST_AGREEMENT - 1)
 
 
+def _too_little_agreement(policy: Policy, record: RoundRecord) -> set[str]:
+    if policy.routing.least_agreement == 1:
+        return set()
+    # A panel cannot be asked for more agreement than it has members.
+    panel = {a.reviewer for a, _ in record.reports(*REVIEW_STAGES) if not a.analyser}
+    least = min(policy.routing.least_agreement, len(panel))
+    gates = {a.reviewer for a in record.in_stage(Stage.GATE)}
+    return {
+        finding.id
+        for finding in opinions(record)
+        if finding.agreement < least
+        and finding.severity is not Severity.BLOCKER
+        and gates.isdisjoint(finding.reviewers)
+        if all(source.category != SECURITY for source in finding.sources)
+    }
+
+
 class _Rules:
     def __init__(self, policy: Policy, record: RoundRecord) -> None:
         self.policy = policy
@@ -42,6 +60,7 @@ class _Rules:
         self.voters = voters(policy, record)
         lens = policy.tiers.adherence_lens if policy.tiers.enabled else None
         self.adherence = {a.reviewer for a in record.assignments if a.lens == lens and not a.analyser}
+        self.lonely = _too_little_agreement(policy, record)
         self.test_lenses = {a.reviewer for a in record.assignments if a.lens == "ghost_tests"}
 
     def propose(self, finding: FindingRecord) -> Proposal:
@@ -71,17 +90,22 @@ class _Rules:
             return Proposal(Route.TICKET, "A security blocker outside this round is an urgent ticket.", urgent=True)
         if proposal.route is Route.FEATURE:
             return proposal
-        dismissed = finding.id in self.concerns or below_threshold(self.policy, finding) is not None
+        dismissed = finding.refuted or finding.id in self.concerns or below_threshold(self.policy, finding) is not None
         reason = f"{proposal.reason} Only a person can dismiss a security blocker."
         return Proposal(Route.FEATURE, reason, contested=dismissed)
 
     def _afresh(self, finding: FindingRecord) -> Proposal:
         if finding.trial:
             return Proposal(Route.DROP, "Only a reviewer on trial raised it.")
+        if finding.refuted:
+            return Proposal(Route.DROP, "The verifier refuted it.")
         if confidence := below_threshold(self.policy, finding):
             return Proposal(Route.DROP, f"Confidence {confidence} is under {self.policy.scoring.threshold}.")
         if finding.id in self.concerns:
             return self._by_ruling(finding)
+        if finding.id in self.lonely:
+            raised = f"Only {counted(finding.agreement, 'reviewer')} raised it"
+            return Proposal(Route.DROP, f"{raised}, and the policy asks for {self.policy.routing.least_agreement}.")
         if finding.beyond_bound:
             return Proposal(Route.DEFER, "New on unchanged code, with no reason why it is back in scope.")
         if finding.severity is Severity.BLOCKER and self.adherence & set(finding.reviewers):

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
 from reviews.rules.matching.clusters import Cluster, merge_alike
+from reviews.rules.matching.defects import kind_of
 from reviews.rules.matching.neighbours import Span
 from reviews.rules.matching.similarity import Vector, Wording, add, overlap, shared_words, wordings
 from reviews.rules.record.report import Observation
@@ -47,7 +48,7 @@ class Group:
 def join(claims: Iterable[Claim], *, exact_duplicates: bool = False, lead: LeadRule = "representative") -> list[Group]:
     """Every claim in exactly one group. Groups come by severity, agreement and place, whatever the claims' order.
 
-    With `exact_duplicates`, claims with the same file, line and category are always one group.
+    With `exact_duplicates`, claims with the same file, line and category are one group, unless their defects differ.
     """
     ordered = sorted(claims, key=lambda claim: (_place(claim.observation), claim.reviewer, claim.observation.index))
     said = wordings([claim.observation for claim in ordered])
@@ -84,7 +85,7 @@ def _identity(seen: Observation) -> Hashable:
     """Observations that share this are one finding without being compared."""
     if seen.criterion is not None:
         return seen.criterion
-    return seen.finding or (seen.path, seen.line, seen.category, seen.rule, seen.title, seen.detail)
+    return seen.finding or (seen.path, seen.line, seen.category, seen.rule, seen.defect, seen.title, seen.detail)
 
 
 def _merge_exact_duplicates(clusters: list[Cluster], claims: Sequence[Claim]) -> Iterator[Cluster]:
@@ -102,7 +103,8 @@ def _merge_exact_duplicates(clusters: list[Cluster], claims: Sequence[Claim]) ->
             roots.add(number)
         largest, *rest = sorted(roots, key=lambda number: (-len(clusters[number].members), number))
         for number in rest:
-            if len({clusters[largest].finding, clusters[number].finding} - {""}) < 2:
+            two_ids = len({clusters[largest].finding, clusters[number].finding} - {""}) > 1
+            if not (two_ids or clusters[largest].is_other_defect(clusters[number])):
                 clusters[largest].absorb(clusters[number])
                 parents[number] = largest
     return (cluster for number, cluster in enumerate(clusters) if parents[number] == number)
@@ -141,7 +143,9 @@ def _reason(seen: Observation, wording: Wording, lead: Observation, lead_wording
     if seen.path and seen.path == lead.path:
         gap = Span.of(seen.path, seen.line, seen.end_line).gap(Span.of(lead.path, lead.line, lead.end_line))
         reasons.append("same file" if gap is None else f"{counted(gap, 'line')} away" if gap else "same line")
-    if seen.category and seen.category == lead.category:
+    if (defect := kind_of(seen.defect)) and defect == kind_of(lead.defect):
+        reasons.append(f"same defect, {defect}")
+    elif seen.category and seen.category == lead.category:
         reasons.append("same category")
     if seen.title == lead.title:
         reasons.append("same title")

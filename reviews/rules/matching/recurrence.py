@@ -3,6 +3,7 @@
 import re
 from typing import NamedTuple
 
+from reviews.rules.matching import defects
 from reviews.rules.matching.neighbours import NEAR, Span
 from reviews.rules.matching.similarity import (
     Wording,
@@ -111,7 +112,8 @@ def _rule_fit(old: Sighting, new: Sighting, before: Said, after: Said) -> float:
 def _wording_fit(old: Sighting, new: Sighting, before: Said, after: Said) -> float:
     one, other = before.wording, after.wording
     likeness = _likeness(before, after)
-    if likeness < _SAME_TOPIC:
+    kinds = [defects.kind_of(said.observation.defect) for said in (before, after)]
+    if likeness < _SAME_TOPIC or (likeness < 1 and defects.differ(*kinds)):
         return 0.0
     gap = old.span.gap(new.span)
     if gap and one_word_apart(before.observation.title, after.observation.title):
@@ -121,7 +123,7 @@ def _wording_fit(old: Sighting, new: Sighting, before: Said, after: Said) -> flo
     # On an edited line, the other name may be the same thing renamed.
     if not old.changed and about_other_code(before.observation.title, one, after.observation.title, other):
         return 0.0
-    same_topic = gap is not None and not one.topics.isdisjoint(other.topics)
+    same_topic = gap is not None and bool(one.topics & other.topics or (kinds[0] and kinds[0] == kinds[1]))
     if likeness < 1 and not same_topic and share_one_word(before.observation, one.vector, other.vector):
         return 0.0
     # What was settled as a trifle must not swallow something grave that merely sounds like it.

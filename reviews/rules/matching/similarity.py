@@ -22,6 +22,7 @@ _LONGEST_NAME = 6
 _TOKEN = re.compile(r"\w+")
 _MENTION = re.compile(r"\w+(?:\.\w+)*")
 _NAME = re.compile(r"[`'\"]([\w.]+)(?:\(\))?[`'\"]|\b(\w+)\(|\b([^\W_]+_\w+|[A-Z]?[a-z]+[A-Z]\w*)")
+_FENCED_CODE = re.compile(r"```.*?(?:```|\Z)", re.DOTALL)
 _FIGURE = re.compile(r"\b\d+\b")
 _PART = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+|[^\W\d_A-Za-z]+")
 _UNSPACED_SCRIPT = re.compile("[\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af]")
@@ -44,7 +45,7 @@ class Wording(NamedTuple):
 
 def wordings(observations: Sequence[Observation]) -> list[Wording]:
     """TF-IDF, with rarity judged among these observations. Evidence is left out: two issues quote the same line."""
-    texts = [(each.title[:MAX_CHARACTERS], each.detail[:MAX_CHARACTERS]) for each in observations]
+    texts = [(each.title[:MAX_CHARACTERS], _prose(each.detail)) for each in observations]
     read = {text: _read(*text) for text in dict.fromkeys(texts)}
     frequency = Counter(term for wording in read.values() for term in wording.vector)
     # The 10 keeps a small batch from marking down the very words that its observations share.
@@ -115,6 +116,11 @@ def one_word_apart(title: str, other: str) -> bool:
 
 def without_figures(title: str) -> str:
     return _FIGURE.sub("", title)
+
+
+def _prose(detail: str) -> str:
+    """A suggested fix repeats the code at its place, as any other comment on that place may."""
+    return _FENCED_CODE.sub(" ", detail[: 10 * MAX_CHARACTERS])[:MAX_CHARACTERS]
 
 
 def _read(title: str, detail: str) -> Wording:

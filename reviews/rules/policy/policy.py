@@ -6,6 +6,7 @@ from typing import Literal, Self
 from pydantic import Field, PositiveInt, model_validator
 
 from reviews.rules.globs import Globs
+from reviews.rules.policy.agents import Agent
 from reviews.rules.policy.reviewer import Command, Reviewer, Seconds
 from reviews.rules.values import Setting
 from reviews.rules.vocabulary import Risk, Role, Route, Severity, Surface
@@ -53,11 +54,16 @@ class Routing(Setting):
     in_scope: RouteTable = Field(default_factory=RouteTable)
     out_of_scope: OutOfScopeTable = Field(default_factory=OutOfScopeTable)
     remediation: RemediationTable = Field(default_factory=RemediationTable)
+    least_agreement: PositiveInt = Field(1, description="A model's finding that fewer reviewers raise is folded away.")
 
 
 class Joining(Setting):
     exact_duplicates: bool = Field(False, description="The same file, line and category are always one finding.")
     lead: Literal["representative", "confidence"] = "representative"
+
+
+class Verification(Setting):
+    enabled: bool = Field(False, description="A model that fills the lenses is the verifier too.")
 
 
 class Scoring(Setting):
@@ -144,6 +150,7 @@ class Policy(Setting):
     lenses: list[str] = []
     reviewers: list[Reviewer] = []
     model: str | None = Field(None, description="Fills every lens and assessing role that no listed reviewer has.")
+    agent: Agent | None = Field(None, description="A coding agent that fills them in a model's place.")
     check: Command | None = Field(None, description="The project's check command.")
     checks: list[PathCheck] = Field([], description="Each takes the place of `check` for the paths that it names.")
     check_timeout: Seconds = 900
@@ -157,6 +164,7 @@ class Policy(Setting):
     later_rounds: LaterRounds = Field(default_factory=LaterRounds)
     routing: Routing = Field(default_factory=Routing)
     join: Joining = Field(default_factory=Joining)
+    verification: Verification = Field(default_factory=Verification)
     scoring: Scoring = Field(default_factory=Scoring)
     adjudication: Adjudication = Field(default_factory=Adjudication)
     tagging: Tagging = Field(default_factory=Tagging)
@@ -170,7 +178,7 @@ class Policy(Setting):
         for name, count in Counter(reviewer.name for reviewer in self.reviewers).items():
             if count > 1:
                 raise ValueError(f"two reviewers are named '{name}'")
-        for role in (Role.GATE, Role.FIXER, Role.ADJUDICATOR):
+        for role in (Role.GATE, Role.FIXER, Role.ADJUDICATOR, Role.VERIFIER):
             if sum(not reviewer.trial for reviewer in self.with_role(role)) > 1:
                 raise ValueError(f"only one reviewer can be the {role}")
         return self

@@ -1,6 +1,6 @@
 """Putting a reviewer in every place that a policy has."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import get_args
 
 from pydantic import ValidationError
@@ -21,9 +21,13 @@ def staff(
 ) -> Policy:
     """The copy that a round on these paths runs under. Listed reviewers replace the lenses, unless it names a model."""
     reviewers = list(policy.reviewers)
-    model = policy.model or default_model
+    model = (
+        {"agent": policy.agent} if policy.agent else {"model": name} if (name := policy.model or default_model) else {}
+    )
     has_own_panel = any(not reviewer.trial for reviewer in policy.with_role(Role.REVIEWER))
-    if policy.model or not has_own_panel:
+    fills_lenses = bool(policy.model or policy.agent or not has_own_panel)
+    verifies = policy.verification.enabled and fills_lenses
+    if fills_lenses:
         lenses = _unfilled_lenses(policy)
         if model:
             regression = policy.later_rounds.regression_lens
@@ -38,7 +42,7 @@ def staff(
                 reviewers.append(
                     Reviewer.model_validate({"name": free_name(lens, reviewers), "lens": lens, "builtin": lens})
                 )
-    for role in policy.assessing_roles:
+    for role in [*([Role.VERIFIER] if verifies else []), *policy.assessing_roles]:
         if model and all(reviewer.trial for reviewer in policy.with_role(role)):
             reviewers.append(_model_reviewer(model, free_name(role, reviewers), role=role))
     for reviewer in given:
@@ -104,11 +108,13 @@ def _refuse_without_analyser(policy: Policy, lenses: list[str]) -> None:
 
 def _unstaffed(cause: str) -> Refusal:
     remedy = "Name a `model` in config.toml, or list [[reviewers]] in a policy that extends this one."
-    return Refusal("unstaffed", f"{cause} {remedy}", usage="Or add --model openai:NAME or --model anthropic:NAME.")
+    return Refusal(
+        "unstaffed", f"{cause} {remedy}", usage="Or add --model openai:NAME, --model anthropic:NAME or --agent claude."
+    )
 
 
-def _model_reviewer(model: str, name: str, *, lens: str = "", role: Role = Role.REVIEWER) -> Reviewer:
+def _model_reviewer(model: Mapping[str, str], name: str, *, lens: str = "", role: Role = Role.REVIEWER) -> Reviewer:
     try:
-        return Reviewer(name=name, lens=lens, role=role, model=model)
+        return Reviewer.model_validate({"name": name, "lens": lens, "role": role, **model})
     except ValidationError:
-        raise Refusal("bad_model", f"'{model}' is not a model. Write openai:NAME or anthropic:NAME.") from None
+        raise Refusal("bad_model", f"'{model['model']}' is not a model. Write openai:NAME or anthropic:NAME.") from None

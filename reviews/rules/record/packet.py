@@ -1,6 +1,6 @@
 """What every reviewer of a round is given."""
 
-from typing import Any
+from typing import Any, Literal
 
 from pydantic import Field
 
@@ -86,6 +86,9 @@ class FindingBrief(Value):
     end_line: int | None = None
     severity: Severity = Severity.MINOR
     category: str = ""
+    defect: str = ""
+    quote: str = ""
+    misquoted: bool = Field(False, description="None of the code that its reviewers quote is in the revision.")
     finding_class: FindingClass | None = Field(None, alias="class")
     in_scope: bool = True
     criterion: int | None = None
@@ -103,6 +106,16 @@ class Bound(Value):
     since: str
     diff: str = ""
     files: list[ChangedFile] = []
+
+
+class Excerpt(Value):
+    """Code at the head that the change does not touch, but depends on or affects."""
+
+    relation: Literal["calls", "defines"]
+    name: str
+    path: str
+    line: int = Field(description="Of the call, or of the definition's name.")
+    text: str = Field(description="Numbered lines.")
 
 
 class CheckResult(Value):
@@ -137,6 +150,8 @@ class Packet(Value):
     settled_findings: list[FindingBrief] = Field([], description="Earlier findings that a person settled.")
     references: dict[str, str] = Field({}, description="Where the dossier and the resolutions are.")
     dossier: dict[str, Any] | None = Field(None, description="The seat's verdicts and findings, for it to fetch.")
+    related: list[Excerpt] = Field([], description="Callers of what changed, and definitions of what it calls.")
+    related_left_out: int = Field(0, description="Those that were found, and had no room.")
 
     # The rest is filled for one assignment of a later stage.
     findings: list[FindingBrief] = Field([], description="Findings to assess, fix or confirm.")

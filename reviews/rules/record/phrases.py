@@ -2,10 +2,10 @@
 
 from reviews.rules import labels
 from reviews.rules.record.packet import FindingBrief
-from reviews.rules.record.record import AssignmentRecord, FindingRecord, RoundRecord, Telemetry
+from reviews.rules.record.record import AssignmentRecord, FindingRecord, RoundRecord, Source, Telemetry
 from reviews.rules.record.report import Evidence, Observation, Report
 from reviews.rules.text import counted, listed
-from reviews.rules.vocabulary import ActorKind, CiState, Stage, Vote
+from reviews.rules.vocabulary import ActorKind, CiState, RulingKind, Stage, Vote
 
 
 def seat_line(record: RoundRecord) -> str:
@@ -58,7 +58,24 @@ def amendment(finding: FindingRecord) -> str:
 
 def goes_without_saying(finding: FindingRecord) -> bool:
     """Whether the reason for its proposal only repeats its scope or its ruling."""
-    return finding.proposal_reason.endswith((" scope.", "ruled it valid.", "ruled it unfounded."))
+    return finding.proposal_reason.endswith((" scope.", "ruled it valid.", "ruled it unfounded.", "refuted it."))
+
+
+def verification(finding: FindingRecord) -> str:
+    """What came of the verifier's attempt, to stand before its evidence."""
+    said = {
+        RulingKind.VALID: "confirmed it",
+        RulingKind.UNFOUNDED: "refuted it",
+        RulingKind.UNCERTAIN: "could not tell",
+    }
+    return f"The verifier {said[finding.verification.ruling]}" if finding.verification else ""
+
+
+def other_words(finding: FindingRecord) -> list[Source]:
+    """The members that do not just repeat the finding, so that the join hides nothing that they said."""
+    distinct = {(source.title, source.detail, source.fix): source for source in reversed(finding.sources)}
+    distinct.pop((finding.title, finding.detail, finding.fix), None)
+    return list(reversed(distinct.values()))
 
 
 def scope(finding: FindingRecord) -> str:
@@ -97,12 +114,10 @@ def what_it_did(assignment: AssignmentRecord, observations: int | None = None) -
         return "passed" if report.vote is Vote.MERGE else report.summary
     if assignment.stage in (Stage.FIX, Stage.POLISH):
         return f"committed up to {assignment.new_head[:10]}" if assignment.new_head else "made no commit"
-    if assignment.stage in (Stage.SCORE, Stage.ADJUDICATE):
-        return (
-            counted(len(report.scores), "score")
-            if assignment.stage is Stage.SCORE
-            else counted(len(report.rulings), "ruling")
-        )
+    if assignment.stage is Stage.SCORE:
+        return counted(len(report.scores), "score")
+    if assignment.stage in (Stage.VERIFY, Stage.ADJUDICATE):
+        return counted(len(report.rulings), "ruling")
     raised = (len(report.findings) if observations is None else observations) - assignment.out_of_scope
     read = None if assignment.read is None or assignment.stage is Stage.SCAN else len(assignment.read)
     parts = [
@@ -112,6 +127,7 @@ def what_it_did(assignment: AssignmentRecord, observations: int | None = None) -
         f"{len(report.skipped):,} skipped" if report.skipped else "",
         "" if read is None else f"read {counted(read, 'file')}" if read else "read none of the changed files",
         assignment.usage.model or "",
+        {"unused": "used no tool", "unavailable": "could not use tools"}.get(report.tools or "", ""),
         "reused" if assignment.reused else "",
         "void: sent back for retagging" if assignment.void else "",
         "on trial" if assignment.trial else "",

@@ -23,6 +23,7 @@ from reviews.rules.vocabulary import (
     Role,
     RoundState,
     Route,
+    RulingKind,
     Severity,
     Stage,
     Surface,
@@ -128,6 +129,7 @@ class FindingRecord(FindingBrief):
     sources: list[Source] = []
     score: Score | None = None
     ruling: Ruling | None = None
+    verification: Ruling | None = Field(None, description="What came of the verifier's attempt to refute it.")
     proposed: Route | None = None
     proposal_reason: str = ""
     urgent: bool = False
@@ -148,6 +150,10 @@ class FindingRecord(FindingBrief):
     def decision_stands(self) -> bool:
         """Whether a person or a person's script gave its disposition."""
         return self.decided_by_person or self.decided_by_kind is ActorKind.SCRIPT
+
+    @property
+    def refuted(self) -> bool:
+        return self.verification is not None and self.verification.ruling is RulingKind.UNFOUNDED
 
     @property
     def settled(self) -> bool:

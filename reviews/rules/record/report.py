@@ -1,5 +1,7 @@
 """A report, once it has been read from whichever format it came in."""
 
+from typing import Literal
+
 from pydantic import Field
 
 from reviews.rules.values import Value
@@ -44,6 +46,9 @@ class Observation(Value):
     finding: str = Field("", description="The id of an earlier finding that this raises again.")
     criterion: int | None = Field(None, description="The number of the unmet acceptance criterion it stands for.")
 
+    quote: str = Field("", description="The code that it is about, copied exactly. It fixes the line.")
+    misquoted: bool = Field(False, description="The code that it quotes is not in the revision.")
+    defect: str = Field("", description="Its kind, finer than a category: null-dereference, say, or a CWE.")
     flow: list[Spot] = Field([], description="The other places that it runs through, such as a taint's source.")
     package: str = Field("", description="The dependency that it is about.")
     severity_unknown: bool = Field(False, description="A foreign report did not say how severe it is.")
@@ -140,3 +145,6 @@ class Report(Value):
     scope_overflow: list[str] = Field([], description="Changed files that no criterion accounts for.")
     usage: Usage | None = Field(None, description="What its author says that it used.")
     escalate: bool = Field(False, description="The gate asks for a person.")
+    tools: Literal["used", "unused", "unavailable"] | None = Field(
+        None, description="What a model made of the tools that it was offered."
+    )

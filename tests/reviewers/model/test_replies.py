@@ -18,7 +18,7 @@ PRICES = {"input_price": 2, "output_price": 10}
 
 def test_a_report_comes_back_with_what_it_used(server, review):
     server.script(Says(FOUND, model="claude-big-2026", cached=400))
-    reply = review(settings=PRICES | {"cache_read_price": 0.5})
+    reply = review(settings=PRICES | {"cache_read_price": 0.5}, votes=True)
     assert (reply.state, reply.raw, reply.read) == ("reported", json.dumps(FOUND), None)
     assert reply.report.findings[0].title == "Charged twice"
     usage = reply.usage
@@ -186,7 +186,7 @@ def test_reviewers_take_turns_at_a_server_with_one_shared_context(server, review
 
 def test_a_server_that_rejects_the_schema_is_asked_without_it(server, review):
     server.script(lambda request: Error(400, "json_schema is not supported") if request.schema else Says(FOUND))
-    assert len(review().report.findings) == 1
+    assert len(review(votes=True).report.findings) == 1
     assert len(server.requests) == 2
 
 
@@ -198,7 +198,7 @@ def test_the_output_limit_is_sent_under_the_name_that_the_server_takes(server, r
 
 
 def test_the_operator_adds_fields_but_cannot_replace_the_brief(server, review):
-    review(settings={"request": {"temperature": 0, "messages": [], "output_config": {"effort": "low"}}})
+    review(settings={"request": {"temperature": 0, "messages": [], "output_config": {"effort": "low"}}}, votes=True)
     (request,) = server.requests
     assert (request.body["temperature"], request.body["output_config"]["effort"]) == (0, "low")
     assert request.schema and "charge(card)" in request.prompt

@@ -35,7 +35,7 @@ def test_a_large_change_is_read_whole_in_parts(server, review, change):
     assert all("one part of the change" in request.prompt for request in server.requests)
     assert [(found.index, found.path) for found in reply.report.findings] == list(enumerate(FILES))
     assert (reply.read, reply.usage.input_tokens) == (None, 1000 * len(server.requests))
-    assert read_report(reply.raw, Limits()) == reply.report
+    assert read_report(reply.raw, Limits()) == reply.report.model_copy(update={"tools": None})
 
 
 @pytest.mark.parametrize("told", [True, False])

@@ -23,9 +23,7 @@ def packet(change):
     ("reviewer", "offered"),
     [
         *[({"role": role}, True) for role in ("adjudicator", "gate")],
-        *[({"lens": lens}, True) for lens in ("solo", "history", "regression")],
-        ({"lens": "grader"}, False),
-        ({"lens": "bugs", "tools": True}, True),
+        *[({"lens": lens}, True) for lens in ("solo", "history", "security", "")],
         ({"role": "gate", "tools": False}, False),
         ({"role": "scorer", "tools": True}, False),
     ],

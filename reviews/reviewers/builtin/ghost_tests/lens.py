@@ -11,7 +11,7 @@ from reviews.reviewers.builtin.python import test_cases as python
 from reviews.reviewers.builtin.source import Source, parsed_language
 from reviews.reviewers.builtin.syntax import first_line
 from reviews.rules.changes.files import FileKind
-from reviews.rules.changes.languages import PYTHON
+from reviews.rules.changes.languages import PYTHON, SCRIPTS
 from reviews.rules.record.report import Observation
 from reviews.rules.text import listed
 from reviews.rules.vocabulary import Severity
@@ -27,7 +27,7 @@ def analyse(change: Change) -> Analysis:
     unparsed = []
     for source in change.sources:
         change.keep_going()
-        if not source.is_test or not source.language:
+        if not source.is_test or source.language not in (PYTHON, *SCRIPTS):
             continue
         if source.tree.has_error:
             unparsed.append(source.path)

@@ -72,7 +72,7 @@ def objections(policy: Policy, record: RoundRecord) -> Iterator[Ground]:
 def _is_settled(finding: FindingRecord) -> bool:
     amended = finding.decision_stands and finding.disposition is not finding.proposed
     unfounded = finding.ruling and finding.ruling.ruling is RulingKind.UNFOUNDED
-    by_somebody = finding.settled or finding.decided_by_person or amended or unfounded
+    by_somebody = finding.settled or finding.decided_by_person or amended or unfounded or finding.refuted
     return bool(by_somebody) and finding.route is not Route.FEATURE
 
 

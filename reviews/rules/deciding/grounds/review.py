@@ -52,6 +52,8 @@ def reports(policy: Policy, record: RoundRecord) -> Iterator[Ground]:
             yield Ground(
                 Force.ESCALATE, "untagged", f"{a.reviewer} left {counted(len(missing), 'finding')} without {what}."
             )
+    if blind := [a.reviewer for a, report in record.reports(*Stage) if report.tools == "unavailable"]:
+        yield Ground(Force.WARN, "without_tools", f"{listed(blind)} could not use tools, and saw only the packet.")
     if lacks_other_family(record):
         family = record.opening.profile.author_family
         yield Ground(

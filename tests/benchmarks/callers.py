@@ -1,0 +1,79 @@
+"""How many of the callers of what a commit changes reach a model's brief.
+
+    pip install jedi
+    python -m tests.benchmarks.callers CLONE...
+
+The truth is jedi's, which resolves names by their types where the ledger goes by the name: each call in the repository of
+a function or method that has a changed line. A call on an added line is left out, since the diff shows it.
+"""
+
+import ast
+import io
+import statistics
+import tarfile
+import tempfile
+import time
+from pathlib import Path
+
+from reviews.reviewers.briefing.related import with_related
+from reviews.reviewers.job import Job
+from reviews.rules.policy.reviewer import Reviewer
+from tests.benchmarks.builtin.commits import packets, parse_arguments
+
+
+def changed_names(tree, file):
+    """The line and column of each changed function's name. For a constructor it is its class's."""
+    for owner in [tree, *(node for node in ast.walk(tree) if isinstance(node, ast.ClassDef))]:
+        for node in (node for node in owner.body if isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef)):
+            if any(first <= node.end_lineno and node.lineno <= last for first, last in file.ranges):
+                named = owner if node.name == "__init__" and owner is not tree else node
+                keyword = {ast.ClassDef: "class ", ast.FunctionDef: "def ", ast.AsyncFunctionDef: "async def "}
+                yield named.lineno, named.col_offset + len(keyword[type(named)])
+
+
+def true_callers(git, packet, folder):
+    import jedi
+
+    tarfile.open(fileobj=io.BytesIO(git.run("archive", packet.head))).extractall(folder, filter="data")
+    project = jedi.Project(folder, added_sys_path=[folder / "src"])
+    added = {(file.path, n) for file in packet.files for first, last in file.ranges for n in range(first, last + 1)}
+    for file in packet.files:
+        if file.status == "deleted" or not file.path.endswith(".py") or not (folder / file.path).exists():
+            continue
+        script = jedi.Script(path=folder / file.path, project=project)
+        for line, column in set(changed_names(ast.parse((folder / file.path).read_bytes()), file)):
+            calls = {
+                (str(one.module_path.relative_to(folder)), one.line)
+                for one in script.get_references(line, column, include_builtins=False)
+                if one.module_path and one.module_path.is_relative_to(folder) and not one.is_definition()
+                if one.get_line_code()[one.column + len(one.name) :].startswith("(")
+            }
+            if calls - added:
+                yield calls - added
+
+
+def main():
+    shares, found, callers, seconds = [], 0, 0, []
+    for git, packet in packets(parse_arguments(__doc__)):
+        started = time.monotonic()
+        related = with_related(Job(Reviewer(name="bot", remote="bot"), packet, git, started + 600)).packet.related
+        seconds.append(time.monotonic() - started)
+        shown = {(one.path, int(line.split()[0])) for one in related for line in one.text.splitlines()}
+        with tempfile.TemporaryDirectory() as folder:
+            try:
+                truth = list(true_callers(git, packet, Path(folder)))
+            except SyntaxError:
+                continue
+        for calls in truth:
+            shares.append(len(calls & shown) / len(calls))
+            found, callers = found + len(calls & shown), callers + len(calls)
+            if calls - shown:
+                print(f"{git.path} {packet.head[:10]}: {len(calls - shown)} of {len(calls)}, as {min(calls - shown)}")
+    print(f"{found} of {callers} calls ({found / callers:.1%}); {statistics.mean(shares):.1%} for the mean function")
+    print(
+        f"{len(shares)} functions in {len(seconds)} commits; {statistics.median(seconds):.2f} s, at most {max(seconds):.1f}"
+    )
+
+
+if __name__ == "__main__":
+    main()
