@@ -68,7 +68,7 @@ def main():
     times = f"{we.seconds:.2f} s against {they.seconds:.2f} s; of CPU, {we.cpu:.2f} s against {they.cpu:.2f} s"
     state("review beside PR-Agent: time", we.seconds / they.seconds, 1 / 3, times)
     sizes = f"{we.mebibytes:.0f} MiB against {they.mebibytes:.0f} MiB"
-    state("review beside PR-Agent: memory", we.mebibytes / they.mebibytes, 1 / 2, sizes)
+    state("review beside PR-Agent: memory", we.mebibytes / they.mebibytes, 1 / 3, sizes)
 
 
 if __name__ == "__main__":

@@ -3,8 +3,8 @@
     pip install jedi
     python -m tests.benchmarks.callers CLONE...
 
-The truth is jedi's, which resolves names by their types where the ledger goes by the name: each call in the repository of
-a function or method that has a changed line. A call on an added line is left out, since the diff shows it.
+The truth is jedi's, which resolves names by their types where the ledger goes by the name: each call, in the
+repository, of a function or method that has a changed line. A call on an added line is left out: the diff shows it.
 """
 
 import ast
@@ -34,7 +34,8 @@ def changed_names(tree, file):
 def true_callers(git, packet, folder):
     import jedi
 
-    tarfile.open(fileobj=io.BytesIO(git.run("archive", packet.head))).extractall(folder, filter="data")
+    with tarfile.open(fileobj=io.BytesIO(git.run("archive", packet.head))) as archive:
+        archive.extractall(folder, filter="data")
     project = jedi.Project(folder, added_sys_path=[folder / "src"])
     added = {(file.path, n) for file in packet.files for first, last in file.ranges for n in range(first, last + 1)}
     for file in packet.files:
@@ -70,9 +71,8 @@ def main():
             if calls - shown:
                 print(f"{git.path} {packet.head[:10]}: {len(calls - shown)} of {len(calls)}, as {min(calls - shown)}")
     print(f"{found} of {callers} calls ({found / callers:.1%}); {statistics.mean(shares):.1%} for the mean function")
-    print(
-        f"{len(shares)} functions in {len(seconds)} commits; {statistics.median(seconds):.2f} s, at most {max(seconds):.1f}"
-    )
+    taken = f"{statistics.median(seconds):.2f} s, at most {max(seconds):.1f}"
+    print(f"{len(shares)} functions in {len(seconds)} commits; {taken}")
 
 
 if __name__ == "__main__":

@@ -28,6 +28,7 @@ def test_from_start_through_triage_resolution_and_audit_to_export(server, repo, 
     # Nothing reloads the page here but its own polling.
     click("Triage the batch")
     expect(page.locator(".pane .marked")).to_contain_text("raise UnknownOrder")
+    page.wait_for_load_state()
     page.keyboard.press("j")
     expect(page.locator(".pane .marked")).to_contain_text("the sum comes back")
     page.keyboard.press("Shift+E")

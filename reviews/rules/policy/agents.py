@@ -1,6 +1,5 @@
 """How each coding agent is run as a reviewer: on its user's own account, read-only, and with no tool but reading."""
 
-import json
 import shlex
 from typing import Literal, NamedTuple
 
@@ -34,7 +33,7 @@ RECIPES: dict[str, Recipe] = {
     ),
     "gemini": _recipe(
         "gemini --output-format json --approval-mode default --skip-trust --extensions none"
-        " --allowed-mcp-server-names none",
+        " --allowed-mcp-server-names none --policy .gemini/only-reading.toml",
         "gemini",
         "GEMINI_API_KEY GEMINI_MODEL GOOGLE_GEMINI_BASE_URL GOOGLE_CLOUD_PROJECT",
     ),
@@ -42,12 +41,17 @@ RECIPES: dict[str, Recipe] = {
 # Settings that an agent takes only from a file. They go into its working folder.
 FILES = {
     "gemini": {
-        ".gemini/settings.json": json.dumps(
-            {
-                "tools": {"core": ["read_file", "list_directory", "grep_search", "glob"]},
-                "hooksConfig": {"enabled": False},
-            }
-        )
+        ".gemini/only-reading.toml": """
+            [[rule]]
+            toolName = "*"
+            decision = "deny"
+            priority = 998
+
+            [[rule]]
+            toolName = ["read_file", "list_directory", "grep_search", "glob"]
+            decision = "allow"
+            priority = 999
+        """
     }
 }
 # What any of them would load from its working folder, at any depth and in any letter case.

@@ -103,4 +103,5 @@ def test_an_agent_reads_and_cannot_write_and_loads_nothing_of_the_change(server,
 def test_an_agent_that_is_refused_has_not_reviewed(server, review, agent):
     server.script(Error(400, "This account may not use the model."))
     record = review(agent, status=3)
-    assert (record["integrity"], "may not use the model" in record["summary"]) == ("not_run", True)
+    assert record["integrity"] == "not_run"
+    assert "may not use the model" in record["assignments"][0]["cause"]
