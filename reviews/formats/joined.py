@@ -7,7 +7,7 @@ from typing import Any
 
 from reviews.rules.matching.join import Claim, Group, Member, argues_against
 from reviews.rules.record.phrases import place
-from reviews.rules.record.report import Report
+from reviews.rules.record.report import Observation, Report, Skipped
 from reviews.rules.text import counted, inert, shorten
 from reviews.rules.vocabulary import Severity
 
@@ -41,9 +41,13 @@ def as_json(batch: Batch) -> dict[str, Any]:
         "skipped": [
             {"reviewer": report.reviewer, "file": file, **skipped.model_dump(exclude={"in_source"})}
             for file, report in batch.reports
-            for skipped in report.skipped
+            for skipped in (*report.skipped, *map(_dissent, report.dissents))
         ],
     }
+
+
+def _dissent(said: Observation) -> Skipped:
+    return Skipped(index=said.index, title=said.title, reason="it argues against a concern, and raises none")
 
 
 def _finding(name: str, group: Group, batch: Batch) -> dict[str, Any]:

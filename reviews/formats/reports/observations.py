@@ -18,13 +18,16 @@ _CATEGORY = ("category", "type", "kind", "categories", "tags")
 _GRADES = ("priority", "impact", "risk", "criticality", "importance", "issue_severity")
 _LINES = re.compile(r"L?(\d{1,9})(?:\s*[-–:,\n]\s*L?(\d{1,9}))?", re.ASCII)
 _PLACE = re.compile(r"(.+?)(?::|#L)(\d{1,9})(?::\d+)?(?:[-–]L?(\d{1,9}))?", re.ASCII)
+# The remark's first clause says so. Further on, it is mostly a question: "..., so check that this is intentional".
 _DEFENDS = re.compile(
-    r"(?:\b(?:is|are|looks|seems|it's) |^)(?:intentional|deliberate|by design|on purpose"
+    r"(?:(?:[\w`'.()]+ ){1,8}(?:is|are|looks|seems) |it's )?(?:intentional|deliberate|by design|on purpose"
     r"|a false positive|not an? (?:bug|issue|problem))\b",
     re.I,
 )
 _HEDGES = re.compile(
-    r"\b(?:but|however|yet|if|whether|unless|(?:al)?though|should|must|needs?|assum\w+|claims?|says)\b|\?", re.I
+    r"\b(?:but|however|yet|if|whether|unless|(?:al)?though|should|must|needs?|assum\w+|claims?|says"
+    r"|verify|confirm|check|(?:en)?sure|clarify|consider|please|may|might|could)\b|\?",
+    re.I,
 )
 
 
@@ -127,7 +130,7 @@ def _dissents(entry: Entry, title: str, severity: Severity | None) -> bool:
     """A dissent raises nothing. So a blocker never is one, and mere wording makes one only of a small, plain remark."""
     if entry.flag("dissent") or entry.word("stance", "type", "category") in ("dissent", "disagree"):
         return severity is not Severity.BLOCKER
-    if (severity and severity.serious) or entry.flag("dissent") is False or not _DEFENDS.search(title, 0, 300):
+    if (severity and severity.serious) or entry.flag("dissent") is False or not _DEFENDS.match(title, 0, 300):
         return False
     return not _HEDGES.search(f"{title} {entry.text(*_DETAIL)}")
 

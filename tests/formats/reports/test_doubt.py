@@ -118,6 +118,8 @@ def test_every_spelling_of_security():
         ({"title": "The missing timeout is by design", "severity": "nit"}, True),
         ({"title": "This is intentional, but it leaks the token"}, False),
         ({"title": "Unclear whether this is intentional"}, False),
+        ({"title": "The fallback is gone. Verify this is intentional."}, False),
+        ({"title": "Confirm that the lower limit is deliberate"}, False),
         ({"title": "This is not intentional"}, False),
         ({"title": "The backdoor is intentional", "severity": "major"}, False),
         ({"title": "It leaks", "severity": "blocker", "dissent": True}, False),
