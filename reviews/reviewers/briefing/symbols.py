@@ -6,14 +6,17 @@ from typing import NamedTuple
 
 from tree_sitter import Node
 
-from reviews.reviewers.builtin.syntax import ancestors, field, first_line, last_line, text
+from reviews.reviewers.builtin.syntax import (
+    ANONYMOUS_FUNCTIONS,
+    FUNCTIONS,
+    ancestors,
+    field,
+    first_line,
+    last_line,
+    text,
+)
 
-_FUNCTIONS = {
-    *("function_definition", "function_declaration", "generator_function_declaration"),
-    *("method_definition", "method_declaration", "constructor_declaration"),
-}
 _TYPES = {"class_definition", "class_declaration", "record_declaration", "interface_declaration", "type_spec"}
-_ANONYMOUS = {"arrow_function", "function_expression", "generator_function"}
 # What gives an anonymous function its name, by the field that holds the name.
 _NAMERS = {
     "variable_declarator": "name",
@@ -81,12 +84,12 @@ def _aliases(source: bytes, names: set[bytes]) -> dict[bytes, bytes]:
 
 
 def _is_function(node: Node) -> bool:
-    return node.type in _FUNCTIONS or (node.type in _NAMERS and _holds_function(node))
+    return node.type in FUNCTIONS or (node.type in _NAMERS and _holds_function(node))
 
 
 def _holds_function(node: Node) -> bool:
     value = field(node, "value") or field(node, "right")
-    return value is not None and value.type in _ANONYMOUS
+    return value is not None and value.type in ANONYMOUS_FUNCTIONS
 
 
 def _whole_name(node: Node) -> Node:

@@ -1,6 +1,6 @@
 """The four analysers that need no key. They read git objects, and never run the change's code."""
 
-from importlib import import_module
+from pkgutil import resolve_name
 
 from reviews.errors import Refusal, TooLarge
 from reviews.reviewers.builtin.change import Analysis, Change
@@ -11,11 +11,11 @@ from reviews.rules.text import counted, listed, shorten
 from reviews.rules.vocabulary import AssignmentState
 from reviews.secrets.masking import mask, secrets_in
 
-_MODULES = {
-    "security": "python.security",
-    "correctness": "python.correctness",
-    "clean_code": "python.clean_code",
-    "ghost_tests": "ghost_tests.lens",
+_ANALYSERS = {
+    "security": ("python.security:analyse", "languages:security"),
+    "correctness": ("python.correctness:analyse", "languages:correctness"),
+    "clean_code": ("python.clean_code:analyse",),
+    "ghost_tests": ("ghost_tests.lens:analyse",),
 }
 _NATIVE_FIELDS = {"reviewer", "revision", "summary", "findings"}
 
@@ -24,8 +24,10 @@ def run_builtin(job: Job) -> Reply:
     try:
         change = Change(job)
         change.keep_going()
+        analysis = Analysis([], set())
         # Imported on use: a process that only opens rounds needs none of them.
-        analysis: Analysis = import_module(f"{__name__}.{_MODULES[str(job.reviewer.builtin)]}").analyse(change)
+        for name in _ANALYSERS[str(job.reviewer.builtin)]:
+            analysis |= resolve_name(f"{__name__}.{name}")(change)
         report = _report(change, analysis)
     except Interrupted as interruption:
         return Reply(interruption.state, cause=str(interruption), read=[])

@@ -10,7 +10,7 @@ from reviews.reviewers.builtin.source import Source, parsed_language
 from reviews.reviewers.job import Job
 from reviews.rules.changes.diff import FileDiff
 from reviews.rules.changes.files import ChangedFile, FileKind, describe
-from reviews.rules.changes.languages import PYTHON
+from reviews.rules.changes.languages import PYTHON, language_of
 from reviews.rules.record.report import Observation
 from reviews.rules.text import decode
 from reviews.sources.git import Git, GitError, git_environment
@@ -28,6 +28,9 @@ class Analysis:
     observations: list[Observation]
     read: set[str]
     remarks: list[str] = field(default_factory=list)
+
+    def __or__(self, other: "Analysis") -> "Analysis":
+        return Analysis(self.observations + other.observations, self.read | other.read, self.remarks + other.remarks)
 
 
 class Change:
@@ -54,7 +57,7 @@ class Change:
 
     @cached_property
     def sources(self) -> list[Source]:
-        """The files in a language that has a parser, unless they are too large."""
+        """The files that are text, unless they are too large."""
         if not self.job.git:
             return []
         self.git.run("rev-parse", f"{self.base}^{{tree}}", f"{self.head}^{{tree}}")  # or all would look deleted
@@ -74,7 +77,7 @@ class Change:
         if file.status != "renamed":
             return False
         leaves_tests = self._unchanged(file.old_path).kind is FileKind.TEST and file.kind is FileKind.SOURCE
-        return leaves_tests or (bool(parsed_language(file.path)) and not parsed_language(file.old_path))
+        return leaves_tests or (bool(language_of(file.path)) and not language_of(file.old_path))
 
     @cached_property
     def python(self) -> list[Source]:
@@ -96,7 +99,7 @@ class Change:
 
     @cached_property
     def not_readable(self) -> list[str]:
-        return [file.path for file in self._not_loaded if parsed_language(file.path) and file.path in self.paths]
+        return [file.path for file in self._not_loaded if language_of(file.path) and file.path in self.paths]
 
     @cached_property
     def gone(self) -> list[ChangedFile]:
@@ -108,10 +111,14 @@ class Change:
             if file.status == "deleted" or (file.path not in changed and file.path not in self.paths)
         ]
 
-    def gone_python(self) -> set[str]:
+    @cached_property
+    def gone_code(self) -> list[ChangedFile]:
         """Also those that a rename turned into something that is not code."""
         retired = [file for file in self.files if file.moves_code and file.kind not in (FileKind.SOURCE, FileKind.TEST)]
-        return {file.path for file in (*self.gone, *retired) if parsed_language(file.old_path) == PYTHON}
+        return [*self.gone, *retired]
+
+    def gone_python(self) -> set[str]:
+        return {file.path for file in self.gone_code if parsed_language(file.old_path) == PYTHON}
 
     def read(self, revision: str, paths: Iterable[str]) -> dict[str, Source]:
         """Other files of the repository."""

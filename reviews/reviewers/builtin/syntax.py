@@ -10,8 +10,23 @@ from tree_sitter import Node, Parser
 from reviews.rules.changes.languages import Language
 
 _WRAPPERS = {"parenthesized_expression", "await", "await_expression", "as_expression", "non_null_expression"}
-_STEPS = {"attribute": "object", "member_expression": "object", "subscript": "value", "subscript_expression": "object"}
-CALLS = {"call", "call_expression"}
+_STEPS = {
+    **dict.fromkeys(("attribute", "member_expression", "subscript_expression", "field_access"), "object"),
+    **dict.fromkeys(("selector_expression", "index_expression"), "operand"),
+    "subscript": "value",
+    "array_access": "array",
+}
+_COMMENTS = {"comment", "line_comment", "block_comment"}
+CALLS = {"call", "call_expression", "method_invocation"}
+CREATIONS = {"new_expression", "object_creation_expression"}
+MEMBERS = {"member_expression", "selector_expression", "field_access"}
+FUNCTIONS = {
+    *("function_definition", "function_declaration", "generator_function_declaration"),
+    *("method_definition", "method_declaration", "constructor_declaration"),
+}
+ANONYMOUS_FUNCTIONS = {"arrow_function", "function_expression", "generator_function"}
+ANY_FUNCTION = {*FUNCTIONS, *ANONYMOUS_FUNCTIONS, "func_literal", "lambda_expression"}
+STRINGS = {"string", "template_string", "string_literal", "interpreted_string_literal", "raw_string_literal"}
 
 
 @cache
@@ -37,7 +52,7 @@ def field(node: Node | None, name: str) -> Node | None:
 
 
 def parts(node: Node | None) -> list[Node]:
-    return [child for child in node.named_children if child.type != "comment"] if node else []
+    return [child for child in node.named_children if child.type not in _COMMENTS] if node else []
 
 
 def first_line(node: Node) -> int:
@@ -88,15 +103,47 @@ def chain(node: Node | None) -> list[str]:
     names = []
     while node:
         node = unwrap(node)
-        if node.type in CALLS:
+        if node.type == "method_invocation":
+            names += [text(field(node, "name"))] if field(node, "object") else []
+            node = field(node, "object") or field(node, "name")
+        elif node.type in CALLS:
             node = field(node, "function")
         elif node.type in _STEPS:
-            if name := field(node, "attribute") or field(node, "property"):
+            if name := field(node, "attribute") or field(node, "property") or field(node, "field"):
                 names.append(text(name))
             node = field(node, _STEPS[node.type])
         else:
             break
     return [text(node) if node and node.type in ("identifier", "this") else "", *reversed(names)]
+
+
+def callee(call: Node) -> str:
+    """As `a.b.c`, or `new C`."""
+    if call.type in CREATIONS:
+        return "new " + compact(field(call, "constructor") or field(call, "type")).partition("<")[0].rpartition(".")[2]
+    return ".".join(chain(call))
+
+
+def operator(node: Node | None) -> str:
+    return text(field(node, "operator"))
+
+
+def statements(block: Node | None) -> list[Node]:
+    """Of a block, or the one statement that stands in a block's place."""
+    if block and block.type not in ("block", "statement_block", "statement_list", "constructor_body"):
+        return [block]
+    return [one for part in parts(block) for one in (parts(part) if part.type == "statement_list" else [part])]
+
+
+def next_statement(node: Node) -> Node | None:
+    following = node.next_named_sibling
+    while following and following.type in _COMMENTS:
+        following = following.next_named_sibling
+    return following
+
+
+def names_in(node: Node | None) -> set[str]:
+    return {text(name) for name in find(node, "identifier", "shorthand_property_identifier_pattern")}
 
 
 def arguments(call: Node) -> list[Node]:

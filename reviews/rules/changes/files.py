@@ -34,6 +34,11 @@ def _globs(words: str) -> list[str]:
     return words.split()
 
 
+def _names(path: str, globs: list[str]) -> bool:
+    """A glob without a slash is about the file's own name: `license/check.py` is not a licence."""
+    return matches(path.rpartition("/")[2], globs) or matches(path, [glob for glob in globs if "/" in glob])
+
+
 class FileTable(Setting):
     """Globs for each kind. A file that matches none is source."""
 
@@ -43,17 +48,20 @@ class FileTable(Setting):
         *_globs("test_* *_test.* *_tests.* *.test.* *.spec.* *_spec.*"),
         *(glob for language in LANGUAGES for glob in _globs(language.tests)),
     ]
-    lock: Globs = _globs("*.lock *.lockb *-lock.json *-lock.yaml go.sum npm-shrinkwrap.json")
+    lock: Globs = _globs("*.lock *.lockb *-lock.json *-lock.yaml go.sum go.work.sum npm-shrinkwrap.json")
     generated: Globs = _globs("*.min.js *.min.css *.map *_pb2.py *_pb2_grpc.py *.pb.go *.generated.* *.snap *.svg")
     configuration: Globs = _globs(
         "*.toml *.yaml *.yml *.json *.jsonc *.json5 *.jsonl *.ini *.cfg *.conf *.xml *.properties *.csv *.tsv *.in "
         "*.env .env* .*ignore .*rc .git* .editorconfig .flake8 .mailmap .*-version CODEOWNERS py.typed go.mod "
-        "requirements*.txt constraints*.txt **/requirements/* Pipfile Makefile Dockerfile* *.pem *.crt *.key"
+        "requirements*.txt constraints*.txt **/requirements/* go.work Pipfile Makefile *.pem *.crt *.key "
+        "*.config *.pro **/META-INF/services/* **/testdata/** *.golden"
     )
-    template: Globs = _globs("*.html *.htm *.jinja *.jinja2 *.j2 *.tmpl *.tpl *.hbs *.mustache *.css *.scss *.less")
+    template: Globs = _globs(
+        "*.html *.htm *.jinja *.jinja2 *.j2 *.tmpl *.tpl *.hbs *.ejs *.mustache *.css *.scss *.less"
+    )
     documentation: Globs = _globs(
         "*.md *.mdx *.markdown *.rst *.txt *.adoc *.tex *.bib *.po *.pot README* LICENSE* LICENCE* COPYING* NOTICE* "
-        "AUTHORS* CHANGELOG* CHANGES* HISTORY* **/changelog.d/* **/newsfragments/* **/whatsnew/fragments/* "
+        "AUTHORS* MAINTAINERS* CONTRIBUTORS* CHANGELOG* CHANGES* HISTORY* **/changelog.d/* **/newsfragments/* **/whatsnew/fragments/* "
         "**/.changelog/** **/changelog/** **/changelogs/** **/.changes/** changes/* news/* **/releasenotes/**"
     )
 
@@ -61,20 +69,17 @@ class FileTable(Setting):
         """`attributes` are those that the base's .gitattributes sets for it."""
         if file.mode in (SYMLINK_MODE, SUBMODULE_MODE):
             return FileKind.LINK
-        # Only the name counts: `license/check.py` is not a licence.
-        name = file.path.rpartition("/")[2]
         for kind in (FileKind.LOCK, FileKind.GENERATED):
             if matches(file.path, getattr(self, kind)):
                 return kind
         if "linguist-generated" in attributes:
             return FileKind.GENERATED
         # Code stays code when git takes it for binary, or one NUL byte would hide it from review.
-        if not matches(name, self.code):
+        if not _names(file.path, self.code):
             if file.binary or is_lfs_pointer(file):
                 return FileKind.BINARY
             for kind in (FileKind.CONFIGURATION, FileKind.TEMPLATE, FileKind.DOCUMENTATION):
-                globs = getattr(self, kind)
-                if matches(name, globs) or matches(file.path, [glob for glob in globs if "/" in glob]):
+                if _names(file.path, getattr(self, kind)):
                     return kind
             if "binary" in attributes or "linguist-documentation" in attributes:
                 return FileKind.BINARY if "binary" in attributes else FileKind.DOCUMENTATION

@@ -4,6 +4,8 @@ import posixpath
 import re
 from typing import NamedTuple
 
+from reviews.rules.globs import matches
+
 
 class Language(NamedTuple):
     name: str
@@ -11,10 +13,11 @@ class Language(NamedTuple):
     comment: str = "//"  # starts a comment that runs to the end of its line
     tests: str = ""  # names of test files, beyond those that all languages share
     parser: str = ""  # a tree-sitter grammar, as `module.function`
+    names: str = ""  # globs, for files that no suffix marks
 
     @property
     def globs(self) -> list[str]:
-        return [f"*{suffix}" for suffix in self.suffixes.split()]
+        return [*(f"*{suffix}" for suffix in self.suffixes.split()), *self.names.split()]
 
 
 PYTHON = Language("Python", ".py .pyi .pyw .ipynb", "#", "tests.py conftest.py", "tree_sitter_python.language")
@@ -24,13 +27,29 @@ TSX = Language("TSX", ".tsx", parser="tree_sitter_typescript.language_tsx")
 GO = Language("Go", ".go", parser="tree_sitter_go.language")
 JAVA = Language("Java", ".java", parser="tree_sitter_java.language")
 COMPONENT = Language("Vue, Svelte or Astro", ".vue .svelte .astro")
-SHELL = Language("Shell", ".sh .bash .zsh", "#")
+SHELL = Language("Shell", ".sh .bash .zsh", "#", parser="tree_sitter_bash.language")
+DOCKERFILE = Language(
+    "Dockerfile",
+    ".dockerfile",
+    "#",
+    names="Dockerfile Dockerfile[._-]* Containerfile Containerfile[._-]* !*.dockerignore !*.md",
+)
+WORKFLOW = Language(
+    "Workflow",
+    "",
+    "#",
+    names="**/.github/workflows/*.y*ml **/.gitea/workflows/*.y*ml **/.forgejo/workflows/*.y*ml action.yml action.yaml",
+)
+GITLAB_CI = Language("GitLab CI", "", "#", names="*.gitlab-ci.yml")
 SCRIPTS = (JAVASCRIPT, TYPESCRIPT, TSX, COMPONENT)
 
 LANGUAGES = (
     PYTHON,
     *SCRIPTS,
     SHELL,
+    DOCKERFILE,
+    WORKFLOW,
+    GITLAB_CI,
     Language("Batch", ".bat .cmd", "REM"),
     Language("C", ".c .h"),
     Language("C#", ".cs"),
@@ -59,7 +78,9 @@ _BY_FIRST_LINE = {PYTHON: re.compile(r"#!.*\b(python[\d.]*|uv run)\b"), SHELL: r
 
 
 def language_of(path: str, text: str = "") -> Language | None:
-    """By its suffix. A script that has none is known by its first line."""
-    if suffix := posixpath.splitext(path)[1].lower():
-        return _BY_SUFFIX.get(suffix)
+    """By its suffix or its name. A script that has no suffix is known by its first line."""
+    suffix = posixpath.splitext(path)[1].lower()
+    known = _BY_SUFFIX.get(suffix) or next((one for one in LANGUAGES if matches(path, one.names.split())), None)
+    if known or suffix:
+        return known
     return next((language for language, first_line in _BY_FIRST_LINE.items() if first_line.match(text)), None)

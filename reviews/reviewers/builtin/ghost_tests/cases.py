@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 
 from tree_sitter import Node
 
-from reviews.reviewers.builtin.syntax import CALLS, chain, compact, find, parts, unwrap, walk
+from reviews.reviewers.builtin.syntax import CALLS, CREATIONS, chain, compact, find, parts, unwrap, walk
 
 CHECKING_NAME = re.compile(
     r"(?i:(^|_)(assert|expect|verify|check|ensure|should|must|compare))|Assert|Expect|^fail|^raise_for"
@@ -98,7 +98,7 @@ def is_constant(node: Node) -> bool:
 
 def same_value(left: Node, right: Node) -> str:
     """Why two sides are always equal, if they are. Two calls may well give different results."""
-    if compact(left) == compact(right) and not any(node.type in {*CALLS, "new_expression"} for node in walk(left)):
+    if compact(left) == compact(right) and not any(node.type in {*CALLS, *CREATIONS} for node in walk(left)):
         return "it compares a value with itself"
     if unwrap(left).type in _LITERALS and unwrap(right).type in _LITERALS:
         return ""  # it always fails

@@ -6,12 +6,14 @@ from reviews.reviewers.builtin.baseline import against_base, quoted_code
 from reviews.reviewers.builtin.change import Analysis, Change
 from reviews.reviewers.builtin.ghost_tests.cases import CHECKING_NAME, Case, with_earlier
 from reviews.reviewers.builtin.ghost_tests.wording import observe
+from reviews.reviewers.builtin.go import test_cases as go
+from reviews.reviewers.builtin.java import test_cases as java
 from reviews.reviewers.builtin.javascript import test_cases as javascript
 from reviews.reviewers.builtin.python import test_cases as python
 from reviews.reviewers.builtin.source import Source, parsed_language
 from reviews.reviewers.builtin.syntax import first_line
 from reviews.rules.changes.files import FileKind
-from reviews.rules.changes.languages import PYTHON, SCRIPTS
+from reviews.rules.changes.languages import GO, JAVA, PYTHON, SCRIPTS
 from reviews.rules.record.report import Observation
 from reviews.rules.text import listed
 from reviews.rules.vocabulary import Severity
@@ -27,13 +29,13 @@ def analyse(change: Change) -> Analysis:
     unparsed = []
     for source in change.sources:
         change.keep_going()
-        if not source.is_test or source.language not in (PYTHON, *SCRIPTS):
+        if not source.is_test or source.language not in (PYTHON, GO, JAVA, *SCRIPTS):
             continue
         if source.tree.has_error:
             unparsed.append(source.path)
             continue
         cases = _cases(change, source)
-        # Other JavaScript beside the tests is code that no builtin understands.
+        # Other code beside the tests is for the other lenses to read.
         if cases or source.language == PYTHON:
             result.read.add(source.path)
         if not source.is_test_data:
@@ -48,7 +50,15 @@ def analyse(change: Change) -> Analysis:
 
 
 def _cases(change: Change, source: Source) -> list[Case]:
-    return python.cases(change, source) if source.language == PYTHON else javascript.cases(source)
+    if source.language == PYTHON:
+        return python.cases(change, source)
+    return (
+        go.cases(source)
+        if source.language == GO
+        else java.cases(source)
+        if source.language == JAVA
+        else javascript.cases(source)
+    )
 
 
 def _identity(observation: Observation) -> tuple[str, str]:

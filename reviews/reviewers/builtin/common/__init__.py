@@ -1,0 +1,1 @@
+"""Checks that hold in several languages, and what every language's own checks are made of."""

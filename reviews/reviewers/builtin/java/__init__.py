@@ -1,0 +1,1 @@
+"""What the builtin reviewers know of Java."""

@@ -1,0 +1,1 @@
+"""What runs with a project's secrets: shell scripts, Dockerfiles and the workflows of its CI."""
