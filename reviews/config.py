@@ -171,12 +171,17 @@ def _read_config(path: Path | None, *version: object) -> Config:
 
 def read_toml(path: Path, code: str) -> dict[str, Any]:
     try:
-        text = decode(path.read_bytes()).replace("\r\n", "\n").replace("\r", "\n")
+        return parse_toml(path.read_bytes(), str(path), code)
+    except OSError as error:
+        raise Refusal(code, f"{path} cannot be read: {error.strerror}.") from None
+
+
+def parse_toml(data: bytes, path: str, code: str) -> dict[str, Any]:
+    text = decode(data).replace("\r\n", "\n").replace("\r", "\n")
+    try:
         table = tomllib.loads(text)
         _refuse_nul(table)
         return table
-    except OSError as error:
-        raise Refusal(code, f"{path} cannot be read: {error.strerror}.") from None
     except tomllib.TOMLDecodeError as error:
         raise Refusal(code, f"{path} is not valid TOML: {error}.{_pasting_fault(text, str(error))}") from None
     except (ValueError, RecursionError) as error:

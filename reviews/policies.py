@@ -43,15 +43,34 @@ def _file_named(name: str) -> Path:
     return found
 
 
+def extended(own: dict[str, Any], where: str, default: str) -> Policy:
+    """A table that is in no file of the operator's, on top of the policies that it names, or else of `default`."""
+    extends = own.get("extends") or default
+    names = [str(name) for name in (extends if isinstance(extends, list) else [extends])]
+    merged: dict[str, Any] = {}
+    for name in names:
+        try:
+            merged = _merge(merged, _read(_file_named(name), ()))
+        except Refusal as refusal:
+            raise Refusal("bad_policy", f"{where}: extends: {refusal}") from None
+    return _checked(_merge(merged, own) | {"name": "+".join(names)[:100]}, where)
+
+
 def _load(path: Path) -> Policy:
+    return _checked({"name": path.stem} | _read(path, ()), str(path))
+
+
+def _checked(table: dict[str, Any], path: str) -> Policy:
     try:
-        policy = Policy.model_validate({"name": path.stem} | _read(path, ()))
+        policy = Policy.model_validate(table)
     except ValidationError as error:
         raise Refusal("bad_policy", f"{path}: {explain(error)}") from None
     for reviewer in policy.reviewers:
         if reviewer.kind is ReviewerKind.FILE:
             message = f"{path}: '{reviewer.name}' has the key 'file', which a policy cannot have."
             raise Refusal("bad_policy", message, usage="Use --report for a file.")
+        if reviewer.tool:
+            raise Refusal("bad_policy", f"{path}: name '{reviewer.tool}' in the list 'tools', not as a reviewer.")
         if reviewer.role is Role.SCAN or reviewer.name == SCANNER:
             raise Refusal("bad_policy", f"{path}: '{reviewer.name}' cannot be the scan, which the ledger runs itself.")
         if reviewer.role is Role.CHECK:

@@ -68,11 +68,11 @@ def explain(
     diffs, seat = admission.changed_files(change, config.limits), None
     files = describe_files(diffs, config.files, change.git, change.base)
     try:
-        policy = staffed_policy(repository, request, config, files, change.review_bots)
+        policy = staffed_policy(repository, request, config, files, change)
     except Refusal as refusal:
         if refusal.code != "unstaffed":
             raise
-        policy = staffed_policy(repository, replace(request, model="openai:NAME"), config, files, change.review_bots)
+        policy = staffed_policy(repository, replace(request, model="openai:NAME"), config, files, change)
         unstaffed = refusal.with_usage
     if number := repository.pk and (request.ticket or remembered_ticket(repository, change, request.surface)):
         seat = Seat.objects.filter(

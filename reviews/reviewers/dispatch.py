@@ -51,8 +51,6 @@ def _run(job: Job) -> Reply:
         if job.on_forge is None:
             raise Refusal("needs_pull_request", "It comments on pull requests, and this change is not one.")
         return job.on_forge(job)
-    if not job.trusted:
-        raise Refusal("fork_commands", "Commands do not run on a fork's change unless the repository opts in.")
     return _run_command(job)
 
 
@@ -62,7 +60,10 @@ def _run_command(job: Job) -> Reply:
     from reviews.reviewers.commands.check import run_check
     from reviews.reviewers.commands.command import run_command
     from reviews.reviewers.commands.linters.calls import calls_in
+    from reviews.reviewers.commands.linters.tools import runs_code
 
+    if not job.trusted and runs_code(job.reviewer):
+        raise Refusal("fork_commands", "Commands do not run on a fork's change unless the repository opts in.")
     if job.reviewer.role is Role.CHECK:
         return run_check(job)
     is_linter = job.reviewer.analyser or any(call.linter for call in calls_in(job.reviewer.command or []))

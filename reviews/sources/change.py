@@ -18,6 +18,7 @@ class Change:
     head: str
     diff: str
     base: str = ""
+    target: str = ""  # the tip of what it is to be merged into, of which the base is an ancestor
     git: Git | None = None
     commits: list[Commit] = field(default_factory=list)
     documents: dict[str, str] = field(default_factory=dict)

@@ -93,6 +93,7 @@ def git_change(git: Git, limits: Limits, *, target: str, head: str, kind: Artifa
         name=name,
         head=head,
         base=base,
+        target=target,
         diff=diff,
         git=git,
         commits=commits,

@@ -13,6 +13,7 @@ import statistics
 import tarfile
 import tempfile
 import time
+from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
 from reviews.reviewers.briefing.related import with_related
@@ -53,6 +54,10 @@ def true_callers(git, packet, folder):
                 yield calls - added
 
 
+def all_true_callers(*given):
+    return list(true_callers(*given))
+
+
 def main():
     shares, found, callers, seconds = [], 0, 0, []
     for git, packet in packets(parse_arguments(__doc__)):
@@ -60,9 +65,10 @@ def main():
         related = with_related(Job(Reviewer(name="bot", remote="bot"), packet, git, started + 600)).packet.related
         seconds.append(time.monotonic() - started)
         shown = {(one.path, int(line.split()[0])) for one in related for line in one.text.splitlines()}
-        with tempfile.TemporaryDirectory() as folder:
+        # In a long run jedi loses files from its own cache, so each commit gets a process.
+        with tempfile.TemporaryDirectory() as folder, ProcessPoolExecutor(1) as pool:
             try:
-                truth = list(true_callers(git, packet, Path(folder)))
+                truth = pool.submit(all_true_callers, git, packet, Path(folder)).result()
             except SyntaxError:
                 continue
         for calls in truth:

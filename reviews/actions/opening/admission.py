@@ -10,6 +10,7 @@ from reviews.queries.seats.cap import rounds_left
 from reviews.queries.seats.history import Known
 from reviews.queries.seats.same_work import EarlierWork
 from reviews.queries.seats.work import Work
+from reviews.reviewers.commands.linters.tools import runs_code
 from reviews.rules.changes.diff import FileDiff, parse_diff
 from reviews.rules.limits import Limits
 from reviews.rules.policy.policy import Policy
@@ -98,9 +99,9 @@ def check_roster(repository: Repository, policy: Policy, roster: Roster, change:
         raise Refusal(
             "empty_roster", f"The policy '{policy.name}' gives this change no reviewer. List one without a lens."
         )
-    runs_code = [r.name for r in staff if r.command and r.checkout]
+    checks_out = [r.name for r in staff if r.command and r.checkout]
     if change.kind is ArtifactKind.DIFF and (
-        need := [r.name for r in staff if r.builtin or r.name in runs_code or r.role is Role.FIXER]
+        need := [r.name for r in staff if r.builtin or r.name in checks_out or r.role is Role.FIXER]
     ):
         works = (
             "Give a base and a head, or use a policy of models, remote reviewers or commands with `checkout = false`."
@@ -109,7 +110,7 @@ def check_roster(repository: Repository, policy: Policy, roster: Roster, change:
     if (
         change.from_fork
         and not repository.commands_on_forks
-        and (commands := [r.name for r in staff if r.command and r.required])
+        and (commands := [r.name for r in staff if runs_code(r) and r.required])
     ):
         raise Refusal(
             "fork_commands",

@@ -12,8 +12,8 @@ from reviews.queries.rounds.blobs import stored_packet
 from reviews.queries.seats.history import lineage
 from reviews.queries.seats.same_work import EarlierWork
 from reviews.rules.changes.diff import FileDiff
-from reviews.rules.changes.files import ChangedFile
-from reviews.rules.policy.policy import Policy
+from reviews.rules.changes.files import ChangedFile, paths_of
+from reviews.rules.policy.policy import SETTINGS_FILE, Policy
 from reviews.rules.record.opening import Profile
 from reviews.rules.record.packet import Criterion
 from reviews.rules.record.record import RULES_VERSION
@@ -23,6 +23,7 @@ from reviews.rules.vocabulary import RoundState
 from reviews.sources.attributes import describe_files
 from reviews.sources.change import Change
 from reviews.sources.manuscripts import Manuscript, manuscript_of
+from reviews.team_settings import edited_settings
 
 
 @dataclass(frozen=True)
@@ -39,7 +40,11 @@ def examine(change: Change, config: Config) -> Examined:
 
     diffs = admission.changed_files(change, config.limits)
     files = describe_files(diffs, config.files, change.git, change.base)
-    return Examined(diffs, files, scan_change(diffs, files, change.git, change.base, change.head))
+    scan = scan_change(diffs, files, change.git, change.base, change.head)
+    if change.git and SETTINGS_FILE in paths_of(files):
+        seen = edited_settings(change.git, change.head, config.policy).model_copy(update={"index": len(scan.findings)})
+        scan = scan.model_copy(update={"findings": [*scan.findings, seen]})
+    return Examined(diffs, files, scan)
 
 
 @dataclass(frozen=True)

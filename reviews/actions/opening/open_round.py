@@ -32,7 +32,7 @@ def open_round(actor: Actor, repository: Repository, change: Change, request: Re
     require(actor, repository, Access.REVIEWER)
     config = load_config()
     examined = examine(change, config)
-    policy = staffed_policy(repository, request, config, examined.files, change.review_bots)
+    policy = staffed_policy(repository, request, config, examined.files, change)
     for given in request.reports:
         if given.reply.report and (named := given.reply.report.revision) and not names_revision(named, change.head):
             raise Refusal(
@@ -47,7 +47,7 @@ def open_round(actor: Actor, repository: Repository, change: Change, request: Re
         artifact = place(journal, change, request.surface, number, continued or referred)
         if whole := _with_earlier_commits(artifact, change, config):
             change, examined = whole, examine(whole, config)
-            policy = staffed_policy(repository, request, config, examined.files)
+            policy = staffed_policy(repository, request, config, examined.files, change)
         texts = _ticket_texts(journal, artifact.seat.ticket, request, claimed, referred)
         asked = Asked(
             change=change,

@@ -5,7 +5,16 @@ from pathlib import Path
 from typing import Any
 
 from reviews.errors import MalformedReport, Refusal, TooLarge
-from reviews.formats.reports import blocks, envelopes, rdjson, ruling_text, verdict_text
+from reviews.formats.reports import (
+    blocks,
+    checkstyle,
+    compiler_lines,
+    envelopes,
+    linter_json,
+    rdjson,
+    ruling_text,
+    verdict_text,
+)
 from reviews.formats.reports.entry import Entry
 from reviews.formats.reports.failures import refuse_blind
 from reviews.formats.reports.native import read_native
@@ -18,6 +27,7 @@ from reviews.rules.text import clean, decode, shorten, without_colour
 from reviews.rules.vocabulary import Role
 
 _YAML_START = re.compile(r"\s*+(?:#.*\n\s*+)*+(?:---|[a-z_]+:)")
+_HOLDS_A_REPORT = re.compile(r"""^\W*(?:verdict|findings|runs)["'*]*:|^\s*\{\s*\"""", re.I | re.M)
 _BOLD_KEY = re.compile(r"^\*\*([\w ]{1,40})(?::\*\*|\*\*:)", re.M)
 _LISTED_IN_PROSE = re.compile(
     r"^[#* ]{0,6}(?:findings|issues|concerns)\**:\**\s*+(?:[-*]|1\.) (?!\W*(?:none|n/a|no \w+)\W*$)", re.I | re.M
@@ -81,12 +91,20 @@ def _read(text: str, values: list[Any] | None, limits: Limits, role: Role) -> Re
     if role is Role.REVIEWER and any(map(rdjson.is_diagnostic, lines[:100])):
         check_count(len(lines), limits)
         return rdjson.read_rdjsonl(lines)
+    if role is Role.REVIEWER and any(map(linter_json.is_code_climate, lines[:100])):
+        return linter_json.read_code_climate(lines, limits)
+    if role is Role.REVIEWER and any(map(linter_json.is_eslint, lines[:1])):
+        return linter_json.read_eslint(lines, limits)
     return _the_one(values, limits, role)
 
 
 def _read_prose(text: str, limits: Limits, role: Role) -> Report:
     if not text.strip():
         raise MalformedReport('The report is empty. A clean one is {"findings": []}.')
+    if role is Role.REVIEWER and checkstyle.looks_like_checkstyle(text):
+        return checkstyle.read_checkstyle(text, limits)
+    if role is Role.REVIEWER and compiler_lines.looks_like_lines(text) and not _HOLDS_A_REPORT.search(text):
+        return compiler_lines.read_lines(text, limits)
     # A quick refusal of a long list, with room for bullets that are not observations.
     check_count((text.count("\n- ") + text.count("\n  - ")) // 10, limits)
     is_yaml = blocks.YAML_REPORT.search(text)
@@ -108,7 +126,8 @@ def _read_prose(text: str, limits: Limits, role: Role) -> Report:
         refuse_blind([text])
     start = shorten(" ".join(text[:400].split()), 80)
     raise MalformedReport(
-        f"No report was found: expected JSON, YAML, SARIF, rdjson or a VERDICT line, found {start!r}."
+        "No report was found: expected JSON, YAML, SARIF, rdjson, Checkstyle XML, `path:line: message` "
+        f"or a VERDICT line, found {start!r}."
     )
 
 

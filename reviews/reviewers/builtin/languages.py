@@ -44,6 +44,7 @@ _CHECKS: dict[languages.Language | None, Checks] = {
     languages.WORKFLOW: _CI,
     languages.GITLAB_CI: _CI,
 }
+READ = {languages.PYTHON, *_CHECKS}
 _STOPS_A_TEST = {"syntax-error", "undefined-name", "unused-name", "await-outside-async"}
 
 
@@ -66,7 +67,8 @@ def _analyse(change: Change, lens: str) -> Analysis:
         root, old = _parsed(source, checks), _parsed(source.before, checks)
         errors = [] if checks.script else list(_errors(root))
         # The shell's grammar is too far from whole for its errors to be findings.
-        is_broken = bool(errors and old and not old.has_error and language is not languages.SHELL)
+        was_sound = source.file.status == "added" or (old and not old.has_error)
+        is_broken = errors and was_sound and language is not languages.SHELL
         faults = [Fault("syntax-error", errors[0])] if is_broken and lens != SECURITY else []
         now = _observations(change, source, root, getattr(checks, lens), lens, faults)
         before = (

@@ -1,5 +1,6 @@
 """Any program as a reviewer: its brief on standard input, its report on standard output."""
 
+import re
 import signal
 from dataclasses import replace
 
@@ -9,6 +10,7 @@ from reviews.keys import known_keys
 from reviews.reviewers.commands.fixer import collect_commits
 from reviews.reviewers.commands.linters.calls import calls_in, wrapped_calls
 from reviews.reviewers.commands.linters.linting import Linting, plan_linting
+from reviews.reviewers.commands.linters.tools import lent_folder, run_tool
 from reviews.reviewers.commands.process import Ending, Finished, Runner
 from reviews.reviewers.commands.replies import describe_exit, in_scratch_copy, reply_of, unfinished
 from reviews.reviewers.commands.tidying import without_keys, without_scratch_folder
@@ -17,8 +19,15 @@ from reviews.rules.record.report import Report
 from reviews.rules.text import listed
 from reviews.rules.vocabulary import AssignmentState, Role
 
+# Go and Cargo also say what they fetch, and what they think of the manifest.
+_SAYS_NOTHING = re.compile(r"\s*+(?:\[\s*\]|(?:(?:go: downloading|warning: |note: |Success: ).*\s*+)*+)\s*")
+
 
 def run_command(job: Job, brief: str) -> Reply:
+    return run_tool(job, lambda its: _run_linted(its, "")) if job.reviewer.tool else _run_linted(job, brief)
+
+
+def _run_linted(job: Job, brief: str) -> Reply:
     calls = calls_in(job.reviewer.command or []) if job.reviewer.role is Role.REVIEWER else []
     linting = plan_linting(job, calls)
     reply = _run(job, brief, linting)
@@ -32,7 +41,12 @@ def run_command(job: Job, brief: str) -> Reply:
 def _run(job: Job, brief: str, linting: Linting) -> Reply:
     def work(runner: Runner) -> Reply:
         runner = linting.apply(runner)
-        finished = runner.run(job.reviewer.command or [], job.config.limits.report_bytes, stdin=brief)
+        if lent := lent_folder(job):
+            (runner.folder / lent.name).symlink_to(lent)
+        as_log = (
+            any(call.linter and call.linter.both_streams for call in linting.calls) and job.reviewer.silent_when_clean
+        )
+        finished = runner.run(job.reviewer.command or [], job.config.limits.report_bytes, brief, as_log)
         if finished.ending is not Ending.EXITED:
             return unfinished(job, finished)
         if job.reviewer.role is Role.FIXER:
@@ -52,6 +66,8 @@ def _reported(job: Job, finished: Finished, runner: Runner) -> Reply:
     # A list with one finding a line looks whole wherever it was cut.
     if finished.code < 0 or finished.code in (128 + signal.SIGKILL, 128 + signal.SIGTERM):
         return reply_of(job, finished, AssignmentState.FAILED, exited)
+    if job.reviewer.silent_when_clean and not finished.code and _SAYS_NOTHING.fullmatch(finished.output):
+        return _with_report(job, finished, Report(analyser=True))
     try:
         report = read_report(finished.output, job.config.limits, job.reviewer.role)
     except Refusal as refusal:

@@ -18,6 +18,7 @@ from urllib.parse import parse_qs, unquote, urlsplit
 from reviews.config import Config, home
 from reviews.errors import Refusal
 from reviews.reviewers.commands.folders import search_path
+from reviews.reviewers.commands.linters.tools import lent_folder, runs_code
 from reviews.reviewers.job import Job
 
 _ISOLATED = ("--unshare-user", "--unshare-ipc", "--cap-drop", "ALL", "--bind", "/", "/", "--dev", "/dev")
@@ -58,15 +59,15 @@ def _try_out(program: str) -> str:
 def confinement(job: Job, root: Path, objects: Path | None) -> tuple[str, ...]:
     """The words to put before a command whose own folder is `root`, and which borrows git's `objects`."""
     if reason := why_unconfined(job.config):
-        if job.brought:
-            raise Refusal("unconfined", f"Commands run on a pull request only when confined, and {reason}.")
+        if job.brought and runs_code(job.reviewer):
+            raise Refusal("unconfined", f"Commands run on commits from elsewhere only when confined, and {reason}.")
         return ()
     data, user = home().resolve(), Path(os.path.realpath(os.path.expanduser("~")))
     repository = [objects.parent, objects] if objects else []
     named = [os.environ.get(name, "") for name in job.reviewer.env]
     writable = [*(path for path in named if os.path.isdir(path)), *job.config.commands.writable]
     plan = _home_plan(user) if user.is_dir() and user != Path("/") else {}
-    plan |= _each(Access.READ, [*_SYSTEM.split(), *_own_code(), *repository])
+    plan |= _each(Access.READ, [*_SYSTEM.split(), *_own_code(), *repository, lent_folder(job) or ""])
     plan |= _each(Access.WRITE, map(os.path.expanduser, writable))
     plan = {path: access for path, access in plan.items() if not path.is_relative_to(data)}
     plan |= _each(Access.NONE, [data, root.parent, *_ways_in(job.config, user)])

@@ -75,7 +75,10 @@ def look_again(job: Job, connection: Connection, conversation: Conversation, uno
 def _read(job: Job, turn: Turn) -> Report:
     if turn.calls:
         raise Refusal("malformed_report", "It calls a tool, where the report is due.")
-    return read_report(turn.text, job.config.limits, job.reviewer.role)
+    report = read_report(turn.text, job.config.limits, job.reviewer.role)
+    if report.format == "lines":
+        raise Refusal("malformed_report", "It is a list of lines, where the report is due.")
+    return report
 
 
 def _next_turn(connection: Connection, conversation: Conversation) -> Turn:

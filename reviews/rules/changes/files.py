@@ -61,7 +61,8 @@ class FileTable(Setting):
     )
     documentation: Globs = _globs(
         "*.md *.mdx *.markdown *.rst *.txt *.adoc *.tex *.bib *.po *.pot README* LICENSE* LICENCE* COPYING* NOTICE* "
-        "AUTHORS* MAINTAINERS* CONTRIBUTORS* CHANGELOG* CHANGES* HISTORY* **/changelog.d/* **/newsfragments/* **/whatsnew/fragments/* "
+        "AUTHORS* MAINTAINERS* CONTRIBUTORS* CHANGELOG* CHANGES* HISTORY* "
+        "**/changelog.d/* **/newsfragments/* **/whatsnew/fragments/* "
         "**/.changelog/** **/changelog/** **/changelogs/** **/.changes/** changes/* news/* **/releasenotes/**"
     )
 

@@ -69,9 +69,15 @@ def next_step(policy: Policy, record: RoundRecord) -> Step:
     if halted or (record.triage and record.triage[-1].decision == "refused"):
         return "close"
     if undecided := [finding for finding in record.findings if finding.disposition is None]:
-        needs_person = policy.triage and not all(finding.kept or finding.trial for finding in undecided)
+        fresh = [finding for finding in undecided if not (finding.kept or finding.trial)]
+        needs_person = policy.triage and any(_is_a_choice(one) or not policy.triage_only_choices for one in fresh)
         return "triage" if needs_person else "take_proposals"
     return _fix(policy, record) or _polish(policy, record) or "close"
+
+
+def _is_a_choice(finding: FindingRecord) -> bool:
+    """What plainly blocks and what is plainly small need nobody."""
+    return finding.contested or (finding.severity.serious and finding.proposed in (Route.TICKET, Route.DEFER))
 
 
 def skipped_stages(policy: Policy, record: RoundRecord) -> list[Skip]:

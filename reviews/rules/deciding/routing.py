@@ -3,7 +3,8 @@
 from dataclasses import dataclass, replace
 
 from reviews.rules.deciding.assessment import below_threshold, concerns, opinions, voters
-from reviews.rules.policy.policy import Policy
+from reviews.rules.globs import matches
+from reviews.rules.policy.policy import SETTINGS_FILE, Ignore, Policy
 from reviews.rules.record.record import REVIEW_STAGES, FindingRecord, RoundRecord
 from reviews.rules.text import counted
 from reviews.rules.vocabulary import SECURITY, Route, RulingKind, Severity, Stage, Tag
@@ -69,7 +70,7 @@ class _Rules:
             route = Route.DROP if earlier.disposition.audited else earlier.disposition
             return Proposal(route, "A person settled it, and its lines have not changed.", kept=True)
         fresh = self._guard_security(finding, self._with_doubt(finding, self._afresh(finding)))
-        if earlier is None or finding.trial:
+        if earlier is None or finding.trial or (fresh.route is Route.DROP and self._ignore(finding)):
             return fresh
         stands = earlier.by_person and finding.severity.rank >= earlier.severity.rank
         lost_alert = finding.alert and earlier.disposition is Route.DROP
@@ -97,6 +98,8 @@ class _Rules:
     def _afresh(self, finding: FindingRecord) -> Proposal:
         if finding.trial:
             return Proposal(Route.DROP, "Only a reviewer on trial raised it.")
+        if entry := self._ignore(finding):
+            return Proposal(Route.DROP, f"Ignored by {SETTINGS_FILE}: {entry.reason.strip()}")
         if finding.refuted:
             return Proposal(Route.DROP, "The verifier refuted it.")
         if confidence := below_threshold(self.policy, finding):
@@ -115,6 +118,13 @@ class _Rules:
             urgent = route is Route.TICKET and finding.severity is Severity.BLOCKER
             return Proposal(route, f"A {finding.severity} out of scope.", urgent=urgent)
         return self._in_scope(finding)
+
+    def _ignore(self, finding: FindingRecord) -> Ignore | None:
+        """Only if every member is covered: another reviewer's complaint at the same place still counts."""
+        entries = [entry for entry in self.policy.ignore if finding.path and matches(finding.path, entry.paths)]
+        rules = {entry.rule.strip().casefold(): entry for entry in entries}
+        found = [rules.get(source.rule.casefold()) for source in finding.sources]
+        return found[0] if found and all(found) else None
 
     def _by_ruling(self, finding: FindingRecord) -> Proposal:
         ruling = finding.ruling.ruling if finding.ruling else None

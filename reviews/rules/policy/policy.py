@@ -1,6 +1,7 @@
 """A policy: numbers, tables and closed choices. The defaults are the plainest pipeline; presets switch things on."""
 
 from collections import Counter
+from datetime import date
 from typing import Literal, Self
 
 from pydantic import Field, PositiveInt, model_validator
@@ -11,6 +12,7 @@ from reviews.rules.policy.reviewer import Command, Reviewer, Seconds
 from reviews.rules.values import Setting
 from reviews.rules.vocabulary import Risk, Role, Route, Severity, Surface
 
+SETTINGS_FILE = ".review-ledger.toml"
 CiMode = Literal["inform", "confirm", "require"]
 
 
@@ -142,6 +144,18 @@ class Budget(Setting):
     stop_tokens: PositiveInt = 1_000_000
 
 
+class Ignore(Setting):
+    rule: str = Field(min_length=1)
+    paths: Globs = Field(["*"], min_length=1)
+    reason: str = Field(pattern=r"\S")
+    until: date | None = Field(None, description="The last day on which it holds.")
+
+
+class PathBrief(Setting):
+    match: Globs = Field(min_length=1)
+    brief: str = Field(min_length=1)
+
+
 class Policy(Setting):
     name: str = Field("custom", min_length=1, max_length=100)
     extends: str | list[str] | None = None
@@ -149,12 +163,16 @@ class Policy(Setting):
     surfaces: dict[Surface, str] = Field({}, description="The policy that takes this one's place on a surface.")
     lenses: list[str] = []
     reviewers: list[Reviewer] = []
+    tools: list[str] = Field([], description="Linters of the catalogue, which join the other reviewers.")
+    ignore: list[Ignore] = []
+    paths: list[PathBrief] = []
     model: str | None = Field(None, description="Fills every lens and assessing role that no listed reviewer has.")
     agent: Agent | None = Field(None, description="A coding agent that fills them in a model's place.")
     check: Command | None = Field(None, description="The project's check command.")
     checks: list[PathCheck] = Field([], description="Each takes the place of `check` for the paths that it names.")
     check_timeout: Seconds = 900
     triage: bool = False
+    triage_only_choices: bool = Field(False, description="Only for a doubt, or a serious finding that would pass.")
     max_rounds: PositiveInt = 5
     ci: CiMode = "inform"
     ci_exempt: list[Surface] = []

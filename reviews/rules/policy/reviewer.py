@@ -38,6 +38,8 @@ class Reviewer(Setting):
     family: str = Field("", description="The model family behind a command or a bot.")
 
     agent: Agent | None = Field(None, description="A coding agent, whose command the ledger knows.")
+    tool: str = Field("", description="The linter of the catalogue that it stands for. Set by the ledger.")
+    silent_when_clean: bool = Field(False, description="Exiting 0 with no output, or with `[]`, is a clean report.")
     checkout: bool = Field(True, description="False for a command that needs only its packet.")
     env: list[str] = Field([], description="Variables that a command may see beyond the basic ones.")
 
@@ -82,7 +84,7 @@ class Reviewer(Setting):
     @property
     def secret_env(self) -> list[str]:
         """The variables whose values are masked. An agent's recipe also names addresses and models."""
-        return [name for name in self.env if not self.agent or re.search(r"KEY|TOKEN|SECRET", name)]
+        return [name for name in self.env if not (self.agent or self.tool) or re.search(r"KEY|TOKEN|SECRET", name)]
 
     @property
     def seconds(self) -> float:

@@ -56,6 +56,20 @@ def staff(
     return staffed
 
 
+def with_reviewers(policy: Policy, more: Sequence[Reviewer]) -> Policy:
+    reviewers = list(policy.reviewers)
+    for reviewer in more:
+        reviewers.append(reviewer.model_copy(update={"name": free_name(reviewer.name, reviewers)}))
+    return policy.model_copy(update={"reviewers": reviewers})
+
+
+def with_path_briefs(policy: Policy, paths: Sequence[str]) -> Policy:
+    due = [one for one in policy.paths if any(matches(path, one.match) for path in paths)]
+    said = [f"For {', '.join(one.match)}: {one.brief}" for one in due]
+    reviewers = [r.model_copy(update={"brief": "\n\n".join([r.brief, *said]).strip()}) for r in policy.reviewers]
+    return policy.model_copy(update={"reviewers": reviewers}) if said else policy
+
+
 def with_review_bots(policy: Policy, logins: Sequence[str]) -> Policy:
     """Bots that are at work on the head anyway are waited for briefly, as optional reviewers."""
     reviewers = list(policy.reviewers)

@@ -60,7 +60,7 @@ def audit(change: Change) -> Analysis:
         if isinstance(now, list):
             result.observations += against_base(source, now, before if isinstance(before, list) else None)
             result.read.add(source.path)
-        elif source.before and isinstance(before, list):
+        elif isinstance(before, list) and not source.is_test:
             broken = observe(source, Fault("invalid-workflow", 1), "correctness")
             result.observations.append(broken.model_copy(update={"evidence": now, "absent_on_base": True}))
             result.read.add(source.path)

@@ -48,6 +48,8 @@ def calls_in(words: list[str], folder: str = ".") -> list[Call]:
     name = posixpath.basename(words[0]) if words else ":"
     if _PLUMBING.fullmatch(name):
         return []
+    if name == "go" and words[1:2] == ["vet"]:
+        return [Call(words, folder, find_tool("govet"), words[2:], started_in=folder)]
     own = find_tool(name)
     launches = bool(_WRAPPER.fullmatch(name) or (own and own.launcher))
     launchers, start = list[Tool](), folder

@@ -13,7 +13,9 @@ from reviews.reviewers.commands.linters.suppressions import disarm
 from reviews.reviewers.commands.process import Runner
 from reviews.reviewers.commands.tidying import PATHS, rewritten
 from reviews.reviewers.job import Job
+from reviews.rules.globs import matches
 from reviews.rules.record.report import Observation, Report, Skipped
+from reviews.rules.text import shorten
 
 _OF_BASE = "it is about the base's version of a setting"
 
@@ -27,10 +29,13 @@ class Linting:
     patched: set[str] = field(default_factory=set)  # a section of these is the base's, and their lines have moved
     stand_ins: dict[str, str] = field(default_factory=dict)  # where the head's version of a setting that is code lies
     suppressed: dict[str, set[int]] = field(default_factory=dict)
+    comments: dict[str, dict[int, str]] = field(default_factory=dict)  # the suppressions that the change adds
 
     def apply(self, runner: Runner) -> Runner:
         for name, content in self.edits.items():
             _write(runner.folder, name, content)
+        caches = [call.linter.cache for call in self.calls if call.linter and call.linter.cache]
+        runner = replace(runner, environment=runner.environment | dict.fromkeys(caches, runner.environment["TMPDIR"]))
         # With `python -m ruff`, a ruff.py in the change would be run in the linter's place.
         as_module = any(call.linter and "-m" in call.words for call in self.calls)
         if as_module and not any(call.script.endswith(".py") for call in self.calls):
@@ -66,7 +71,30 @@ class Linting:
         findings = [self._placed(one) for one in report.findings if not self._old(one)]
         report = report.model_copy(update={"findings": findings, "skipped": report.skipped + old, "analysed": analysed})
         originals = {name: path for path, name in self.stand_ins.items()}
-        return rewritten(report, PATHS, lambda path: originals.get(posixpath.normpath(path), path))
+        return self._with_comments(rewritten(report, PATHS, lambda path: originals.get(posixpath.normpath(path), path)))
+
+    def _with_comments(self, report: Report) -> Report:
+        """A suppression that hides nothing on its own line is shown too, since it may hide more elsewhere or later."""
+        shown = {(posixpath.normpath(one.path or ""), one.line) for one in report.findings if one.suppressed}
+        code = {file.path for file in self.job.packet.files if file.is_code and matches(file.path, self._reads(report))}
+        start = 1 + max((one.index for one in (*report.findings, *report.skipped)), default=-1)
+        places = [(path, line) for path in sorted(code) for line in self.comments.get(path, ())]
+        added = [
+            Observation(
+                index=start + number,
+                title="The change adds a comment that switches this linter off",
+                evidence=shorten(self.comments[path][line], 200),
+                path=path,
+                line=line,
+                rule="added-suppression",
+            )
+            for number, (path, line) in enumerate(places)
+            if shown.isdisjoint([(path, line), (path, line + 1)])
+        ]
+        return report.model_copy(update={"findings": report.findings + added})
+
+    def _reads(self, report: Report) -> list[str]:
+        return self.job.reviewer.reads or report.reads or ["*"]
 
     @property
     def _reading(self) -> list[Call]:
@@ -97,7 +125,9 @@ def plan_linting(job: Job, calls: list[Call]) -> Linting:
     files = [file for file in packet.files if not file.binary and (file.is_code or file.path not in linting.edits)]
     heads = git.read_files(packet.head, [file.path for file in files if file.content_changed])
     for file in (file for file in files if file.path in heads):
-        content, lines = disarm(heads[file.path], file, [call.linter for call in calls if call.linter])
+        content, lines, linting.comments[file.path] = disarm(
+            heads[file.path], file, [call.linter for call in calls if call.linter]
+        )
         name = file.path
         if name in linting.from_base:
             folder, base_name = posixpath.split(name)

@@ -29,7 +29,7 @@ def reached(call: Call, paths: list[str], runner: Runner) -> set[str]:
     if (listed := _listed_by_linter(call, runner)) is None:
         return within
     # A deleted file is in no listing, and holds nothing to read.
-    return {path for path in within if str(runner.folder / path) in listed or not (runner.folder / path).exists()}
+    return {path for path in within if runner.folder / path in listed or not (runner.folder / path).exists()}
 
 
 def _targets(call: Call, checkout: Path) -> list[str]:
@@ -61,11 +61,12 @@ def _holds(target: str, path: str) -> bool:
     return len(names) >= len(patterns) and all(map(fnmatch.fnmatchcase, names, patterns))
 
 
-def _listed_by_linter(call: Call, runner: Runner) -> set[str] | None:
+def _listed_by_linter(call: Call, runner: Runner) -> set[Path] | None:
     """Its report names no file that is clean, so only this shows what its settings exclude."""
-    if not (call.linter and call.linter.lists_files and call.arguments):
+    if not (call.linter and (call.linter.lists_files or call.linter.listing) and call.arguments):
         return None
     started_in = runner.folder / call.started_in
-    words = [word for word in call.words if "$" not in word]
-    listing = replace(runner, folder=started_in).run([*words, call.linter.lists_files], _LISTING_BYTES)
-    return None if listing.code else set(listing.output.splitlines())
+    words = [*(word for word in call.words if "$" not in word), call.linter.lists_files]
+    command = ["sh", "-c", call.linter.listing] if call.linter.listing else words
+    listing = replace(runner, folder=started_in).run(command, _LISTING_BYTES)
+    return None if listing.code else {runner.folder / call.folder / line for line in listing.output.splitlines()}
