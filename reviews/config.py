@@ -94,7 +94,7 @@ class GitHubSettings(Setting):
 
 
 class MailSettings(Setting):
-    """The `[mail]` table. With it, security alerts are emailed to leads."""
+    """The `[mail]` table. With it, people are emailed when something waits for them."""
 
     host: str = Field(min_length=1)
     port: int | None = Field(None, ge=1, le=65_535, description="By default, the usual one for `security`.")

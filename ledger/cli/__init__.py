@@ -11,8 +11,8 @@ from typing import NoReturn
 
 from ledger import __version__
 from ledger.cli import backend
-from ledger.cli.catalogue import COMMANDS, command_list, parser_of
-from ledger.cli.terminal.screen import note
+from ledger.cli.catalogue import COMMANDS, command_list, parser_of, server_for
+from ledger.cli.terminal.screen import note, print_json
 from reviews.caller import calling_agent
 from reviews.errors import PersonNeeded, Refusal
 from reviews.rules.values import suggestion
@@ -36,9 +36,9 @@ def main(*, with_django_commands: bool = False) -> NoReturn:
     except Refusal as refusal:
         agent = refusal.code == "person_required" and calling_agent()
         why = f" {agent[1]} is set, so ask your user to run this in their own terminal." if agent else ""
-        _fail(refusal.with_usage + why, PERSON_NEEDED if isinstance(refusal, PersonNeeded) else BAD_INPUT)
+        _fail(refusal.code, refusal.with_usage + why, PERSON_NEEDED if isinstance(refusal, PersonNeeded) else BAD_INPUT)
     except KeyboardInterrupt:
-        _fail("Interrupted.", INTERRUPTED)
+        _fail("interrupted", "Interrupted.", INTERRUPTED)
     except OSError as error:
         if error.errno not in (errno.EPIPE, errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
             raise
@@ -46,17 +46,25 @@ def main(*, with_django_commands: bool = False) -> NoReturn:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         if error.errno == errno.EPIPE:
             sys.exit(128 + signal.SIGPIPE)
-        _fail(f"{error.filename or 'A file'} cannot be written: {error.strerror}. Free some space.", BAD_INPUT)
+        _fail(
+            "cannot_write",
+            f"{error.filename or 'A file'} cannot be written: {error.strerror}. Free some space.",
+            BAD_INPUT,
+        )
     sys.exit(status)
 
 
 def run(arguments: list[str], with_django_commands: bool = False) -> int | None:
-    name, *rest = arguments
+    # The option may stand before the command, as git's own do.
+    ahead = 2 if arguments[0] == "--server" else 1 if arguments[0].startswith("--server=") else 0
+    name, *rest = [*arguments[ahead:], *arguments[:ahead]]
     if name == "help" and rest and rest[0] in COMMANDS:
         name, rest = rest[0], ["--help"]
     if name in COMMANDS:
         options = parser_of(name).parse_args(rest)
         with backend.session:
+            if url := server_for(name, options):
+                backend.use_server(url)
             return options.run(options)
     if name == "--version":
         print(f"review-ledger {__version__}")
@@ -69,6 +77,8 @@ def run(arguments: list[str], with_django_commands: bool = False) -> int | None:
     return 0
 
 
-def _fail(message: str, status: int) -> NoReturn:
+def _fail(code: str, message: str, status: int) -> NoReturn:
+    if "--json" in sys.argv and {"review", "todo"} & set(sys.argv[1:4]):
+        print_json({"outcome": None, "error": {"code": code, "message": message}})
     note(f"review-ledger: {message}")
     sys.exit(status)

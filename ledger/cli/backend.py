@@ -1,6 +1,7 @@
 """The one way from a command to a ledger. Ids, names and records cross it, and never a row of the database.
 
 A command calls `backend.PART.function(...)`. Asking for a part opens the local ledger, and only then imports Django.
+Where a server is named, the call goes there instead.
 """
 
 # ruff: noqa: F401
@@ -18,6 +19,18 @@ _OUTSIDE_THE_APP = {
 }
 session = ExitStack()  # closes what a command has opened
 _opened: list[bool] = []
+_servers: list["Server"] = []
+
+
+def use_server(url: str) -> None:
+    from ledger.cli.server import Server
+
+    _servers.append(Server(url))
+    session.callback(_servers.clear)
+
+
+def remote() -> "Server | None":
+    return next(iter(_servers), None)
 
 
 def connect(if_missing: Literal["refuse", "create", "go on"] = "refuse", *, publish: bool = True) -> bool:
@@ -25,6 +38,8 @@ def connect(if_missing: Literal["refuse", "create", "go on"] = "refuse", *, publ
 
     With `publish`, what the command queues for a forge goes out before it exits, since no server may be running.
     """
+    if _servers:
+        return True
     if not _opened:
         from ledger.database import open_ledger
 
@@ -49,9 +64,11 @@ def run_django_command() -> None:
 
 if TYPE_CHECKING:
     from ledger.backups import files as backups
+    from ledger.cli.server import Server
     from ledger.serving import service
     from reviews.backend import (
         accounts,
+        branches,
         health,
         opening,
         records,
@@ -59,6 +76,7 @@ if TYPE_CHECKING:
         rounds,
         sample,
         seats,
+        sent,
         tokens,
         webhooks,
     )
@@ -68,5 +86,9 @@ else:
     def __getattr__(part: str) -> object:
         if part.startswith("_"):
             raise AttributeError(part)
+        if _servers:
+            from ledger.cli.server import Part
+
+            return Part(_servers[0], part)
         connect()
         return import_module(_OUTSIDE_THE_APP.get(part, f"reviews.backend.{part}"))

@@ -1,16 +1,23 @@
 """Every command is a module: its docstring is its help, `add_arguments` its options, and `run` gives its exit code."""
 
-from argparse import ArgumentParser
+import os
+import sys
+from argparse import SUPPRESS, ArgumentParser, Namespace
 from importlib import import_module
-from typing import Any
+from typing import Any, NoReturn
+
+from reviews.errors import Refusal
 
 _GROUPS = {
-    "rounds": "review triage show retry cancel void override settle audit addendum grant",
+    "rounds": "review todo triage show retry cancel void override settle audit addendum grant",
     "seats": "seat ticket resolve deferred",
+    "automation": "ci hook mcp",
     "records": "export verify checkpoint replay report join redact",
     "admin": "init serve worker doctor demo backup restore repo policy user token webhook github",
 }
 COMMANDS = {name: f"ledger.cli.{group}.{name}" for group, names in _GROUPS.items() for name in names.split()}
+
+_ON_A_SERVER = {*_GROUPS["rounds"].split(), *_GROUPS["seats"].split(), "ci", "mcp", "export", "report"}
 
 
 class _WholeWords(ArgumentParser):
@@ -18,6 +25,19 @@ class _WholeWords(ArgumentParser):
 
     def __init__(self, **settings: Any) -> None:
         super().__init__(allow_abbrev=False, **settings)
+        if self.prog.split()[1] in _ON_A_SERVER:
+            self.add_argument(
+                "--server", default=SUPPRESS, metavar="URL", help="a central ledger (default: REVIEW_LEDGER_URL)"
+            )
+
+    def error(self, message: str) -> NoReturn:
+        self.print_usage(sys.stderr)
+        raise Refusal("bad_options", message)
+
+
+def server_for(name: str, options: Namespace) -> str:
+    """Empty for the local ledger, which is all that the commands for running one know."""
+    return getattr(options, "server", os.environ.get("REVIEW_LEDGER_URL", "")) if name in _ON_A_SERVER else ""
 
 
 def parser_of(name: str) -> ArgumentParser:

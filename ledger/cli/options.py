@@ -3,6 +3,8 @@
 from argparse import ArgumentParser, ArgumentTypeError, Namespace, _ActionsContainer
 from collections.abc import Callable
 
+from reviews.rules.changes.criteria import ticket_name
+
 _FILTERS = ("repo", "since", "until", "author", "reviewer", "policy")
 ROLES = ["viewer", "reviewer", "lead"]
 
@@ -42,6 +44,13 @@ def whole_number(least: int, most: int) -> Callable[[str], int]:
         return int(text)
 
     return parse
+
+
+def ticket_option(text: str) -> int | str:
+    try:
+        return ticket_name(text)
+    except ValueError as error:
+        raise ArgumentTypeError(str(error)) from None
 
 
 def add_workers_option(parser: ArgumentParser, least: int) -> None:

@@ -9,7 +9,7 @@ from reviews.actions.forge import forge
 from reviews.actions.journal import Journal
 from reviews.config import load_config
 from reviews.models import Delivery, Event, FeedEnd, Round, Webhook
-from reviews.queries.events import leads_with_email
+from reviews.queries.events import to_email
 from reviews.rules.vocabulary import EventKind
 
 __all__ = ["EventKind", "advance_feed", "announce"]
@@ -23,8 +23,8 @@ def announce(journal: Journal, kind: EventKind, round: Round, **data: Any) -> Ev
     event = journal.add(Event(repository_id=round.repository_id, round=round, kind=kind, data=data))
     webhooks = Webhook.objects.filter(Q(repository=None) | Q(repository=round.repository_id), removed=False)
     deliveries = [Delivery(event=event, webhook=webhook) for webhook in webhooks if kind in webhook.kinds]
-    if kind is EventKind.SECURITY_ALERT and load_config().mail:
-        deliveries += [Delivery(event=event, user=lead) for lead in leads_with_email(round.repository_id)]
+    if load_config().mail:
+        deliveries += [Delivery(event=event, user=user) for user in to_email(event)]
     Delivery.objects.bulk_create(deliveries)
     return event
 

@@ -5,7 +5,7 @@ from reviews.actions.journal import Journal, journalled, lock
 from reviews.errors import Refusal
 from reviews.models import Repository, Ticket, TicketText
 from reviews.models.tickets import FIRST_OWN_TICKET
-from reviews.queries.lookup import ticket_text
+from reviews.queries.lookup import ticket_number, ticket_text
 from reviews.rules.changes.criteria import read_criteria
 from reviews.rules.text import clean
 
@@ -15,7 +15,7 @@ LARGEST_TICKET = 2**31 - 1
 def save_ticket(
     actor: Actor,
     repository: Repository,
-    number: int | None = None,
+    number: int | str | None = None,
     *,
     title: str | None = None,
     body: str | None = None,
@@ -30,9 +30,11 @@ def save_ticket(
     return ticket
 
 
-def locked_ticket(journal: Journal, number: int | None) -> Ticket:
-    """The ticket with this number, created if need be. Without a number, a new one of the ledger's own."""
+def locked_ticket(journal: Journal, number: int | str | None) -> Ticket:
+    """The ticket with this number or key, created if need be. Without either, a new one of the ledger's own."""
     repository = journal.repository
+    if isinstance(number, str):
+        return _ticket_with_key(journal, number)
     if number is not None and not 0 < number <= LARGEST_TICKET:
         raise Refusal("bad_ticket", f"A ticket's number is between 1 and {LARGEST_TICKET:,}, which {number} is not.")
     locked = repository.tickets.select_for_update(no_key=True)
@@ -43,6 +45,17 @@ def locked_ticket(journal: Journal, number: int | None) -> Ticket:
             number = (own.aggregate(last=Max("number"))["last"] or FIRST_OWN_TICKET - 1) + 1
         # A new row needs no lock: no other transaction sees it.
         ticket = locked.filter(number=number).first() or journal.add(Ticket(repository=repository, number=number))
+    return ticket
+
+
+def _ticket_with_key(journal: Journal, key: str) -> Ticket:
+    if (number := ticket_number(journal.repository, key)) is None:
+        # Two first uses of one key must not each get a ticket.
+        lock(journal.repository)
+        number = ticket_number(journal.repository, key)
+    ticket = locked_ticket(journal, number)
+    if number is None:
+        revise_ticket(journal, ticket, reference=key)
     return ticket
 
 

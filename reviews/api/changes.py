@@ -11,12 +11,12 @@ from reviews.access import Access, Actor, require
 from reviews.actions.forge import forge
 from reviews.actions.opening.open_round import open_round
 from reviews.actions.opening.request import Request
-from reviews.api.http.inputs import Input, Name, Prose, TicketNumber
+from reviews.api.http.inputs import Input, Name, Prose, TicketName
 from reviews.config import load_config
 from reviews.errors import Refusal
 from reviews.models import Artifact, Repository, Round
 from reviews.policies import named_policy
-from reviews.queries.lookup import find_repository
+from reviews.queries.lookup import find_repository, ticket_number
 from reviews.queries.rounds.checkouts import required_git
 from reviews.rules.changes.criteria import read_criteria_file
 from reviews.rules.limits import Limits
@@ -39,7 +39,7 @@ class RoundRequest(Input):
     limit_setting = "diff_bytes"
 
     repository: Name
-    ticket: TicketNumber | None = Field(None, description="Created if need be. By default, the one it had before.")
+    ticket: TicketName | None = Field(None, description="A number or a key, created if need be. By default, its last.")
     policy: Name | None = Field(None, description="A policy's name. By default, the repository's.")
     criteria: Criteria | None = Field(None, description="A list, or a text with a list or one criterion a line.")
     handback: Prose = Field("", description="The author's account of the work, which reviewers are given as a claim.")
@@ -122,10 +122,11 @@ def _change(repository: Repository, body: RoundRequest, surface: Surface, limits
     return local_change(Checkout(git.path, git, None), limits, base=body.base, head=body.head)
 
 
-def _document_name(repository: Repository, ticket: int | None, surface: Surface) -> str:
+def _document_name(repository: Repository, ticket: int | str | None, surface: Surface) -> str:
     """A text without a name is the next version of its seat's document."""
     if ticket is None:
         raise Refusal("invalid_request", "ticket: a document without a name needs one.")
-    seat = {"seat__ticket__repository": repository, "seat__ticket__number": ticket, "seat__surface": surface}
+    number = ticket_number(repository, ticket) or 0
+    seat = {"seat__ticket__repository": repository, "seat__ticket__number": number, "seat__surface": surface}
     last = Artifact.objects.filter(kind=ArtifactKind.DOCUMENT, **seat).order_by("id").last()
     return last.name if last else f"{surface}.md"

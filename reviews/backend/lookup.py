@@ -1,10 +1,12 @@
 """From the ids and names on a command line to rows, and to who acts on them."""
 
+from contextvars import ContextVar
+from dataclasses import dataclass
 from pathlib import Path
 
 from django.db import connection
 
-from reviews.access import Actor
+from reviews.access import Actor, visible_repositories
 from reviews.actions.admin.local_user import local_actor
 from reviews.actions.admin.repositories import known_checkout
 from reviews.config import typed_path
@@ -15,8 +17,25 @@ from reviews.rules.text import clean, listed
 from reviews.sources.checkout import find_checkout
 
 
+@dataclass(frozen=True)
+class Client:
+    """A command that runs elsewhere, and calls this ledger with a token."""
+
+    actor: Actor
+    checkout_names: list[str]  # what its checkout may be called here
+
+
+client: ContextVar[Client | None] = ContextVar("client", default=None)
+
+
+def acting() -> Actor:
+    return caller.actor if (caller := client.get()) else local_actor()
+
+
 def chosen_repository(named: str | None) -> Repository:
     """What `--repo` means: a name, else a path, else the current checkout, else the only repository."""
+    if caller := client.get():
+        return find_repository(caller.actor, named) if named else _repository_of(caller)
     if named and (Repository.objects.filter(name=clean(named)).exists() or not typed_path(named).exists()):
         return find_repository(local_actor(), named)
     try:
@@ -33,12 +52,27 @@ def chosen_repository(named: str | None) -> Repository:
     raise NotFound("unknown_repository", f"{checkout.name} is not in the ledger yet. `review-ledger repo add` adds it.")
 
 
+def _repository_of(caller: Client) -> Repository:
+    """A client names no path of this machine."""
+    visible = {one.name: one for one in visible_repositories(caller.actor).order_by("name")}
+    only = list(visible) if len(visible) == 1 and (caller.actor.only_repository or not caller.checkout_names) else []
+    if name := next((name for name in (*caller.checkout_names, *only) if name in visible), None):
+        return visible[name]
+    raise NotFound(
+        "unknown_repository",
+        f"This checkout is none of the token's repositories: {listed(list(visible)) or 'it has none'}.",
+        usage="Name one with --repo, or have an administrator run `review-ledger repo add --name NAME` on the server.",
+    )
+
+
 def chosen_round(id: int) -> Round:
-    return find_round(local_actor(), id)
+    return find_round(acting(), id)
 
 
 def decider(repository: Repository) -> Actor:
     """Also known by the names that they commit under, so that the record can say whether they wrote the change."""
+    if caller := client.get():
+        return caller.actor
     return local_actor(*([Path(repository.git_dir)] if repository.git_dir else []), Path())
 
 

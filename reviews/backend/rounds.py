@@ -3,19 +3,20 @@
 from collections.abc import Callable, Mapping
 from typing import Any
 
+from reviews.access import visible_repositories
 from reviews.actions.decisions import regroup, seats, submissions, triage, verdicts
 from reviews.actions.opening.retry import retry_round
 from reviews.actions.pipeline.cancel import cancel_round
-from reviews.backend.lookup import chosen_repository, chosen_round, decider
-from reviews.backend.running import run_here
-from reviews.backend.shapes import Document, ListedRound, Outlook
-from reviews.config import load_config
+from reviews.backend.lookup import acting, chosen_repository, chosen_round, decider
+from reviews.backend.running import progress_of, run_here
+from reviews.backend.shapes import Document, ListedRound, Progress
 from reviews.models import Round
-from reviews.policies import policy_files
 from reviews.queries.rounds.record import record_document, round_record, rounds
-from reviews.queries.seats.cap import rounds_left
+from reviews.queries.seats import cap
 from reviews.rules.record.record import RoundRecord
 from reviews.rules.vocabulary import RoundState, Route
+
+_MOST_LISTED = 100
 
 
 def record(id: int) -> Document:
@@ -23,14 +24,21 @@ def record(id: int) -> Document:
 
 
 def newest(repo: str | None, count: int) -> list[ListedRound]:
-    chosen = rounds().filter(repository=chosen_repository(repo)) if repo else rounds()
-    return [_listed(round) for round in chosen.order_by("-id")[:count]]
+    chosen = (
+        rounds().filter(repository=chosen_repository(repo))
+        if repo
+        else rounds().filter(repository__in=visible_repositories(acting()))
+    )
+    return [_listed(round) for round in chosen.order_by("-id")[: max(0, min(count, _MOST_LISTED))]]
 
 
-def outlook(id: int, cap: int) -> Outlook:
+def rounds_left(id: int) -> int:
     round = chosen_round(id)
-    default = round.repository.policy or load_config().policy
-    return Outlook(rounds_left(round.artifact, cap), default, list(policy_files()))
+    return cap.rounds_left(round.artifact, round.policy.max_rounds)
+
+
+def progress(id: int) -> list[Progress]:
+    return progress_of(chosen_round(id))
 
 
 def batch_version(id: int) -> int:

@@ -11,6 +11,7 @@ from django.db.models import Q
 from reviews.access import Actor
 from reviews.actions.pipeline.cancel import cancel_round
 from reviews.actions.pipeline.waking import foreground
+from reviews.backend.lookup import client
 from reviews.backend.shapes import Progress
 from reviews.errors import Conflict
 from reviews.models import Round
@@ -32,6 +33,8 @@ audience = Audience()
 
 def run_here(actor: Actor, action: Callable[[], Round]) -> Round:
     """Takes an action, and runs its round until that needs somebody else. Ctrl-C cancels the round."""
+    if client.get():
+        return action()  # the server's workers run it, and the client waits
     from reviews.workers.runner import run_to_rest  # a command that only reads starts faster without it
 
     under_nohup = signal.getsignal(signal.SIGHUP) is signal.SIG_IGN
@@ -51,6 +54,10 @@ def run_here(actor: Actor, action: Callable[[], Round]) -> Round:
     return round
 
 
+def progress_of(round: Round) -> list[Progress]:
+    return [Progress(*row) for row in round.assignments.order_by("id").values_list(*Progress._fields)]
+
+
 class _Watcher:
     """Shows a round's progress, and says once that it is running long."""
 
@@ -58,7 +65,7 @@ class _Watcher:
         self._show, self._next_look = show, time.monotonic() + _BETWEEN_LOOKS
 
     def __call__(self, round: Round) -> None:
-        self._show([Progress(*row) for row in round.assignments.order_by("id").values_list(*Progress._fields)])
+        self._show(progress_of(round))
         if time.monotonic() < self._next_look or round.state != RoundState.RUNNING:
             return
         notices = build_record(round, with_reports=False, only=Q(pk=None)).warnings

@@ -24,14 +24,6 @@ class Progress(NamedTuple):
     deadline: datetime | None
 
 
-class Outlook(NamedTuple):
-    """What a round's record does not say about the round after it."""
-
-    rounds_left: int
-    default_policy: str
-    policies: list[str]  # those that can be asked for by name
-
-
 class ListedRound(NamedTuple):
     id: int
     opened_at: datetime

@@ -61,6 +61,20 @@ def leads_with_email(repository_id: int) -> QuerySet[User]:
     return User.objects.filter(Q(is_superuser=True) | Q(pk__in=leads), is_active=True).exclude(email="")
 
 
+def to_email(event: Event) -> list[User]:
+    """Those for whom something waits: the leads, and for a batch also its author, where they may triage it."""
+    is_escalation = event.kind == EventKind.VERDICT and event.data.get("outcome") == Outcome.ESCALATED
+    if not (is_escalation or event.kind in (EventKind.SECURITY_ALERT, EventKind.BATCH_WAITING)):
+        return []
+    people = list(leads_with_email(event.repository_id))
+    if event.kind == EventKind.BATCH_WAITING:
+        names = {name.casefold() for name in (event.round.opened_by, *event.round.opening.authors)}
+        members = Membership.objects.filter(repository=event.repository_id, role=Access.REVIEWER).select_related("user")
+        users = [one.user for one in members if one.user.is_active and one.user.email and one.user not in people]
+        people += [user for user in users if names & {user.username.casefold(), user.email.casefold()}]
+    return people
+
+
 def notices(events: QuerySet[Event], *, with_alerts: bool = True) -> list[Notice]:
     """Without alerts, a notice says only that there is one."""
     rows = list(events.select_related("repository", "round__generation__seat__ticket", "round__revision"))

@@ -11,7 +11,7 @@ from reviews.queries.rounds.record import round_by_id
 from reviews.rules.text import clean
 from reviews.rules.vocabulary import RoundState, Surface
 
-_SEAT_KEY = re.compile(rf"({'|'.join(Surface)})/(\d{{1,10}})(?:#(\d{{1,9}}))?")
+_SEAT_KEY = re.compile(rf"({'|'.join(Surface)})/(\d{{1,10}}|[a-z][a-z0-9]*-\d+)(?:#(\d{{1,9}}))?")
 
 
 def find_repository(actor: Actor, name: str) -> Repository:
@@ -40,19 +40,28 @@ def sees_running(actor: Actor, round_id: int) -> bool:
     ).exists()
 
 
-def find_ticket(repository: Repository, number: int) -> Ticket:
-    if ticket := repository.tickets.filter(number=number).first():
+def ticket_number(repository: Repository, name: int | str) -> int | None:
+    """A number stands for itself. None for a tracker's key that no ticket has."""
+    if isinstance(name, int) or name.isdecimal():
+        return int(name)
+    texts = TicketText.objects.filter(ticket__repository=repository, reference=clean(name).upper())
+    return texts.order_by("id").values_list("ticket__number", flat=True).last()
+
+
+def find_ticket(repository: Repository, name: int | str) -> Ticket:
+    if ticket := repository.tickets.filter(number=ticket_number(repository, name) or 0).first():
         return ticket
-    raise NotFound("unknown_ticket", f"{repository.name} has no ticket {number}.")
+    raise NotFound("unknown_ticket", f"{repository.name} has no ticket {name}.")
 
 
 def find_seat(repository: Repository, key: str) -> Seat:
-    """By `review/970`. The suffix of any generation that exists is allowed."""
+    """By `review/970` or `review/PLAT-106`. The suffix of any generation that exists is allowed."""
     parts = _SEAT_KEY.fullmatch(key.strip().lower())
     if not parts:
         raise Refusal("bad_seat", f"'{key}' is not a seat. Write the surface and the ticket, such as review/970.")
     seats = Seat.objects.select_related("ticket__repository").filter(ticket__repository=repository)
-    if seat := seats.filter(surface=parts[1], ticket__number=parts[2], generations__number=parts[3] or 1).first():
+    number = ticket_number(repository, parts[2]) or 0
+    if seat := seats.filter(surface=parts[1], ticket__number=number, generations__number=parts[3] or 1).first():
         return seat
     raise NotFound("unknown_seat", f"{repository.name} has no seat {key}.")
 

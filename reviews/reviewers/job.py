@@ -4,6 +4,7 @@ import threading
 import time
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Any, TypeVar
 
 from reviews.config import Config
@@ -46,6 +47,7 @@ class Job:
     test_command: list[str] | None = None  # the operator's, for one who rules; None where commands may not run
     trusted: bool = True  # False for a fork's change, on which commands may not run
     brought: bool = False  # a forge or a client brought the commits, so commands run on them only confined
+    work_tree: Path | None = None  # the user's, where `git` is not its own
     fix_ref: str = ""  # the ref that receives a fixer's commits
     on_forge: Callable[["Job"], "Reply"] | None = None  # runs a forge reviewer; None without a pull request
     once: Once = field(default_factory=Once)

@@ -4,9 +4,10 @@ from dataclasses import dataclass, field
 
 from reviews.errors import Refusal, TooLarge
 from reviews.rules.changes.diff import render_diff, whole_file
+from reviews.rules.deciding.locating import Files
 from reviews.rules.limits import Limits
 from reviews.rules.record.packet import Comment, Commit
-from reviews.rules.text import clean, digest
+from reviews.rules.text import clean, digest, split_lines
 from reviews.rules.vocabulary import ArtifactKind, CiState
 from reviews.sources.git import Git
 
@@ -54,6 +55,14 @@ def document_change(name: str, text: str, limits: Limits) -> Change:
     diff = render_diff([whole_file(name, text)])
     title = text.strip().split("\n", 1)[0].lstrip("# ")
     return Change(ArtifactKind.DOCUMENT, name, head_of_text(text), diff, documents={name: text}, title=title)
+
+
+def files_at(git: Git, commit: str) -> Files:
+    def lines(path: str) -> list[str] | None:
+        data = git.read_files(commit, [path]).get(path)
+        return None if data is None else split_lines(data.decode(errors="replace"))
+
+    return Files(lambda: git.list_files(commit), lines, True)
 
 
 def head_of_text(text: str) -> str:

@@ -41,8 +41,21 @@ def find_checkout(path: Path) -> Checkout:
     return Checkout(Path(done.stdout.decode(errors="replace").rstrip("\n")).resolve(), work, Path(top) if top else None)
 
 
-def local_change(checkout: Checkout, limits: Limits, *, base: str | None = None, head: str | None = None) -> Change:
-    """`head` against its merge base with `base`, which by default is the default branch as it is upstream."""
+def branch_at(checkout: Checkout, head: str | None = None) -> tuple[str, str]:
+    """The commit, and its branch: empty for the default branch, and for a commit that no one branch ends in."""
+    known = Branches(Git(checkout.git_dir))
+    name, commit = _find(checkout.work, known, head or "HEAD")
+    branch = _branch_of(checkout.work, known, name, commit)
+    return commit, "" if branch == known.default else branch
+
+
+def local_change(
+    checkout: Checkout, limits: Limits, *, base: str | None = None, head: str | None = None, branch: str = ""
+) -> Change:
+    """`head` against its merge base with `base`, which by default is the default branch as it is upstream.
+
+    `branch` names the head where git cannot, as in a CI job's checkout.
+    """
     work, git = checkout.work, Git(checkout.git_dir)
     checked_out = work.find_commit("HEAD")
     if head is None and not checked_out:
@@ -51,7 +64,7 @@ def local_change(checkout: Checkout, limits: Limits, *, base: str | None = None,
         _refuse_uncommitted(work)
     known = Branches(git)
     head, head_sha = _find(work, known, head or "HEAD")
-    branch, default = _branch_of(work, known, head, head_sha), known.default
+    branch, default = branch or _branch_of(work, known, head, head_sha), known.default
     on_default = bool(default) and (branch == default if branch else git.is_ancestor(head_sha, known.newest(default)))
     target = default_target(known, head_sha, on_default=on_default) if base is None else _find(work, known, base)[1]
     named = bool(branch) and not on_default
@@ -148,6 +161,11 @@ def _branch_of(work: Git, known: Branches, ref: str, sha: str) -> str:
         if full.startswith(prefix):
             return full.removeprefix(prefix)
     tips = work.text("for-each-ref", f"--points-at={sha}", "--format=%(refname:lstrip=2)", "refs/heads").split()
+    if not tips and known.remote:
+        fetched = work.text(
+            "for-each-ref", f"--points-at={sha}", "--format=%(refname:lstrip=3)", f"refs/remotes/{known.remote}"
+        )
+        tips = [name for name in fetched.split() if name != "HEAD"]
     return known.default if known.default in tips else tips[0] if len(tips) == 1 else ""
 
 

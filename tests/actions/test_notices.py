@@ -1,22 +1,24 @@
 """Webhooks and email, sent to servers of the test's own on the loopback address."""
 
 import base64
-import email
-import email.policy
 import hmac
 import json
+import socket
 import socketserver
 import threading
 from contextlib import contextmanager
 from http.server import BaseHTTPRequestHandler
 
 import pytest
+from aiosmtpd.controller import Controller
+from aiosmtpd.handlers import Message
 from django.contrib.auth.models import User
 from django.db import transaction
 from django.utils import timezone
 
 from reviews.actions.admin.webhooks import add_webhook, remove_webhook, send_again, send_test
 from reviews.actions.decisions.submissions import submit_report
+from reviews.actions.decisions.triage import refuse_batch
 from reviews.actions.notices import outbox, sending
 from reviews.errors import Refusal
 from reviews.models import Delivery
@@ -41,16 +43,26 @@ class Receiver(BaseHTTPRequestHandler):
             self.rfile.read(1)
 
 
-class Mailbox(socketserver.StreamRequestHandler):
-    def handle(self):
-        self.wfile.write(b"220 ready\r\n")
-        while (line := self.rfile.readline()) and not line.upper().startswith(b"QUIT"):
-            if line.upper().startswith(b"DATA"):
-                self.wfile.write(b"354 go on\r\n")
-                message = b"".join(iter(self.rfile.readline, b".\r\n"))
-                self.server.got.append(email.message_from_bytes(message, policy=email.policy.default))
-            self.wfile.write(b"250 ok\r\n")
-        self.wfile.write(b"221 bye\r\n")
+@pytest.fixture
+def mailbox(desk):
+    """The messages that a real SMTP server has taken."""
+    got = []
+
+    class Keeper(Message):
+        def handle_message(self, message):
+            got.append(message)
+
+    with socket.socket() as probe:
+        probe.bind(("127.0.0.1", 0))
+        port = probe.getsockname()[1]
+    mail = f'[mail]\nhost = "127.0.0.1"\nport = {port}\nsecurity = "none"\nsender = "ledger@example.com"\n'
+    (desk.home / "config.toml").write_text(mail)
+    for actor in (desk.lead, desk.teammate):
+        User.objects.filter(pk=actor.user_id).update(email=f"{actor.name}@example.com")
+    server = Controller(Keeper(), "127.0.0.1", port)
+    server.start()
+    yield got
+    server.stop()
 
 
 @contextmanager
@@ -176,23 +188,30 @@ def test_only_a_web_address_is_taken(db, url):
         add_webhook(ADMIN, url)
 
 
-def test_leads_are_emailed_an_alert_but_one_who_is_reviewing_only_afterwards(desk):
-    reviewing = desk.member("reviewing", "lead")
-    for actor in (desk.lead, reviewing, desk.teammate):
-        User.objects.filter(pk=actor.user_id).update(email=f"{actor.name}@example.com")
-    desk.use("panel", {"name": "a", "remote": "reviewing"})
-    with listening(Mailbox) as box:
-        mail = f'[mail]\nhost = "127.0.0.1"\nport = {box.port}\nsecurity = "none"\nsender = "ledger@example.com"\n'
-        (desk.home / "config.toml").write_text(mail)
-        round = desk.open(diff(), reports={"early": report(LEAK)})
-        outbox.deliver_due()
-        (message,) = box.got
-        assert (message["To"], message["Subject"]) == ("lead@example.com", "Security alert in shop, review/7")
-        assert LEAK["title"] in message.get_content()
+def mailed(mailbox):
+    outbox.deliver_due()
+    return [(one["To"].partition("@")[0], one["Subject"].partition(" in shop")[0]) for one in mailbox]
 
-        submit_report(reviewing, round.assignments.get(reviewer="a"), '{"findings": []}')
-        outbox.deliver_due()
-        assert [one["To"] for one in box.got] == ["lead@example.com", "reviewing@example.com"]
+
+def test_leads_are_emailed_an_alert_but_one_who_is_reviewing_only_afterwards(desk, mailbox):
+    reviewing = desk.member("reviewing", "lead")
+    User.objects.filter(pk=reviewing.user_id).update(email="reviewing@example.com")
+    desk.use("panel", {"name": "a", "remote": "reviewing"})
+    round = desk.open(diff(), reports={"early": report(LEAK)})
+    assert mailed(mailbox) == [("lead", "Security alert")]
+    assert LEAK["title"] in mailbox[0].get_payload(decode=True).decode()
+
+    submit_report(reviewing, round.assignments.get(reviewer="a"), '{"findings": []}')
+    assert mailed(mailbox)[1] == ("reviewing", "Security alert")
+
+
+def test_a_waiting_batch_reaches_its_author_too_and_an_escalation_only_the_leads(desk, mailbox):
+    desk.use("panel", {"name": "a", "command": ["true"], "checkout": False, "required": False})
+    round = desk.open(diff(), reports={"lint": report(seen("It is slow", 1, "major"))})
+    desk.run(round)
+    assert mailed(mailbox) == [("lead", "Findings wait for triage"), ("teammate", "Findings wait for triage")]
+    refuse_batch(desk.teammate, round, "It makes no sense")
+    assert mailed(mailbox)[2:] == [("lead", "A round needs a lead")]
 
 
 def test_a_secret_in_a_notice_is_masked(desk, receiver, monkeypatch):

@@ -14,4 +14,4 @@ def print_record(document: Document, as_json: bool) -> None:
         return
     record = RoundRecord.model_validate(document)
     print_round(record)
-    print_next_steps(record, backend.rounds.outlook(record.id, record.policy.max_rounds))
+    print_next_steps(record, bool(record.revision_request) and backend.rounds.rounds_left(record.id) <= 0)

@@ -10,11 +10,13 @@ from typing import Any
 from ledger.cli import backend
 from ledger.cli.changes import add_change_arguments, names_pull_request, read_change
 from ledger.cli.files import read_text_file
-from ledger.cli.options import add_repository_option, whole_number
+from ledger.cli.options import add_repository_option, ticket_option, whole_number
+from ledger.cli.rounds import sending
 from ledger.cli.rounds.printing import print_record
-from reviews.config import load_config
+from reviews.backend.shapes import Document
+from reviews.config import load_config, typed_path
 from reviews.errors import Refusal
-from reviews.policies import load_policy
+from reviews.policies import load_policy, policy_files
 from reviews.reviewers.dispatch import read_reply
 from reviews.rules.changes.criteria import read_criteria_file
 from reviews.rules.deciding.grounds.review import CHECK_FAILED
@@ -27,8 +29,11 @@ from reviews.sources.change import Change
 def add_arguments(parser: ArgumentParser) -> None:
     add_change_arguments(parser)
     parser.add_argument(
-        "--ticket", type=int, metavar="N", help="created if need be (default: the one the branch first got)"
+        "--ticket", type=ticket_option, metavar="N", help="a number or a key such as PLAT-106 (default: the branch's)"
     )
+    preview = parser.add_mutually_exclusive_group()
+    preview.add_argument("--staged", action="store_true", help="preview the index, and spend no round")
+    preview.add_argument("--dirty", action="store_true", help="preview the work tree, with its untracked files")
     parser.add_argument("--criteria", type=Path, metavar="FILE", help="acceptance criteria: a list, or a spec with one")
     parser.add_argument("--handback", type=Path, metavar="FILE", help="the author's account of the work, as a claim")
     parser.add_argument("--threshold", type=whole_number(1, 10), metavar="N", help="a scoring policy's, for this run")
@@ -45,19 +50,36 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(options: Namespace) -> int:
+    if options.staged or options.dirty:
+        from ledger.cli.rounds.preview import preview  # it loads the reviewers, which a client does without
+
+        return preview(options, _asked(options))
+    document = review(options)
+    print_record(document, options.json)
+    return exit_status(RoundRecord.model_validate(document))
+
+
+def review(options: Namespace) -> Document:
     asked = _asked(options)
-    change, repo = (options.path, options.repo) if names_pull_request(options) else _local_change(options)
-    backend.connect("create")
-    document = backend.opening.review(repo, change, asked, options.label, options.author_family, accept=options.accept)
+    document = (sending.review if backend.remote() else _review_here)(options, asked)
     record = RoundRecord.model_validate(document)
     for reason in record.reasons if record.integrity == Integrity.NOT_RUN else ():
         if reason.rule == CHECK_FAILED:
             failed = next(a for a in record.in_stage(Stage.CHECK) if not a.report or a.report.vote is not Vote.MERGE)
             how = f"review-ledger show {record.id} --raw '{failed.reviewer}'"
             raise Refusal(CHECK_FAILED, f"{reason.message} Its output: {how}")
-    print_record(document, options.json)
+    return document
+
+
+def exit_status(record: RoundRecord) -> int:
     requested = record.state is RoundState.CLOSED and record.outcome is Outcome.CHANGES_REQUESTED
     return 0 if record.passes else 1 if requested else 3
+
+
+def _review_here(options: Namespace, asked: dict[str, Any]) -> Document:
+    change, repo = (options.path, options.repo) if names_pull_request(options) else _local_change(options)
+    backend.connect("create")
+    return backend.opening.review(repo, change, asked, options.label, options.author_family, accept=options.accept)
 
 
 def _local_change(options: Namespace) -> tuple[Change, str]:
@@ -84,10 +106,17 @@ def _asked(options: Namespace) -> dict[str, Any]:
         name: getattr(options, name) for name in ("ticket", "model", "agent", "again", "waive_size", "threshold")
     } | {
         "surface": Surface(options.surface),
-        "policy": load_policy(options.policy) if options.policy else None,
+        **_policy(options),
         "criteria": criteria,
         "spec": spec,
         "handback": read_text_file(options.handback) if options.handback else "",
         "reports": reports,
         "confirm_ci": clean(options.confirm_ci),
     }
+
+
+def _policy(options: Namespace) -> dict[str, Any]:
+    if not (named := options.policy) or (backend.remote() and not (options.staged or options.dirty)):
+        return {"named_policy": named or ""}
+    is_file = named not in policy_files() and typed_path(named).is_file()
+    return {"policy": load_policy(named), "named_policy": str(typed_path(named).absolute()) if is_file else named}

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from ledger.cli import backend
 from ledger.cli.files import read_text_file
-from ledger.cli.options import add_reason_option, add_repository_option
+from ledger.cli.options import add_reason_option, add_repository_option, ticket_option
 from ledger.cli.terminal.screen import Screen
 from reviews.rules.changes.criteria import read_criteria_file
 
@@ -18,7 +18,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     write = actions.add_parser("set", help="write its text, creating it if need be")
     mark = actions.add_parser("mark", help="mark one of its work items")
     for action in (show, write, mark):
-        action.add_argument("number", type=int, metavar="TICKET")
+        action.add_argument("number", type=ticket_option, metavar="TICKET")
         add_repository_option(action)
     write.add_argument("--title")
     write.add_argument("--body", type=Path, metavar="FILE", help="its criteria are read from it")

@@ -3,20 +3,20 @@
 import shlex
 
 from ledger.cli.terminal.screen import Screen
-from reviews.backend.shapes import Outlook
 from reviews.rules.record.record import RoundRecord
 from reviews.rules.text import listed
-from reviews.rules.vocabulary import IMPORTED, ArtifactKind, Outcome, ReviewerKind, RoundState, Surface
+from reviews.rules.vocabulary import ArtifactKind, Outcome, ReviewerKind, RoundState, Surface
 
 
-def print_next_steps(record: RoundRecord, outlook: Outlook) -> None:
-    if steps := _steps(record, next_round_command(record, outlook), outlook.rounds_left <= 0):
+def print_next_steps(record: RoundRecord, at_cap: bool) -> None:
+    if steps := next_steps(record, at_cap):
         with Screen() as screen:
             screen.line()
             screen.table([[(f"review-ledger {command}", "cyan"), (what, "dim")] for command, what in steps])
 
 
-def _steps(record: RoundRecord, next_round: str, at_cap: bool) -> list[tuple[str, str]]:
+def next_steps(record: RoundRecord, at_cap: bool) -> list[tuple[str, str]]:
+    next_round = next_round_command(record)
     if record.state is RoundState.TRIAGE:
         return [
             (f"triage {record.id}", "decide on each finding"),
@@ -47,8 +47,8 @@ def _steps(record: RoundRecord, next_round: str, at_cap: bool) -> list[tuple[str
     return steps
 
 
-def next_round_command(record: RoundRecord, outlook: Outlook) -> str:
-    """With the options that `review` does not remember: without them, other reviewers would face the audit."""
+def next_round_command(record: RoundRecord) -> str:
+    """With the options that the seat does not remember."""
     words, policy = ["review"], record.policy
     if record.opening.url:
         words.append(record.opening.url)
@@ -56,18 +56,12 @@ def next_round_command(record: RoundRecord, outlook: Outlook) -> str:
         words.append(record.artifact.name)
     elif record.artifact.kind == ArtifactKind.DIFF:
         words.append("FILE.diff")
-    if record.opening.named_base:
+    if record.opening.named_base and record.artifact.kind == ArtifactKind.COMMIT:
         words += ["--base", record.opening.named_base]
     if record.surface is not Surface.REVIEW:
         words += ["--surface", record.surface]
     if record.artifact.kind in (ArtifactKind.DIFF, ArtifactKind.COMMIT):
         words += ["--ticket", str(record.ticket)]
-    if policy.name not in (outlook.default_policy, IMPORTED):
-        words += ["--policy", policy.name if policy.name in outlook.policies else "FILE"]
-    if policy.model:
-        words += ["--model", policy.model]
-    if policy.agent:
-        words += ["--agent", policy.agent]
     if any(reviewer.kind is ReviewerKind.FILE for reviewer in policy.reviewers):
         words += ["--report", "FILE"]
     return shlex.join(words)

@@ -5,12 +5,11 @@ from datetime import timedelta
 from django.db.models import Exists, OuterRef
 from django.utils import timezone
 
-from reviews.access import Access, Actor, access_to
 from reviews.actions.notices.sending import NotDelivered, Unreachable, post_webhook, send_email
 from reviews.config import load_config
 from reviews.keys import known_keys
 from reviews.models import Delivery, Event
-from reviews.queries.events import Notice, notices, still_to_report
+from reviews.queries.events import Notice, notices, still_to_report, to_email
 from reviews.secrets.masking import mask
 
 # Between tries, in seconds: nearly a day in all.
@@ -67,8 +66,8 @@ def _send(delivery: Delivery) -> None:
         post_webhook(webhook, f"msg_{delivery.pk}_{int(delivery.created_at.timestamp())}", notice)
         return
     assert event and user
-    if not (user.is_active and user.email and access_to(Actor.of(user), event.repository) is Access.LEAD):
-        raise NotDelivered(f"{user.username} is no longer a lead with an email address.")
+    if user not in to_email(event):
+        raise NotDelivered(f"{user.username} no longer has the role for it, or an email address.")
     if not (mail := load_config().mail):
         raise NotDelivered("config.toml no longer has a [mail] table.")
     send_email(mail, user.email, _notice(event, with_alert=True))

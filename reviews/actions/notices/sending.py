@@ -15,9 +15,15 @@ from reviews.config import MailSettings
 from reviews.models import Webhook
 from reviews.queries.events import Notice
 from reviews.rules.text import clean, shorten
+from reviews.rules.vocabulary import EventKind
 
 TIMEOUT = 10
 _TEST = "Review Ledger can reach this webhook."
+_SUBJECTS = {
+    EventKind.SECURITY_ALERT: "Security alert",
+    EventKind.BATCH_WAITING: "Findings wait for triage",
+    EventKind.VERDICT: "A round needs a lead",
+}
 
 
 class NotDelivered(Exception):
@@ -72,7 +78,7 @@ def send_email(mail: MailSettings, address: str, notice: Notice) -> None:
         timeout=TIMEOUT,
     )
     # The subject holds none of a reviewer's words: it shows on lock screens, and is a header.
-    subject = f"Security alert in {notice.repository}, {notice.seat}"
+    subject = f"{_SUBJECTS[notice.kind]} in {notice.repository}, {notice.seat}"
     lines = [
         shorten(notice.text, 2_000),
         f"Reported by: {notice.alert.reviewer}" if notice.alert else "",

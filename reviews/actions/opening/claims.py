@@ -4,7 +4,8 @@ from reviews.actions.journal import Journal
 from reviews.actions.tickets import locked_ticket, revise_ticket
 from reviews.errors import Refusal
 from reviews.models import TicketText
-from reviews.rules.changes.criteria import claimed_tickets, referred_tickets
+from reviews.queries.lookup import ticket_number
+from reviews.rules.changes.criteria import claimed_tickets, keys_in_branch, referred_tickets
 from reviews.rules.vocabulary import ArtifactKind
 from reviews.sources.change import Change
 from reviews.sources.tickets import ticket_file
@@ -31,11 +32,19 @@ def ticket_referred_to(journal: Journal, change: Change) -> int | None:
     return next(filter(None, (_find(journal, change, name) for name in mentioned)), None)
 
 
+def key_of_branch(journal: Journal, change: Change) -> str | None:
+    """A key in lower case counts only for a project that the ledger knows, or `fix-12` would be one."""
+    texts = TicketText.objects.filter(ticket__repository=journal.repository)
+    for key in keys_in_branch(change.name) if change.kind is ArtifactKind.BRANCH else ():
+        if key.isupper() or texts.filter(reference__startswith=f"{key.upper().partition('-')[0]}-").exists():
+            return key.upper()
+    return None
+
+
 def _find(journal: Journal, change: Change, name: str) -> int | None:
     if name.isdigit():
         return int(name) if journal.repository.tickets.filter(number=name).exists() else None
-    texts = TicketText.objects.filter(ticket__repository=journal.repository, reference=name.upper())
-    number = texts.order_by("id").values_list("ticket__number", flat=True).last()
+    number = ticket_number(journal.repository, name)
     if "." not in name or change.git is None:
         return number
     # As the base has it, so that a change cannot soften its own criteria.
@@ -50,8 +59,6 @@ def _unknown(claim: str) -> Refusal:
     message = f"The description claims ticket {claim}, which does not exist."
     if "." in claim:
         return Refusal("unknown_ticket", f"{message} Its base has no such file: correct the path, or merge it first.")
-    if claim.isdigit():
-        remedy, usage = "Naming it as the round's ticket creates it.", f"Add --ticket {claim}."
-    else:
-        remedy, usage = "Give a ticket that reference.", f"Run `review-ledger ticket set NUMBER --reference {claim}`."
-    return Refusal("unknown_ticket", f"{message} {remedy}", usage=usage)
+    return Refusal(
+        "unknown_ticket", f"{message} Naming it as the round's ticket creates it.", usage=f"Add --ticket {claim}."
+    )

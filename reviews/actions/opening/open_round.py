@@ -5,7 +5,7 @@ from dataclasses import replace
 from reviews.access import Access, Actor, require
 from reviews.actions.journal import Journal, journalled, required_reason
 from reviews.actions.opening.asked import Asked, examine
-from reviews.actions.opening.claims import ticket_referred_to, tickets_claimed
+from reviews.actions.opening.claims import key_of_branch, ticket_referred_to, tickets_claimed
 from reviews.actions.opening.placement import place
 from reviews.actions.opening.request import Request, staffed_policy
 from reviews.actions.opening.retry import open_retry, worth_retrying
@@ -13,7 +13,7 @@ from reviews.actions.opening.store_round import store_round
 from reviews.actions.pipeline import packets
 from reviews.actions.pipeline.artifacts import move_head
 from reviews.actions.pipeline.cancel import cancel
-from reviews.actions.tickets import revise_ticket
+from reviews.actions.tickets import locked_ticket, revise_ticket
 from reviews.config import Config, load_config
 from reviews.errors import Conflict, Refusal
 from reviews.models import Artifact, Grant, Repository, Round, Ticket, TicketText
@@ -39,12 +39,14 @@ def open_round(actor: Actor, repository: Repository, change: Change, request: Re
                 "wrong_revision", f"The report '{given.name}' is for revision {named}, not for {change.head[:12]}."
             )
     with journalled(repository, actor, "open_round") as journal:
-        claimed = tickets_claimed(journal, change, request.ticket)
+        named = locked_ticket(journal, request.ticket).number if isinstance(request.ticket, str) else request.ticket
+        claimed = tickets_claimed(journal, change, named)
         referred = None if claimed else ticket_referred_to(journal, change)
         earlier = earlier_work(repository, request.surface, change, fingerprint(examined.diffs))
         continued = next((one.last.ticket.number for one in reversed(earlier) if one.goes_on_as(change)), None)
-        number = request.ticket if request.ticket is not None else next(iter(claimed), None)
-        artifact = place(journal, change, request.surface, number, continued or referred)
+        number = named if named is not None else next(iter(claimed), None)
+        otherwise = continued or key_of_branch(journal, change) or referred
+        artifact = place(journal, change, request.surface, number, otherwise)
         if whole := _with_earlier_commits(artifact, change, config):
             change, examined = whole, examine(whole, config)
             policy = staffed_policy(repository, request, config, examined.files, change)

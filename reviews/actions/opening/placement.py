@@ -22,8 +22,15 @@ def remembered_ticket(repository: Repository, change: Change, surface: Surface) 
     return ordered.filter(seat__surface=surface).first() or ordered.first()
 
 
+def ticket_of_branch(repository: Repository, change: Change, branch: str) -> int | None:
+    """The ticket under which a pull request's commits were reviewed before it was opened."""
+    heads = [change.head, *(commit.sha for commit in change.commits)]
+    same = Artifact.objects.filter(seat__ticket__repository=repository, kind=ArtifactKind.BRANCH, name=branch)
+    return same.filter(revisions__head__in=heads).order_by("id").values_list("seat__ticket__number", flat=True).last()
+
+
 def place(
-    journal: Journal, change: Change, surface: Surface, number: int | None, otherwise: int | None = None
+    journal: Journal, change: Change, surface: Surface, number: int | str | None, otherwise: int | str | None = None
 ) -> Artifact:
     """On the ticket with this number, else the one that it had, else `otherwise`, else a new one.
 

@@ -2,12 +2,11 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-
-from django.utils import timezone
+from datetime import date
+from typing import Protocol
 
 from reviews.config import Config
 from reviews.errors import Refusal, TooLarge
-from reviews.models import Repository
 from reviews.policies import named_policy
 from reviews.reviewers.commands.linters.tools import tool_reviewers
 from reviews.reviewers.job import Reply
@@ -24,6 +23,16 @@ from reviews.sources.change import Change
 from reviews.team_settings import settings_at, with_additions
 
 
+class Repository(Protocol):
+    """A preview has no database, and so no row."""
+
+    @property
+    def name(self) -> str: ...
+
+    @property
+    def policy(self) -> str: ...
+
+
 @dataclass(frozen=True)
 class GivenReport:
     """A finished report that takes part as a reviewer."""
@@ -34,9 +43,10 @@ class GivenReport:
 
 @dataclass(frozen=True)
 class Request:
-    ticket: int | None = None
+    ticket: int | str | None = None  # its number, or its key in a tracker
     surface: Surface = Surface.REVIEW
     policy: Policy | None = None  # None for the repository's own
+    named_policy: str = ""  # its name or file as the command line gave it, for the seat to remember
     model: str | None = None
     agent: Agent | None = None
     criteria: list[str] | None = None
@@ -78,7 +88,7 @@ def staffed_policy(
     check = policy.check or config.repository(repository.name).check
     agent = request.agent or (None if request.model else policy.agent)
     model = None if agent else request.model or for_risk or policy.model
-    in_force = [entry for entry in policy.ignore if not entry.until or timezone.localdate() <= entry.until]
+    in_force = [entry for entry in policy.ignore if not entry.until or date.today() <= entry.until]
     policy = policy.model_copy(update={"model": model, "agent": agent, "check": check, "ignore": in_force})
     # The same report twice is one reviewer, or it would agree with itself.
     names = {digest(report.reply.raw): report.name for report in request.reports}

@@ -9,11 +9,13 @@ from pydantic import ConfigDict, Field, ValidationError
 
 from reviews.config import load_config
 from reviews.errors import Refusal, TooLarge
+from reviews.rules.changes.criteria import TicketKey
 from reviews.rules.text import decode
 from reviews.rules.values import Setting, explain
 
 Id = Annotated[int, Field(ge=1, le=2**53)]
 TicketNumber = Annotated[int, Field(ge=1, le=2**31 - 1)]
+TicketName = TicketNumber | TicketKey
 Name = Annotated[str, Field(min_length=1, max_length=255)]
 Prose = Annotated[str, Field(max_length=100_000)]
 

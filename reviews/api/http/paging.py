@@ -9,8 +9,8 @@ from pydantic import BaseModel, Field, create_model
 from rest_framework.request import Request
 
 from reviews.access import Actor, visible_repositories
-from reviews.api.http.inputs import Input, Name, TicketNumber
-from reviews.models import Repository, Round, Ticket
+from reviews.api.http.inputs import Input, Name, TicketName
+from reviews.models import Repository, Round, Ticket, TicketText
 from reviews.queries.lookup import find_repository
 from reviews.responses import absolute_url
 
@@ -35,10 +35,13 @@ class RepositoryQuery(PageQuery):
 
 
 class TicketQuery(RepositoryQuery):
-    ticket: TicketNumber | None = None
+    ticket: TicketName | None = None
 
     def tickets(self, actor: Actor) -> QuerySet[Ticket]:
-        return Ticket.objects.filter(repository__in=self.repositories(actor), **given(self, ticket="number"))
+        tickets = Ticket.objects.filter(repository__in=self.repositories(actor))
+        if isinstance(self.ticket, str):
+            return tickets.filter(pk__in=TicketText.objects.filter(reference=self.ticket.upper()).values("ticket"))
+        return tickets.filter(**given(self, ticket="number"))
 
     def rounds(self, actor: Actor) -> QuerySet[Round]:
         if self.ticket:

@@ -18,11 +18,20 @@ def this_host() -> str:
     return socket.gethostname()
 
 
-def origin_of(repository: Repository, artifact: Artifact) -> Origin:
-    """The one place that decides where an artifact's commits are."""
+def origin_of(repository: Repository, artifact: Artifact, head: str = "") -> Origin:
+    """The one place that decides where an artifact's commits are: those of `head`, or else its newest."""
     if artifact.kind == ArtifactKind.PULL_REQUEST:
         return Origin(mirror_path(repository), is_copy=True)
-    return _checkout(repository)
+    sent = Origin(sent_path(repository), is_sent=True)
+    return sent if (git := sent.git()) and git.find_commit(head or artifact.head) else _checkout(repository)
+
+
+def round_origin(round: Round) -> Origin:
+    return origin_of(round.repository, round.artifact, round.revision.head)
+
+
+def sent_path(repository: Repository) -> Path:
+    return home() / "mirrors" / "sent" / f"{repository.name}.git"
 
 
 def repository_git(repository: Repository) -> Git | None:
@@ -45,7 +54,7 @@ def needs_git(round: Round) -> bool:
 
 def round_git(round: Round) -> Git | None:
     """Never fetches: a worker does that before it claims the round."""
-    return origin_of(round.repository, round.artifact).git(round.revision.head) if needs_git(round) else None
+    return round_origin(round).git(round.revision.head) if needs_git(round) else None
 
 
 def mirror_path(repository: Repository) -> Path:

@@ -8,13 +8,13 @@ from django.utils import timezone
 from reviews.config import load_config
 from reviews.models import Assignment, Round
 from reviews.queries.rounds.blobs import stored_files, stored_packet
-from reviews.queries.rounds.checkouts import origin_of, round_git
+from reviews.queries.rounds.checkouts import round_git, round_origin
 from reviews.reviewers.job import Job, Once, Reply
 from reviews.rules.changes.diff import parse_diff
 from reviews.rules.deciding.locating import Files
 from reviews.rules.record.packet import Packet
-from reviews.rules.text import split_lines
 from reviews.rules.vocabulary import ArtifactKind, Role, Stage
+from reviews.sources.change import files_at
 
 
 def jobs_for(round: Round, assignments: list[Assignment], on_forge: Callable[[Job], Reply] | None = None) -> list[Job]:
@@ -24,7 +24,7 @@ def jobs_for(round: Round, assignments: list[Assignment], on_forge: Callable[[Jo
     if round.artifact.kind == ArtifactKind.DOCUMENT:
         paths = [file.path for file in round.opening.profile.files]
         documents = {path: text for (_, path), text in stored_files([round.revision_id], paths).items()}
-    jobs, once = [], Once()
+    jobs, once, is_foreign = [], Once(), round_origin(round).is_foreign
     for assignment in assignments:
         if assignment.packet_blob_id not in packets:
             packets[assignment.packet_blob_id] = stored_packet(assignment.packet_blob_id)
@@ -42,7 +42,7 @@ def jobs_for(round: Round, assignments: list[Assignment], on_forge: Callable[[Jo
                 votes=policy.takes_votes and assignment.role == Role.REVIEWER,
                 test_command=policy.check if round.opening.trusted else None,
                 trusted=round.opening.trusted,
-                brought=origin_of(round.repository, round.artifact).is_copy,
+                brought=is_foreign,
                 fix_ref=fix_ref(round),
                 on_forge=on_forge,
                 once=once,
@@ -53,17 +53,14 @@ def jobs_for(round: Round, assignments: list[Assignment], on_forge: Callable[[Jo
 
 def files_at_head(round: Round, packet: Packet) -> Files:
     """Without git, only the files that the diff adds are known whole."""
-    git = round_git(round)
+    if git := round_git(round):
+        return files_at(git, packet.head)
 
     def lines(path: str) -> list[str] | None:
-        if git:
-            data = git.read_files(packet.head, [path]).get(path)
-            return None if data is None else split_lines(data.decode(errors="replace"))
         whole = [file for file in parse_diff(packet.diff) if file.path == path and file.status == "added"]
         return list(whole[0].shown_lines().values()) if whole else None
 
-    is_complete = bool(git) or round.artifact.kind == ArtifactKind.DOCUMENT
-    return Files(lambda: git.list_files(packet.head) if git else [], lines, is_complete)
+    return Files(list, lines, round.artifact.kind == ArtifactKind.DOCUMENT)
 
 
 def fix_ref(round: Round) -> str:

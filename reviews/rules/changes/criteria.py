@@ -1,6 +1,9 @@
 """Acceptance criteria and references to tickets, as people write them in Markdown."""
 
 import re
+from typing import Annotated
+
+from pydantic import Field
 
 from reviews.rules.markdown import Document, read_markdown
 from reviews.rules.text import shorten, without_colour
@@ -11,6 +14,8 @@ _HEADING = re.compile(r"\s*(#{1,6}\s*)?[*_]*(?:acceptance|exit)\s+criteria\b[^\w
 _BOLD_LINE = re.compile(r"\s{0,3}\*\*[^*]+\*\*:?")
 # Wider than Markdown's own lists: people also paste bullets, dashes, "(1)" and bare checkboxes.
 _ITEM = re.compile(r"\s*(?:(?:[-*+•–]|\(?\d{1,3}[.)])\s+(?:\[[ xX]?\]\s*)?|\[[ xX]\]\s*)(\S.*)")
+_KEY = r"[A-Z][A-Z0-9]{1,19}-\d{1,9}"
+TicketKey = Annotated[str, Field(pattern=r"^[A-Za-z][A-Za-z0-9]{1,19}-[0-9]{1,9}$")]
 _TICKET = r"[*_`\[]*(#?\d{1,9}|[A-Z][A-Z0-9]*-\d+|\w[\w./-]{0,300}\.(?:md|markdown|txt|rst))[*_`]*(?:\]\(\S+\))?"
 _CLAIM = re.compile(rf"[*_]*ticket[*_]*:[*_]*\s*{_TICKET}", re.IGNORECASE)
 _REFERENCE = re.compile(rf"\bticket-ref[*_]*:[*_]*\s*{_TICKET}(?![\w-])|(?<![\w/&#])(#\d{{1,9}})\b", re.IGNORECASE)
@@ -113,3 +118,17 @@ def _items(lines: list[str]) -> list[str]:
         else:
             continues = False
     return [" ".join(parts) for parts in items]
+
+
+def ticket_name(text: str) -> int | str:
+    """A ticket's number, or its key in a tracker. Raises `ValueError` for anything else."""
+    name = text.strip().removeprefix("#").upper()
+    if not re.fullmatch(rf"-?\d{{1,30}}|{_KEY}", name):
+        raise ValueError(f"'{text[:40]}' is neither a ticket's number nor a key such as PLAT-106")
+    return name if name[0].isalpha() else int(name)
+
+
+def keys_in_branch(name: str) -> list[str]:
+    """As they are written. Standards and versions look like keys, and are none."""
+    found = re.findall(rf"(?i)(?:^|[/_])({_KEY})(?![^\W_]|\.\d)", name)
+    return [key for key in found if not re.match(r"(?i)(utf|sha|iso|rfc|cve|cwe|pep|http|es|v\d*)-", key)]

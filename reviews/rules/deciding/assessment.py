@@ -11,16 +11,16 @@ from reviews.rules.vocabulary import CriterionStatus, ReviewerKind, Route, Rulin
 def with_assessments(findings: list[FindingRecord], record: RoundRecord) -> list[FindingRecord]:
     """Each with what the round's verifier, scorers and adjudicator said of it."""
     said: dict[str, Mapping[str, Ruling | Score]] = {
-        "verification": _rulings(record, Stage.VERIFY),
-        "score": _scores(record),
-        "ruling": _rulings(record, Stage.ADJUDICATE),
+        "verification": rulings_of(record, Stage.VERIFY),
+        "score": scores_of(record),
+        "ruling": rulings_of(record, Stage.ADJUDICATE),
     }
     if not any(said.values()) and not any(one.score or one.ruling or one.verification for one in findings):
         return findings
     return [one.model_copy(update={name: by_id.get(one.id) for name, by_id in said.items()}) for one in findings]
 
 
-def _scores(record: RoundRecord) -> dict[str, Score]:
+def scores_of(record: RoundRecord) -> dict[str, Score]:
     """A finding's own, second score wins over its first. Between scorers, the higher wins."""
     answers = [
         (assignment.attempt > 1, score.confidence, score)
@@ -31,7 +31,7 @@ def _scores(record: RoundRecord) -> dict[str, Score]:
     return {score.finding: score for *_, score in sorted(answers, key=lambda answer: answer[:2])}
 
 
-def _rulings(record: RoundRecord, stage: Stage) -> dict[str, Ruling]:
+def rulings_of(record: RoundRecord, stage: Stage) -> dict[str, Ruling]:
     """Of two rulings on one concern, the one that is harder on the change stands."""
     weight = [RulingKind.UNFOUNDED, RulingKind.UNCERTAIN, RulingKind.VALID]
     rulings = [

@@ -3,6 +3,7 @@
 from pydantic import Field
 
 from reviews.rules.changes.files import ChangedFile
+from reviews.rules.policy.agents import Agent
 from reviews.rules.record.packet import Comment, Criterion, FindingBrief
 from reviews.rules.values import Value
 from reviews.rules.vocabulary import SECURITY, CiState, Risk, Severity, Status, Tier
@@ -72,6 +73,9 @@ class Opening(Value):
     trusted: bool = Field(True, description="False where commands may not run on the change.")
     ci: CiState = CiState.NONE
     ci_confirmation: str = Field("", description="Who let CI pass, and why.")
+    named_policy: str = Field("", description="The policy that the command line named, which later rounds keep.")
+    named_model: str = ""
+    named_agent: Agent | None = None
     named_base: str = Field("", description="The base that was asked for, where one was.")
     behind: int = Field(0, description="Commits of the base that the branch lacks.")
     criteria: list[Criterion] = []

@@ -24,7 +24,7 @@ from reviews.queries.inbox import repositories_with
 from reviews.queries.lookup import find_repository
 from reviews.queries.rounds.checkouts import is_connected, repository_git, required_git
 from reviews.queries.seats.work import work_of
-from reviews.rules.changes.criteria import one_a_line
+from reviews.rules.changes.criteria import one_a_line, ticket_name
 from reviews.rules.vocabulary import ResolutionKind, Surface
 from reviews.sources.change import Change, diff_change, document_change
 from reviews.sources.checkout import Checkout, branches, default_branch, local_change
@@ -43,8 +43,9 @@ class OpenForm(forms.Form):
     tab: str
     optional = ("criteria", "again", "confirm_ci", "waive_size")
 
-    ticket = forms.IntegerField(
-        required=False, help_text="Created if it is new. Left empty, the change keeps its ticket or gets one."
+    ticket = forms.CharField(
+        required=False,
+        help_text="A number, or a key such as PLAT-106. Left empty, the change keeps its ticket or gets one.",
     )
     policy = forms.ChoiceField(required=False)
     criteria = text_field("Acceptance criteria", "One a line. Left empty, those of the ticket hold.")
@@ -58,6 +59,12 @@ class OpenForm(forms.Form):
         default = {"": f"The repository’s ({repository.policy or load_config().policy})"}
         self.fields["policy"] = forms.ChoiceField(required=False, choices=default | {n: n for n in policy_files()})
         self.order_fields([name for name in self.fields if name not in OpenForm.base_fields])
+
+    def clean_ticket(self) -> int | str | None:
+        try:
+            return ticket_name(self.cleaned_data["ticket"]) if self.cleaned_data["ticket"] else None
+        except ValueError as error:
+            raise forms.ValidationError(f"{error}.") from None
 
     def change(self) -> Change:
         raise NotImplementedError

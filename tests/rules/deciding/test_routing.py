@@ -2,7 +2,7 @@
 
 from reviews.rules.deciding.assessment import rulings_of, scores_of
 from reviews.rules.deciding.routing import propose, rank
-from reviews.rules.vocabulary import Route, Severity
+from reviews.rules.vocabulary import Route, Severity, Stage
 from tests.rules.records import cases, found, judged, policy, ran, round_of
 
 PANEL, GATE, TIERED, UNANIMOUS = map(policy, ["panel", "gate", "tiered", "unanimous"])
@@ -113,7 +113,7 @@ def test_the_gates_own_blocker_is_neither_adjudicated_nor_voted_away(given, expe
 @cases({"valid first": (["valid", "unfounded"], "valid"), "uncertain last": (["unfounded", "uncertain"], "uncertain")})
 def test_of_two_rulings_the_harder_stands(given, expected):
     judge = ran("judge", "adjudicate", rulings=[ruling(kind) for kind in given])
-    assert rulings_of(voted(judge))["F1"].ruling == expected
+    assert rulings_of(voted(judge), Stage.ADJUDICATE)["F1"].ruling == expected
 
 
 def scored(name, confidence, subject="F1", **keys):

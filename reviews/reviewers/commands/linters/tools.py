@@ -64,10 +64,10 @@ def program_of(tool: Tool, top: Path | None) -> str | None:
 def lent_folder(job: Job) -> Path | None:
     """What the user has installed in the checkout. A folder that git tracks is the change's, and never lent."""
     name = job.reviewer.tool and tool_named(job.reviewer.tool).borrows
-    if not (name and job.git and job.git.path.name == ".git" and (job.git.path.parent / name).is_dir()):
+    top = job.work_tree or (job.git.path.parent if job.git and job.git.path.name == ".git" else None)
+    if not (name and job.git and top and (top / name).is_dir()):
         return None
-    is_tracked = job.git.text("ls-tree", job.packet.head, "--", name)
-    return None if is_tracked else job.git.path.parent / name
+    return None if job.git.text("ls-tree", job.packet.head, "--", name) else top / name
 
 
 def run_tool(job: Job, run: Callable[[Job], Reply]) -> Reply:

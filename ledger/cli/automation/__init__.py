@@ -1,0 +1,1 @@
+"""The commands that CI jobs, git's hooks and coding agents run."""
