@@ -1,10 +1,11 @@
 from django.urls import include, path
 
 from reviews.api import urls as api
+from reviews.backend import route
 from reviews.forges.github import urls as github
 
 urlpatterns = [
-    path("api/", include(([*github.api, *api.urlpatterns], "api"))),
+    path("api/", include(([*github.api, *route.urlpatterns, *api.urlpatterns], "api"))),
     path("", include(github)),
     path("", include("reviews.web.urls")),
 ]

@@ -38,7 +38,7 @@ def test_the_commands_of_a_page_do_what_it_says(page, cli, repo, tmp_path, reque
 
 def test_no_example_escapes():
     languages = {language for page in PAGES for language, _ in fences(page)}
-    assert languages <= {"sh", "console", "toml", "json", "text", "markdown", "ini", "nginx"}
+    assert languages <= {"sh", "console", "toml", "json", "text", "markdown", "ini", "nginx", "yaml"}
     assert NOT_RUN.keys() <= {example.command for page in PAGES for example in examples(page)}
 
 
@@ -80,10 +80,10 @@ def readme(reader, repo, fixture):
     assert "Verdict: approved" in reader.output_of("review")
 
 
-@scene("commands.md")
-def commands(reader, repo, fixture):
+@scene("first-review.md")
+def first_review(reader, repo, fixture):
     repo.commit({"app.py": "print(undefined)\n"})
-    reader.follow(until="git commit")
+    reader.follow(until="--dirty")
     assert "Verdict: changes requested" in reader.output_of("triage")
     repo.write({"app.py": "print(3)\n"})
     reader.follow()
@@ -91,12 +91,19 @@ def commands(reader, repo, fixture):
     assert "i1-F1" in reader.output_of("seat show")
 
 
+@scene("server.md")
+def team_server(reader, repo, fixture):
+    reader.follow()
+    assert "Verdict: approved" in reader.output_of("review-ledger review")
+    assert (reader.home / "mirrors/sent/shop.git").is_dir()
+
+
 @scene("policies.md")
 def policies(reader, repo, fixture):
     save_policy(reader, "linted", block_with("policies.md", 'builtin = "security"'))
     reader.follow()
     assert "tiny" in reader.output_of("policy explain")
-    assert "5 reviewers reported" in reader.output_of("review --policy linted")
+    assert "2 reviewers reported" in reader.output_of("review --policy linted")
 
 
 @scene("model-reviewers.md")
