@@ -10,6 +10,7 @@ from reviews.config import home, load_config
 from reviews.errors import Refusal
 
 DATABASE = "ledger.sqlite3"
+SIGNING_KEYS = "signing-key-*.pem"
 
 
 def data_folder() -> Path:
@@ -26,8 +27,9 @@ def with_side_files(database: Path) -> list[Path]:
 
 
 def exposed_files(*more: Path) -> list[Path]:
-    """Those that hold the ledger's data or its secret, and that other users can open."""
+    """Those that hold the ledger's data or its keys, and that other users can open."""
     private = {*with_side_files(home() / DATABASE), home() / "secret", *home().glob("backups/*.zip"), *more}
+    private |= set(home().glob(SIGNING_KEYS))
     exposed = []
     for path in sorted(private):
         with suppress(OSError):

@@ -1,5 +1,5 @@
 """A backup is a zip file that does not depend on the database: a manifest, a file of JSON lines for each table, and
-the operator's settings."""
+the operator's settings with the signing key."""
 
 import zlib
 from zipfile import BadZipFile

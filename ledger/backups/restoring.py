@@ -1,5 +1,6 @@
 import json
 from collections.abc import Iterator
+from fnmatch import fnmatchcase
 from pathlib import Path
 from typing import Any
 from zipfile import ZipFile
@@ -16,6 +17,7 @@ from django.db.models import Model
 
 from ledger.backups import DAMAGE, MANIFEST, SETTINGS, Manifest, Table, backed_up_models, member_of, own_migrations
 from ledger.database import prepare_database
+from ledger.home import SIGNING_KEYS
 from reviews.config import home
 from reviews.errors import Conflict, Refusal
 from reviews.models import Account, Repository
@@ -132,7 +134,8 @@ def _settings_in(archive: ZipFile) -> dict[str, bytes]:
     names = [name.removeprefix(SETTINGS) for name in archive.namelist() if name.startswith(SETTINGS)]
     files = [name for name in names if not name.endswith("/")]
     for name in files:
-        if name != "config.toml" and (not name.startswith("policies/") or ".." in Path(name).parts):
+        is_key = "/" not in name and fnmatchcase(name, SIGNING_KEYS)
+        if not is_key and name != "config.toml" and (not name.startswith("policies/") or ".." in Path(name).parts):
             raise ValueError(f"'{name}' is not a settings file")
     return {name: archive.read(SETTINGS + name) for name in files}
 

@@ -12,6 +12,7 @@ from django.utils import timezone
 
 from ledger import __version__
 from ledger.backups import MANIFEST, SETTINGS, Manifest, Table, backed_up_models, member_of, own_migrations
+from ledger.home import SIGNING_KEYS
 from reviews.config import home
 from reviews.queries.snapshot import snapshot
 
@@ -20,7 +21,7 @@ _CHUNK = 200  # a row can be megabytes
 
 def write_backup(path: Path) -> Manifest:
     """The ledger as it is at one moment, while others go on writing. The file appears whole or not at all."""
-    # Only its owner can read it, which suits password hashes and source code.
+    # Only its owner can read it, which suits password hashes, source code and the signing key.
     handle, draft = tempfile.mkstemp(dir=path.parent, prefix=f".{path.name}.")
     try:
         with open(handle, "wb") as file:
@@ -38,7 +39,7 @@ def _fill(archive: ZipFile) -> Manifest:
     taken_at = timezone.now().isoformat(timespec="seconds")
     with snapshot():
         tables = {model._meta.db_table: _write_table(archive, model) for model in backed_up_models(apps)}
-    for file in [home() / "config.toml", *sorted((home() / "policies").rglob("*"))]:
+    for file in [home() / "config.toml", *home().glob(SIGNING_KEYS), *sorted((home() / "policies").rglob("*"))]:
         if file.is_file():
             archive.write(file, f"{SETTINGS}{file.relative_to(home())}")
     manifest = Manifest(release=__version__, taken_at=taken_at, migrations=own_migrations(), tables=tables)

@@ -3,7 +3,9 @@
 from typing import Literal
 
 from django.http import HttpResponseBase
+from pydantic import Field
 
+from reviews.actions.admin.signing_keys import present_key
 from reviews.analytics.selection import select
 from reviews.api.http.endpoint import Endpoint, operation
 from reviews.api.http.inputs import Input
@@ -11,14 +13,20 @@ from reviews.api.http.paging import list_of
 from reviews.api.reports import RoundChoice
 from reviews.queries.exports import export_dossier, export_round, export_selection, work_item_files
 from reviews.queries.lookup import find_repository, find_round, find_seat, find_ticket
+from reviews.queries.signed.statements import signed_verdict
 from reviews.responses import streamed
 from reviews.rules.values import Value
 
+Format = Literal["json", "md", "sarif", "csv", "tickets"]
 _FORMS = {"application/json": dict, "application/sarif+json": dict, "text/markdown": str, "text/csv": str}
 
 
 class ExportQuery(Input):
-    format: Literal["json", "md", "sarif", "csv", "tickets"] = "json"
+    format: Format = "json"
+
+
+class RoundExportQuery(Input):
+    format: Literal[Format, "intoto"] = Field("json", description="`intoto` is the verdict, signed.")
 
 
 class RangeQuery(RoundChoice, ExportQuery):
@@ -32,9 +40,12 @@ class WorkItemFile(Value):
 
 class RoundExport(Endpoint):
     @operation("export_round", _FORMS)
-    def get(self, id: int, query: ExportQuery) -> HttpResponseBase:
-        """Export a round's record"""
-        return streamed(export_round(find_round(self.actor, id), query.format))
+    def get(self, id: int, query: RoundExportQuery) -> HttpResponseBase:
+        """Export a round's record, or its signed verdict"""
+        round = find_round(self.actor, id)
+        if query.format == "intoto":
+            return streamed(signed_verdict(round, present_key()))
+        return streamed(export_round(round, query.format))
 
 
 class DossierExport(Endpoint):

@@ -1,12 +1,15 @@
 """Exports, reports, verification and redaction. `filters` choose rounds, in the words that people write."""
 
+import base64
 from collections.abc import Iterable
 from contextlib import suppress
 
 import tzlocal
 
 from reviews.access import visible_repositories
+from reviews.actions.admin import signing_keys
 from reviews.actions.admin.local_user import local_actor
+from reviews.actions.admin.signing_keys import present_key
 from reviews.actions.decisions import redaction
 from reviews.actions.decisions.redaction import wipe_free_space as wipe_free_space
 from reviews.analytics.catalogue import TOPICS, find_topic, replay_topic
@@ -17,14 +20,18 @@ from reviews.analytics.selection import Selection, select, zone_of
 from reviews.backend.lookup import chosen_repository, chosen_round
 from reviews.backend.shapes import Report, Verified
 from reviews.formats.secret import Secret
+from reviews.formats.signed.keys import public_pem
 from reviews.queries import exports
 from reviews.queries.lookup import find_seat, find_ticket
+from reviews.queries.signed import pack, statements
 from reviews.queries.verify import examine_ledger, present_checkpoints
 from reviews.rules.deciding.counterfactual import Variation
 from reviews.rules.record.sealing import ChainMark
 
 
 def export_round(id: int, format: str) -> Iterable[str]:
+    if format == "intoto":
+        return statements.signed_verdict(chosen_round(id), present_key()).chunks
     return exports.export_round(chosen_round(id), format).chunks
 
 
@@ -42,6 +49,29 @@ def work_item_files(repo: str | None, ticket: int) -> dict[str, str]:
 
 def checkpoints(repo: str | None) -> list[ChainMark]:
     return list(present_checkpoints([chosen_repository(repo)] if repo else visible_repositories(local_actor())))
+
+
+def signed_checkpoints(repo: str | None) -> list[str]:
+    return statements.signed_checkpoints(checkpoints(repo), present_key())
+
+
+def audit_pack(filters: dict[str, str], zone: str | None) -> str:
+    """A zip file, in base64."""
+    return base64.b64encode(pack.audit_pack(local_actor(), _selection(filters, zone), present_key)).decode()
+
+
+def present_public_key() -> str:
+    """From the private key itself, so that whoever owns only the database cannot put their own in its place."""
+    return public_pem(present_key().public_key())
+
+
+def public_keys() -> list[str]:
+    """As PEM, the newest first. Empty until the first is made."""
+    return statements.public_pems()
+
+
+def rotate_key() -> None:
+    signing_keys.rotate_key(local_actor())
 
 
 def verify(repo: str | None, marks: list[ChainMark]) -> Verified:

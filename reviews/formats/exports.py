@@ -19,6 +19,7 @@ from reviews.secrets.masking import mask
 
 Document = dict[str, Any]
 MEDIA_TYPES = {
+    "intoto": "application/json",  # one round's verdict, signed
     "md": "text/markdown; charset=utf-8",
     "json": "application/json",
     "sarif": "application/sarif+json",
@@ -35,6 +36,8 @@ class Download:
 
     @property
     def file_name(self) -> str:
+        if self.format == "intoto":
+            return f"{self.stem}.intoto.json"
         return f"{self.stem}-tickets.md" if self.format == "tickets" else f"{self.stem}.{self.format}"
 
     @property
@@ -56,6 +59,8 @@ def one_record(document: Document, format: str) -> Iterator[str]:
 
 def many_records(documents: Iterable[Document], format: str, about: Document | None = None) -> Iterator[str]:
     """In JSON, the records stand under `rounds`, after the keys of `about`."""
+    if format == "intoto":
+        raise Refusal("unknown_format", "The format intoto signs the verdict of one round, so name a round.")
     if format == "json":
         return _json(about or {}, documents)
     # JSON is the sealed record, which has to stay whole. Release 1.0.0 did not mask what it sealed.

@@ -5,9 +5,12 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
+from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PublicKey
 from pydantic import ValidationError
 
 from reviews.errors import Refusal
+from reviews.formats.signed.envelopes import is_envelope, read_envelopes
+from reviews.formats.signed.statements import SignedCheckpoint, read_statement
 from reviews.rules.record.record import FORMAT_VERSION, Checkpoint, RoundRecord
 from reviews.rules.record.sealing import ChainMark, Problem, content_digest, link, sealed_text
 from reviews.rules.text import digest, listed, shorten
@@ -77,19 +80,25 @@ def _overview_problems(document: dict[str, Any], records: list[RoundRecord]) -> 
     return [] if agrees else [Problem("export_changed", "The dossier's overview does not say what its rounds say.")]
 
 
-def read_checkpoints(text: str) -> list[ChainMark]:
-    """Lines of `repository:sequence:hash`, or a JSON export, whose records each hold one."""
-    if text.lstrip().startswith("{"):
+def read_checkpoints(text: str, keys: list[Ed25519PublicKey] | None = None) -> list[ChainMark]:
+    """Lines, each `repository:sequence:hash` or signed by one of `keys`, or a JSON export, whose records hold one."""
+    if text.lstrip().startswith("{") and not is_envelope(text):
         marks = Export(text).checkpoints()
     else:
         lines = [(number, line.partition("#")[0].strip()) for number, line in enumerate(text.splitlines(), 1)]
-        marks = [_checkpoint(number, line) for number, line in lines if line]
+        marks = [_checkpoint(number, line, keys or []) for number, line in lines if line]
     if not marks:
         raise Refusal("bad_checkpoint", "It holds no checkpoint. `review-ledger checkpoint` prints them.")
     return marks
 
 
-def _checkpoint(number: int, line: str) -> ChainMark:
+def _checkpoint(number: int, line: str, keys: list[Ed25519PublicKey]) -> ChainMark:
+    if is_envelope(line):
+        try:
+            said = read_statement(read_envelopes(line)[0].opened(keys)[0])
+        except Refusal as refusal:
+            raise Refusal("bad_checkpoint", f"Line {number} is not what this ledger signed. {refusal}") from None
+        line = str(said.mark) if isinstance(said, SignedCheckpoint) else said.seal or line
     if parts := _CHECKPOINT.fullmatch(line):
         return ChainMark(parts[1], int(parts[2]), parts[3].lower())
     message = f"Line {number}, '{shorten(line, 90)}', is not a checkpoint. One reads repository:sequence:hash."

@@ -8,8 +8,10 @@ from ledger.cli.options import add_repository_option
 
 def add_arguments(parser: ArgumentParser) -> None:
     add_repository_option(parser, default="all")
+    parser.add_argument("--signed", action="store_true", help="each in an envelope, for `verify FILE --key PEM` too")
 
 
 def run(options: Namespace) -> None:
-    for mark in backend.records.checkpoints(options.repo):
-        print(mark)
+    lines = backend.records.signed_checkpoints if options.signed else backend.records.checkpoints
+    for line in lines(options.repo):
+        print(line)

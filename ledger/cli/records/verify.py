@@ -1,14 +1,18 @@
-"""Check the ledger, or an exported JSON record offline."""
+"""Check the ledger, or offline an exported record, a signed verdict or an audit pack."""
 
 import os
 from argparse import ArgumentParser, Namespace
 
 from ledger.cli import backend
-from ledger.cli.files import read_export, read_named
+from ledger.cli.files import read_named
 from ledger.cli.options import add_repository_option
+from ledger.cli.records.signatures import add_signature_options, asks_for_signature, check_signed
 from ledger.cli.terminal.screen import say
 from reviews.errors import Refusal
-from reviews.formats.proof import read_checkpoints
+from reviews.formats.proof import Export, read_checkpoints
+from reviews.formats.signed.archives import is_archive
+from reviews.formats.signed.envelopes import is_envelope
+from reviews.formats.signed.keys import read_public_keys
 from reviews.rules.record.sealing import ChainMark, Problem
 from reviews.rules.text import counted, listed
 
@@ -16,7 +20,9 @@ _LISTED = 100
 
 
 def add_arguments(parser: ArgumentParser) -> None:
-    parser.add_argument("file", nargs="?", metavar="FILE", help="a JSON export, or - for standard input")
+    parser.add_argument(
+        "file", nargs="?", metavar="FILE", help="a JSON export or a signed file, or - for standard input"
+    )
     parser.add_argument(
         "--checkpoint",
         action="append",
@@ -25,13 +31,16 @@ def add_arguments(parser: ArgumentParser) -> None:
         help="what `checkpoint` printed earlier, or a JSON export; may be repeated",
     )
     add_repository_option(parser, default="all")
+    add_signature_options(parser)
 
 
 def run(options: Namespace) -> int:
-    if options.file is not None and (options.checkpoint or options.repo):
+    if asks_for_signature(options):
+        problems, said = check_signed(options)
+    elif options.file is not None and (options.checkpoint or options.repo):
         hint = "To hold an export against the ledger, run `verify --checkpoint FILE`."
         raise Refusal("bad_options", f"--checkpoint and --repo are for the ledger, not for a file. {hint}")
-    if options.file is None:
+    elif options.file is None:
         problems, said = _ledger(options.repo, [mark for one in options.checkpoint for mark in _marks(one)])
     else:
         problems, said = _export(options.file)
@@ -43,8 +52,9 @@ def run(options: Namespace) -> int:
 
 
 def _marks(given: str) -> list[ChainMark]:
+    keys = [key for pem in backend.records.public_keys() for key in read_public_keys(pem)]
     try:
-        return read_checkpoints(given if ":" in given and not os.path.exists(given) else read_named(given))
+        return read_checkpoints(given if ":" in given and not os.path.exists(given) else read_named(given), keys)
     except Refusal as refusal:
         raise Refusal(refusal.code, f"--checkpoint {given}: {refusal}") from None
 
@@ -66,9 +76,15 @@ def _ledger(named: str | None, marks: list[ChainMark]) -> tuple[list[Problem], l
 
 def _export(name: str) -> tuple[list[Problem], list[str]]:
     try:
-        export = read_export(name)
+        text = read_named(name)
     except Refusal as refusal:
         return [Problem(refusal.code, refusal.message)], []
+    if is_envelope(text) or is_archive(text[:4].encode()):
+        return [Problem("key_needed", f"{name} is no JSON export. If the ledger signed it, add --key PEM.")], []
+    try:
+        export = Export(text)
+    except Refusal as refusal:
+        return [Problem(refusal.code, f"{name}: {refusal}")], []
     what = counted(len(export.records), "round") if export.holds_rounds else f"round {export.records[0].id}"
     said = [f"The export verifies: {what}."]
     if unsealed := [str(record.id) for record in export.records if not record.checkpoint]:

@@ -1,0 +1,1 @@
+"""What the ledger signs, and checking it with no database."""
