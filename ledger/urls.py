@@ -6,6 +6,7 @@ from reviews.forges.github import urls as github
 urlpatterns = [
     path("api/", include(([*github.api, *api.urlpatterns], "api"))),
     path("", include(github)),
+    path("sso/", include("reviews.web.single_sign_on")),
     path("", include("reviews.web.urls")),
 ]
 

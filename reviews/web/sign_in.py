@@ -1,6 +1,5 @@
 """Signing in, with a password or with a link that works once."""
 
-import threading
 from datetime import timedelta
 from typing import Any
 
@@ -19,29 +18,36 @@ from django.utils import timezone
 from django.utils.crypto import salted_hmac
 from django.views.decorators.cache import never_cache
 
+from reviews.config import load_config
 from reviews.errors import Forbidden
 from reviews.web.forms.drafts import Draft
 from reviews.web.forms.held import HeldPost
+from reviews.web.lockout import one_guess_at_a_time
 from reviews.web.refusals import error_page
 
 LINK_LIFETIME = timedelta(hours=2)
+HELD = "held_post"  # a key of the session
 _SALT = "reviews.one_time_link"
-# A failure is counted after the password is tried, so many guesses at once would all get past the limit.
-_one_at_a_time = threading.Lock()
 
 
 class SignIn(auth_views.LoginView):
     template_name = "sign_in.html"
 
+    def get_context_data(self, **kwargs: Any) -> dict[str, Any]:
+        return super().get_context_data(**kwargs) | {
+            "held": self.request.POST.get("held", ""),
+            "oidc": load_config().oidc,
+        }
+
     def post(self, request: HttpRequest, *args: str, **kwargs: Any) -> HttpResponse:
-        self.extra_context = {"held": request.POST.get("held", "")}
-        with _one_at_a_time:
+        with one_guess_at_a_time():
             return super().post(request, *args, **kwargs)
 
     def form_valid(self, form: AuthenticationForm) -> HttpResponse:
         response = super().form_valid(form)
+        self.request.session.pop(HELD, None)
         held = HeldPost.unpacked(self.request.POST.get("held", ""))
-        return _offer_again(self.request, held) if held else response
+        return offer_again(self.request, held) if held else response
 
 
 class SignInRequired(LoginRequiredMiddleware):
@@ -58,16 +64,19 @@ class SignInRequired(LoginRequiredMiddleware):
 def outdated_form(request: HttpRequest, reason: str = "") -> HttpResponse:
     """The CSRF check failed, as it does for a page from before the last sign-in."""
     if "HX-Request" not in request.headers and (held := HeldPost.of(request)):
-        return _offer_again(request, held, 403) if request.user.is_authenticated else _sign_in_first(request, held)
+        return offer_again(request, held, 403) if request.user.is_authenticated else _sign_in_first(request, held)
     message = "The form was too old, or came from another site. Go back, reload the page and send it again."
     return error_page(request, 403, message)
 
 
 def _sign_in_first(request: HttpRequest, held: HeldPost) -> HttpResponse:
-    return render(request, "sign_in.html", {"form": AuthenticationForm(), "held": held.packed()}, status=403)
+    packed, oidc = held.packed(), load_config().oidc
+    if oidc:
+        request.session[HELD] = packed  # no form carries it to the provider and back
+    return render(request, "sign_in.html", {"form": AuthenticationForm(), "held": packed, "oidc": oidc}, status=403)
 
 
-def _offer_again(request: HttpRequest, held: HeldPost, status: int = 200) -> HttpResponse:
+def offer_again(request: HttpRequest, held: HeldPost, status: int = 200) -> HttpResponse:
     typed = dict(held.fields)
     if page := typed.get("draft"):
         Draft(request, page).keep({name: value for name, value in typed.items() if value})

@@ -1,4 +1,4 @@
-"""A person's own password and time zone."""
+"""A person's own password, single sign-on and time zone."""
 
 import zoneinfo
 from collections.abc import Callable
@@ -13,6 +13,7 @@ from django.shortcuts import redirect, render
 from django.utils import timezone
 
 from reviews.actions.admin.own_account import set_time_zone
+from reviews.config import load_config
 from reviews.web.actors import user_of
 
 
@@ -38,7 +39,10 @@ class TimeZoneMiddleware:
 def account(request: HttpRequest) -> HttpResponse:
     user, sent = user_of(request), request.POST.get("form")
     kind = PasswordChangeForm if user.has_usable_password() else SetPasswordForm
-    password = kind(user, request.POST if sent == "password" else None)
+    oidc, is_connected = load_config().oidc, user.identities.exists()
+    # A password of their own would let them in after the provider has stopped doing so.
+    only_provider = is_connected and not user.has_usable_password()
+    password = kind(user, request.POST if sent == "password" and not only_provider else None)
     password.fields["new_password1"].help_text = "At least 10 characters, and not a common password."
     password.fields["new_password2"].help_text = ""
     zone = TimeZoneForm(request.POST if sent == "zone" else None, initial={"time_zone": _zone_of(request) or "UTC"})
@@ -50,7 +54,9 @@ def account(request: HttpRequest) -> HttpResponse:
         set_time_zone(user, zone.cleaned_data["time_zone"])
         messages.success(request, f"Times are now shown in {zone.cleaned_data['time_zone']}.")
         return redirect("account")
-    return render(request, "settings/account.html", {"password": password, "zone": zone})
+    context = {"password": password, "zone": zone, "oidc": oidc}
+    context |= {"is_connected": is_connected, "only_provider": only_provider}
+    return render(request, "settings/account.html", context)
 
 
 def _zone_of(request: HttpRequest) -> str:
