@@ -4,6 +4,7 @@ import os
 import signal
 import subprocess
 
+import pytest
 import requests
 
 from tests.private_servers import _PrivateServer
@@ -34,7 +35,15 @@ LEVEL = Warn
 """
 
 
-class Gitea(_PrivateServer):
+@pytest.fixture(scope="session")
+def gitea_server():
+    if reason := GiteaServer.missing():
+        pytest.skip(reason)
+    with GiteaServer() as server:
+        yield server
+
+
+class GiteaServer(_PrivateServer):
     program, abrupt_end = "gitea", signal.SIGKILL
 
     @property
@@ -52,11 +61,11 @@ class Gitea(_PrivateServer):
 
     def answers(self):
         try:
-            return self.api("GET", "version")
+            return self.ask("GET", "version")
         except requests.ConnectionError:
             return False
 
-    def api(self, method, path, **body):
+    def ask(self, method, path, **body):
         with requests.Session() as session:
             session.trust_env = False
             answer = session.request(method, f"{self.url}/api/v1/{path}", json=body, auth=("owner", PASSWORD))

@@ -21,11 +21,11 @@ class Company:
     def __init__(self, gitea, page, url, home, monkeypatch):
         self.page, self.url, self._home, self.name = page, url, home, f"ada{uuid.uuid4().hex[:6]}"
         self.email = f"{self.name}@example.com"
-        gitea.api(
+        gitea.ask(
             "POST", "admin/users", username=self.name, email=self.email, password=PASSWORD, must_change_password=False
         )
         asked = {"name": self.name, "redirect_uris": [f"{url}/sso/callback/"], "confidential_client": True}
-        client = gitea.api("POST", "user/applications/oauth2", **asked)
+        client = gitea.ask("POST", "user/applications/oauth2", **asked)
         monkeypatch.setenv("REVIEW_LEDGER_OIDC_SECRET", client["client_secret"])
         self._settings = {"issuer": gitea.url, "client_id": client["client_id"], "label": "Gitea"}
         self.configure()
@@ -55,12 +55,12 @@ class Company:
 
 
 @pytest.fixture
-def company(gitea, browser, live_server, home, monkeypatch):
+def company(gitea_server, browser, live_server, home, monkeypatch):
     with browser.new_context() as context:
-        yield Company(gitea, context.new_page(), live_server.url, home, monkeypatch)
+        yield Company(gitea_server, context.new_page(), live_server.url, home, monkeypatch)
 
 
-def test_a_newcomer_has_no_role_until_one_is_given_and_none_once_disabled(company, gitea):
+def test_a_newcomer_has_no_role_until_one_is_given_and_none_once_disabled(company, gitea_server):
     shop, page = RepositoryFactory(name="shop"), company.page
     company.sign_in(first=True)
     company.sees("You have no role in any repository")
@@ -73,7 +73,7 @@ def test_a_newcomer_has_no_role_until_one_is_given_and_none_once_disabled(compan
 
     set_role(ADMIN, shop, user, Access.VIEWER)
     company.sign_out()
-    gitea.api("POST", f"admin/users/{company.name}/rename", new_username=f"{company.name}-married")
+    gitea_server.ask("POST", f"admin/users/{company.name}/rename", new_username=f"{company.name}-married")
     company.sign_in("/repositories/shop/")
     page.wait_for_url("**/repositories/shop/")
     assert list(User.objects.all()) == [user]

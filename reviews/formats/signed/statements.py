@@ -57,7 +57,7 @@ def standing(record: RoundRecord, overtaken_by: int | None) -> tuple[str, str]:
     if record.policy.name == IMPORTED:
         return "imported", "The round was imported from a forge, and no policy decided it."
     if record.stale:
-        return "stale", "The change has another head now."
+        return "stale", "What the verdict was about has changed since."
     if overtaken_by:
         return "overtaken", f"Round {overtaken_by} has followed it."
     if record.passes and record.surface is not Surface.REVIEW and record.artifact.kind not in _BY_CONTENT:

@@ -60,7 +60,7 @@ def merged_table(selection: Selection) -> Table:
         rows.append([*what, known["open_blockers"], round, *people.of(round), merge["head"], commit])
     labels = ["Merged", "Change", "Title", "Author", "Merged by", "Standing", "Open blockers", "Round"]
     labels += ["Reviewed by", "Decided by", "Head", "Merged as"]
-    note = "Only “approved” with no open blockers means that the very version which merged had passed review."
+    note = "“Approved” means that the very version which merged had passed review. The last section explains the rest."
     return _table("merged", "Every change that merged", labels, rows, note)
 
 
