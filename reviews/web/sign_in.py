@@ -26,7 +26,6 @@ from reviews.web.lockout import one_guess_at_a_time
 from reviews.web.refusals import error_page
 
 LINK_LIFETIME = timedelta(hours=2)
-HELD = "held_post"  # a key of the session
 _SALT = "reviews.one_time_link"
 
 
@@ -45,9 +44,8 @@ class SignIn(auth_views.LoginView):
 
     def form_valid(self, form: AuthenticationForm) -> HttpResponse:
         response = super().form_valid(form)
-        self.request.session.pop(HELD, None)
         held = HeldPost.unpacked(self.request.POST.get("held", ""))
-        return offer_again(self.request, held) if held else response
+        return _offer_again(self.request, held) if held else response
 
 
 class SignInRequired(LoginRequiredMiddleware):
@@ -64,19 +62,17 @@ class SignInRequired(LoginRequiredMiddleware):
 def outdated_form(request: HttpRequest, reason: str = "") -> HttpResponse:
     """The CSRF check failed, as it does for a page from before the last sign-in."""
     if "HX-Request" not in request.headers and (held := HeldPost.of(request)):
-        return offer_again(request, held, 403) if request.user.is_authenticated else _sign_in_first(request, held)
+        return _offer_again(request, held, 403) if request.user.is_authenticated else _sign_in_first(request, held)
     message = "The form was too old, or came from another site. Go back, reload the page and send it again."
     return error_page(request, 403, message)
 
 
 def _sign_in_first(request: HttpRequest, held: HeldPost) -> HttpResponse:
-    packed, oidc = held.packed(), load_config().oidc
-    if oidc:
-        request.session[HELD] = packed  # no form carries it to the provider and back
-    return render(request, "sign_in.html", {"form": AuthenticationForm(), "held": packed, "oidc": oidc}, status=403)
+    context = {"form": AuthenticationForm(), "held": held.packed(), "oidc": load_config().oidc}
+    return render(request, "sign_in.html", context, status=403)
 
 
-def offer_again(request: HttpRequest, held: HeldPost, status: int = 200) -> HttpResponse:
+def _offer_again(request: HttpRequest, held: HeldPost, status: int = 200) -> HttpResponse:
     typed = dict(held.fields)
     if page := typed.get("draft"):
         Draft(request, page).keep({name: value for name, value in typed.items() if value})

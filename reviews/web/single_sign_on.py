@@ -28,8 +28,6 @@ from reviews.errors import Conflict, Forbidden, NotFound
 from reviews.responses import absolute_url
 from reviews.rules.text import inert, shorten
 from reviews.web.actors import user_of
-from reviews.web.forms.held import HeldPost
-from reviews.web.sign_in import HELD, offer_again
 
 _NEXT, _OFFERED = "sso_next", "sso_offered"
 _TIMEOUT = 10  # seconds, for each request to the provider
@@ -46,8 +44,7 @@ def start(request: HttpRequest) -> HttpResponse:
     with _provider(settings) as provider:
         response = provider.authorize_redirect(request, absolute_url(request, reverse("sso_callback")))
     request.session[_NEXT] = request.GET.get("next", "")
-    if "held" not in request.GET:
-        request.session.pop(HELD, None)
+    request.session.clear_expired()  # each visit here leaves one, signed in or not
     return response
 
 
@@ -63,10 +60,7 @@ def callback(request: HttpRequest) -> HttpResponse:
         # Another site can send a browser through all of this, so it takes a button to connect the two.
         request.session[_OFFERED] = list(person)
         return render(request, "connect_identity.html", {"person": person, "label": settings.label})
-    held = HeldPost.unpacked(request.session.pop(HELD, ""))
     login(request, identities.account_of(person, settings), backend="django.contrib.auth.backends.ModelBackend")
-    if held:
-        return offer_again(request, held)
     return redirect(wanted if wanted.startswith("/") and url_has_allowed_host_and_scheme(wanted, None) else "inbox")
 
 

@@ -49,6 +49,7 @@ def test_it_says_what_merged_who_reviewed_and_decided_and_every_exception(histor
         *("approved", "changes requested", "approved", "changes requested", "escalated", "approved"),
         *("none (void)", "changes requested"),
     ]
+    assert rounds[2][2] == "the policy's rules alone"
     assert "a (program); b (program, gave no report)" in rounds[4][1] and "t (program" not in rounds[4][1]
     assert rounds[3][2].startswith("teammate (person) amended") and rounds[3][2].endswith(
         "lead (person) overrode the verdict"

@@ -120,7 +120,10 @@ def test_what_was_typed_outlives_the_session_and_no_link_leads_away(company):
     page.select_option("[name=time_zone]", "Europe/Paris")
     Session.objects.all().delete()
     page.get_by_role("button", name="Save the time zone").click()
-    page.get_by_role("link", name="Sign in with Gitea").click()
+    with page.context.expect_page() as opened:
+        page.get_by_role("link", name="Sign in with Gitea").click()
+    opened.value.wait_for_url(f"{company.url}/")
+    page.reload()
     page.locator("main form button").click()
     company.sees("Times are now shown in Europe/Paris")
 

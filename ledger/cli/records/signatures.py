@@ -47,7 +47,9 @@ def check_signed(options: Namespace) -> tuple[list[Problem], list[str]]:
     keys = [key for given in options.key for key in _keys(given)]
     try:
         data = sys.stdin.buffer.read() if options.file == "-" else Path(options.file).read_bytes()
-        if is_archive(data) and options.approved is None:
+        if is_archive(data) and options.approved is not None:
+            raise Refusal("not_approved", "An audit pack approves no commit. Give a round's signed verdict.")
+        if is_archive(data):
             problems, signer, title = check_archive(data, keys)
             return problems, [f"The audit pack verifies, signed by the key {signer[:16]}.", title]
         opened = [envelope.opened(keys) for envelope in read_envelopes(decode(data))]

@@ -66,6 +66,8 @@ def is_envelope(text: str) -> bool:
 
 def read_envelopes(text: str) -> list[Envelope]:
     """One after another, however they are spaced."""
+    if not text.strip():
+        raise Refusal("unsigned", "It is empty, as it is when the export failed.")
     if not is_envelope(text):
         raise Refusal("unsigned", "It is not signed. `review-ledger export ROUND-ID --format intoto` signs a verdict.")
     envelopes, rest = [], text.strip()

@@ -23,7 +23,7 @@ from reviews.queries.verify import examine_ledger
 from reviews.rules.text import counted, inert
 from reviews.secrets.masking import mask
 
-# The reports of the catalogue that follow the pack's own tables, in this order.
+# The reports of the catalogue with which a pack begins, in this order.
 REPORTS = ["merges", "panels"]
 
 
@@ -61,7 +61,7 @@ def audit_pack(actor: Actor, selection: Selection, key_of: Callable[[], Ed25519P
         "checked": f"{counted(checked.entries, 'entry', 'entries')} and {counted(checked.rows, 'row')}",
         "sections": [_shown(section) for section in sections],
     }
-    files = {README: render_to_string("audit/readme.txt", context)}
+    files: dict[str, str] = {README: render_to_string("audit/readme.txt", context)}
     files["report.html"] = render_to_string("audit/report.html", context)
     for section in sections:
         for table in section.summary.tables:
@@ -72,6 +72,8 @@ def audit_pack(actor: Actor, selection: Selection, key_of: Callable[[], Ed25519P
 
 def _checked(actor: Actor, selection: Selection) -> Selection:
     led = selection.repositories if selection.repository else led_among(actor, selection.repositories)
+    if not led and actor.is_admin:
+        raise Refusal("no_repository", "The ledger has no repository yet, so there is nothing to audit.")
     if not led:
         raise Forbidden("role_required", f"An audit pack is for a lead, and {actor.name} leads no repository.")
     for repository in led:
@@ -84,14 +86,18 @@ def _checked(actor: Actor, selection: Selection) -> Selection:
 
 
 def _sections(selection: Selection) -> list[_Section]:
-    own = [
-        ("What merged", "Which changes went in, and had they passed review?", merged_table(selection)),
-        ("Reviews", "Who reviewed each change, and who decided?", rounds_table(selection)),
-        ("Exceptions", "Who set a rule aside, and why?", exceptions_table(selection)),
-    ]
-    sections = [_Section(table.key, title, question, Summary([], [table])) for title, question, table in own]
+    """What needs attention comes before the long lists."""
     topics = [TOPICS[name] for name in REPORTS]
-    return sections + [_Section(one.name, one.title, one.question, one.summary(selection)) for one in topics]
+    return [
+        *(_Section(one.name, one.title, one.question, one.summary(selection)) for one in topics),
+        _own("Exceptions", "Who set a rule aside, and why?", exceptions_table(selection)),
+        _own("All that merged", "Which changes went in, and had they passed review?", merged_table(selection)),
+        _own("All reviews", "Who reviewed each change, and who decided?", rounds_table(selection)),
+    ]
+
+
+def _own(title: str, question: str, table: Table) -> _Section:
+    return _Section(table.key, title, question, Summary([], [table]))
 
 
 def _sheet(section: _Section, table: Table) -> str:

@@ -13,7 +13,7 @@ from reviews.analytics.merges import MERGE_COLUMNS, merge_row, read_merges
 from reviews.analytics.selection import Selection
 from reviews.models.base import Act
 from reviews.models.belonging import path_to
-from reviews.rules.vocabulary import ActorKind, AssignmentState, ReviewerKind, RoundState
+from reviews.rules.vocabulary import IMPORTED, ActorKind, AssignmentState, ReviewerKind, RoundState
 
 _REVIEWER_KINDS = {
     ReviewerKind.BUILTIN: "automatic check",
@@ -25,7 +25,7 @@ _REVIEWER_KINDS = {
 }
 _ACTOR_KINDS = {ActorKind.AGENT: "AI coding agent", ActorKind.LEDGER: "automatic"}
 # Each decision about a round, and the words for it.
-_DECISIONS: dict[type[Act], str] = {
+_DECISIONS: dict[Any, str] = {
     models.Triage: "{decision} the proposed handling of the findings",
     models.PersonalAnswer: "judged whether a fix was made",
     models.EscalationChoice: "chose to {choice}",
@@ -73,7 +73,7 @@ def rounds_table(selection: Selection) -> Table:
         for pk, at, repository, change, *about, state, outcome, head in rounds
     ]
     labels = ["Round", "Opened", "Change", "Title", "Author", "Policy", "Verdict", "Reviewed by", "Decided by", "Head"]
-    note = "A verdict is about that one head. Where nobody is named as deciding, the policy's rules alone gave it."
+    note = "A verdict is about that one head. It is shown as it was issued, even if it was then overridden."
     return _table("rounds", "Every review round", labels, rows, note)
 
 
@@ -90,7 +90,7 @@ def exceptions_table(selection: Selection) -> Table:
         for at, name, thing, reason, *who in acts.values_list("created_at", f"{owner}__name", lookup, "reason", *_WHO):
             found.append((at, [_time(at, selection), _actor(*who), what, f"{name} {noun} {thing}", reason]))
     rows = [row for _, row in sorted(found, key=lambda pair: pair[0])]
-    return _table("exceptions", "Every departure from the usual rules", ["When", "Who", "Did", "To", "Reason"], rows)
+    return _table("exceptions", "Rules that were set aside", ["When", "Who", "Did", "To", "Reason"], rows)
 
 
 class _People:
@@ -107,6 +107,8 @@ class _People:
             self._reviewers[round].append(f"{name} ({what}{gap})")
         for _, round, words in sorted(_decisions(rounds), key=lambda decision: decision[0]):
             self._deciders[round].append(words)
+        for round in rounds.filter(state=RoundState.CLOSED).exclude(policy_name=IMPORTED).values_list("id", flat=True):
+            self._deciders.setdefault(round, ["the policy's rules alone"])
 
     def of(self, round: int | None) -> tuple[str, str]:
         return "; ".join(dict.fromkeys(self._reviewers[round])), "; ".join(dict.fromkeys(self._deciders[round]))
@@ -114,7 +116,7 @@ class _People:
 
 def _decisions(rounds: QuerySet[models.Round]) -> Iterator[tuple[datetime, int, str]]:
     for model, words in _DECISIONS.items():
-        for act in model._default_manager.filter(round__in=rounds).values():
+        for act in model.objects.filter(round__in=rounds).values():
             yield act["created_at"], act["round_id"], f"{_actor(*map(act.get, _WHO))} {words.format_map(act)}"
 
 

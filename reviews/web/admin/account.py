@@ -54,7 +54,7 @@ def account(request: HttpRequest) -> HttpResponse:
         set_time_zone(user, zone.cleaned_data["time_zone"])
         messages.success(request, f"Times are now shown in {zone.cleaned_data['time_zone']}.")
         return redirect("account")
-    context = {"password": password, "zone": zone, "oidc": oidc}
+    context: dict[str, object] = {"password": password, "zone": zone, "oidc": oidc}
     context |= {"is_connected": is_connected, "only_provider": only_provider}
     return render(request, "settings/account.html", context)
 
