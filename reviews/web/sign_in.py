@@ -1,6 +1,5 @@
 """Signing in, with a password or with a link that works once."""
 
-import threading
 from datetime import timedelta
 from typing import Any
 
@@ -19,23 +18,28 @@ from django.utils import timezone
 from django.utils.crypto import salted_hmac
 from django.views.decorators.cache import never_cache
 
+from reviews.config import load_config
 from reviews.errors import Forbidden
 from reviews.web.forms.drafts import Draft
 from reviews.web.forms.held import HeldPost
+from reviews.web.lockout import one_guess_at_a_time
 from reviews.web.refusals import error_page
 
 LINK_LIFETIME = timedelta(hours=2)
 _SALT = "reviews.one_time_link"
-# A failure is counted after the password is tried, so many guesses at once would all get past the limit.
-_one_at_a_time = threading.Lock()
 
 
 class SignIn(auth_views.LoginView):
     template_name = "sign_in.html"
 
+    def get_context_data(self, **kwargs: Any) -> dict[str, Any]:
+        return super().get_context_data(**kwargs) | {
+            "held": self.request.POST.get("held", ""),
+            "oidc": load_config().oidc,
+        }
+
     def post(self, request: HttpRequest, *args: str, **kwargs: Any) -> HttpResponse:
-        self.extra_context = {"held": request.POST.get("held", "")}
-        with _one_at_a_time:
+        with one_guess_at_a_time():
             return super().post(request, *args, **kwargs)
 
     def form_valid(self, form: AuthenticationForm) -> HttpResponse:
@@ -64,7 +68,8 @@ def outdated_form(request: HttpRequest, reason: str = "") -> HttpResponse:
 
 
 def _sign_in_first(request: HttpRequest, held: HeldPost) -> HttpResponse:
-    return render(request, "sign_in.html", {"form": AuthenticationForm(), "held": held.packed()}, status=403)
+    context = {"form": AuthenticationForm(), "held": held.packed(), "oidc": load_config().oidc}
+    return render(request, "sign_in.html", context, status=403)
 
 
 def _offer_again(request: HttpRequest, held: HeldPost, status: int = 200) -> HttpResponse:
