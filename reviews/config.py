@@ -104,6 +104,25 @@ class MailSettings(Setting):
     password_env: str = "REVIEW_LEDGER_MAIL_PASSWORD"
 
 
+class OidcSettings(Setting):
+    """The `[oidc]` table. With it, people can sign in through that OpenID Connect provider."""
+
+    issuer: str = Field(max_length=400)
+    client_id: str = Field(min_length=1)
+    client_secret_env: str = "REVIEW_LEDGER_OIDC_SECRET"
+    label: str = Field("single sign-on", min_length=1, max_length=60)
+    domains: list[str] = Field([], description="If any, a new account needs a verified address in one of them.")
+    link_by_email: bool = Field(False, description="A verified address claims the account that has it.")
+
+    @field_validator("issuer")
+    @classmethod
+    def _is_address(cls, url: str) -> str:
+        url = url.strip().removesuffix("/.well-known/openid-configuration").rstrip("/")
+        if not re.fullmatch(r"(https://[\w.-]+|http://(127\.0\.0\.1|localhost))(:\d{1,5})?(/[\w./-]*)?", url):
+            raise ValueError("write an https address with no user name, such as https://id.example.com")
+        return url
+
+
 class Config(Setting):
     public_url: str = Field(
         default_factory=lambda: os.environ.get("REVIEW_LEDGER_PUBLIC_URL", ""),
@@ -121,6 +140,7 @@ class Config(Setting):
     commands: CommandSettings = Field(default_factory=CommandSettings)
     github: GitHubSettings = Field(default_factory=GitHubSettings)
     mail: MailSettings | None = None
+    oidc: OidcSettings | None = None
     models: dict[str, ModelSettings] = {}
     repositories: dict[str, RepositorySettings] = {}
 

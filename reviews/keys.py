@@ -17,6 +17,7 @@ def known_keys(config: Config, variables: Iterable[str] = ()) -> set[str]:
     names = [*OPEN_THE_LEDGER, *_OTHERS, *variables, config.github.token_env, config.github.webhook_secret_env]
     names += [model.api_key_env or "" for model in config.models.values()]
     names += [config.mail.password_env] if config.mail else []
+    names += [config.oidc.client_secret_env] if config.oidc else []
     values = {os.environ[name] for name in names if name in os.environ}
     for value in list(values):
         with suppress(ValueError):

@@ -12,7 +12,7 @@ _GROUPS = {
     "rounds": "review todo triage show retry cancel void override settle audit addendum grant",
     "seats": "seat ticket resolve deferred",
     "automation": "ci hook mcp",
-    "records": "export verify checkpoint replay report join redact",
+    "records": "export verify checkpoint key replay report join redact",
     "admin": "init serve worker doctor demo backup restore repo policy user token webhook github",
 }
 COMMANDS = {name: f"ledger.cli.{group}.{name}" for group, names in _GROUPS.items() for name in names.split()}

@@ -8,7 +8,6 @@ import tzlocal
 
 from reviews.access import visible_repositories
 from reviews.actions.admin import signing_keys
-from reviews.actions.admin.local_user import local_actor
 from reviews.actions.admin.signing_keys import present_key
 from reviews.actions.decisions import redaction
 from reviews.actions.decisions.redaction import wipe_free_space as wipe_free_space
@@ -17,7 +16,7 @@ from reviews.analytics.figures import Summary, Table
 from reviews.analytics.replays import replay_records as replay_records
 from reviews.analytics.rows import rows_behind
 from reviews.analytics.selection import Selection, select, zone_of
-from reviews.backend.lookup import chosen_repository, chosen_round
+from reviews.backend.lookup import acting, chosen_repository, chosen_round
 from reviews.backend.shapes import Report, Verified
 from reviews.formats.secret import Secret
 from reviews.formats.signed.keys import public_pem
@@ -25,6 +24,7 @@ from reviews.queries import exports
 from reviews.queries.lookup import find_seat, find_ticket
 from reviews.queries.signed import pack, statements
 from reviews.queries.verify import examine_ledger, present_checkpoints
+from reviews.rules.changes.criteria import TicketKey
 from reviews.rules.deciding.counterfactual import Variation
 from reviews.rules.record.sealing import ChainMark
 
@@ -43,12 +43,12 @@ def export_range(filters: dict[str, str], zone: str | None, format: str) -> Iter
     return exports.export_selection(_selection(filters, zone), format).chunks
 
 
-def work_item_files(repo: str | None, ticket: int) -> dict[str, str]:
+def work_item_files(repo: str | None, ticket: int | TicketKey) -> dict[str, str]:
     return dict(exports.work_item_files(find_ticket(chosen_repository(repo), ticket)))
 
 
 def checkpoints(repo: str | None) -> list[ChainMark]:
-    return list(present_checkpoints([chosen_repository(repo)] if repo else visible_repositories(local_actor())))
+    return list(present_checkpoints([chosen_repository(repo)] if repo else visible_repositories(acting())))
 
 
 def signed_checkpoints(repo: str | None) -> list[str]:
@@ -57,7 +57,7 @@ def signed_checkpoints(repo: str | None) -> list[str]:
 
 def audit_pack(filters: dict[str, str], zone: str | None) -> str:
     """A zip file, in base64."""
-    return base64.b64encode(pack.audit_pack(local_actor(), _selection(filters, zone), present_key)).decode()
+    return base64.b64encode(pack.audit_pack(acting(), _selection(filters, zone), present_key)).decode()
 
 
 def present_public_key() -> str:
@@ -71,7 +71,7 @@ def public_keys() -> list[str]:
 
 
 def rotate_key() -> None:
-    signing_keys.rotate_key(local_actor())
+    signing_keys.rotate_key(acting())
 
 
 def verify(repo: str | None, marks: list[ChainMark]) -> Verified:
@@ -104,17 +104,17 @@ def replay(filters: dict[str, str], zone: str | None, variation: Variation) -> t
 
 
 def copies_of(secret: Secret) -> dict[str, int]:
-    return {model.__name__: len(ids) for model, ids in redaction.find_copies(local_actor(), secret).items()}
+    return {model.__name__: len(ids) for model, ids in redaction.find_copies(acting(), secret).items()}
 
 
 def redact(secret: Secret, reason: str) -> tuple[dict[str, int], list[int]]:
     """How many rows of each kind held it, and the rounds that were sealed again."""
-    done = redaction.redact(local_actor(), secret, reason)
+    done = redaction.redact(acting(), secret, reason)
     return done.rows, done.sealed_again
 
 
 def _selection(filters: dict[str, str], zone: str | None, *, recent: bool = False) -> Selection:
-    actor, here = local_actor(), None
+    actor, here = acting(), None
     named = chosen_repository(filters["repo"]).name if "repo" in filters else ""
     with suppress(LookupError, ValueError, OSError):  # the zone is then UTC, and every report names its zone
         here = tzlocal.get_localzone()

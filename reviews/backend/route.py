@@ -1,5 +1,6 @@
 """The route through which a command elsewhere calls this backend, as its token's account."""
 
+from collections.abc import Iterator
 from dataclasses import replace
 from functools import cache
 from importlib import import_module
@@ -47,7 +48,8 @@ class Commands(Endpoint):
         given = _checked(called, body)
         token = client.set(Client(_as_agent(self.actor, body.agent), body.checkout_names))
         try:
-            return {"result": called(**given)}
+            result = called(**given)
+            return {"result": list(result) if isinstance(result, Iterator) else result}
         except Refusal as refusal:
             refusal.message = refusal.with_usage
             raise

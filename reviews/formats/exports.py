@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from reviews.errors import Refusal
+from reviews.formats.ci_reports import code_climate
 from reviews.formats.markdown import verdict_markdown
 from reviews.formats.markdown_work import tickets_markdown
 from reviews.formats.sarif_export import SARIF_HEADER, sarif_run
@@ -23,6 +24,7 @@ MEDIA_TYPES = {
     "md": "text/markdown; charset=utf-8",
     "json": "application/json",
     "sarif": "application/sarif+json",
+    "codeclimate": "application/json",  # the code quality report of GitLab
     "csv": "text/csv; charset=utf-8",
     "tickets": "text/markdown; charset=utf-8",  # the ticket recommendations alone, ready to file
 }
@@ -36,8 +38,8 @@ class Download:
 
     @property
     def file_name(self) -> str:
-        if self.format == "intoto":
-            return f"{self.stem}.intoto.json"
+        if self.format in ("intoto", "codeclimate"):
+            return f"{self.stem}.{self.format}.json"
         return f"{self.stem}-tickets.md" if self.format == "tickets" else f"{self.stem}.{self.format}"
 
     @property
@@ -70,6 +72,8 @@ def many_records(documents: Iterable[Document], format: str, about: Document | N
 def _rendered(records: Iterable[RoundRecord], format: str) -> Iterator[str]:
     if format == "csv":
         yield from csv_lines(FINDING_COLUMNS, (row for record in records for row in finding_rows(record)))
+    elif format == "codeclimate":
+        yield code_climate(records)
     elif format == "sarif":
         yield from _opened(SARIF_HEADER, "runs", map(sarif_run, records))
         yield "}\n"

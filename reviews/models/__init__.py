@@ -12,6 +12,7 @@ from reviews.models.rounds import Cancellation, EscalationChoice, Fix, Override,
 from reviews.models.seats import Artifact, Generation, Grant, Replacement, Retirement, Revision, Seat, Snapshot, Vacancy
 from reviews.models.tickets import Blob, Ticket, TicketText, WorkItem, WorkItemMark
 from reviews.models.tokens import Receipt, Token
+from reviews.models.trust import Identity, SigningKey
 
 __all__ = [
     "Account",
@@ -40,6 +41,7 @@ __all__ = [
     "GitHubLink",
     "GitHubOrder",
     "Grant",
+    "Identity",
     "Membership",
     "Merge",
     "Observation",
@@ -59,6 +61,7 @@ __all__ = [
     "Round",
     "Seal",
     "Seat",
+    "SigningKey",
     "Snapshot",
     "Source",
     "Supersession",

@@ -7,7 +7,7 @@ from django.db import connection, transaction
 @contextmanager
 def snapshot() -> Iterator[None]:
     """Every read inside sees the ledger as it was at one moment, and no writer has to wait for it."""
-    if connection.in_atomic_block:
+    if connection.in_atomic_block or getattr(connection.connection, "in_transaction", False):  # SQLite's, from below
         yield
     elif connection.vendor == "postgresql":
         with transaction.atomic():

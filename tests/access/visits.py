@@ -26,7 +26,7 @@ class Visit(NamedTuple):
 
 WHY = {"reason": "It was agreed"}
 SHOP, SEAT = "/api/v1/repositories/shop/", "/api/v1/repositories/shop/seats/review/7/"
-FORMATS = ("json", "md", "sarif", "csv")
+FORMATS = ("json", "md", "sarif", "csv", "intoto")
 TICKET = "/repositories/shop/tickets/7/"
 
 API = [
@@ -108,6 +108,7 @@ PAGES = [
     Visit("GET /", ACCOUNTS),
     Visit("GET /sign-in/", ANYBODY),
     Visit("GET /sign-in/spent/", ACCOUNTS),
+    *(Visit(one, set()) for one in ("GET /sso/start/", "GET /sso/callback/", "POST /sso/connect/")),  # not set up
     Visit("POST /sign-out/", ACCOUNTS),
     Visit("POST /drafts/", ACCOUNTS, {"draft": "/open/", "text": "Half a thought"}),
     Visit("GET /rounds/{closed}/github/merge/", LEADS),
@@ -164,6 +165,11 @@ PAGES = [
     *(Visit(f"GET /reports/{topic}/", ACCOUNTS) for topic in TOPICS),
     Visit("GET /reports/outcomes/rows/?repository=shop&figure={figure}", VIEWERS),
     Visit("GET /reports/export/?format=md", ACCOUNTS),
+    # The walk makes its link to GitHub outside the journal, and a ledger that does not verify is not signed.
+    Visit("GET /reports/export/audit-pack.zip?quarter=2025-Q1&repository=shop", LEADS, status=409),
+    Visit("GET /reports/verify/ledger.pem", ACCOUNTS),
+    Visit("GET /reports/verify/checkpoints.jsonl", ACCOUNTS),
+    Visit("GET /rounds/{running}/export.intoto", VIEWERS),
     Visit("POST /reports/verify/", ACCOUNTS),
     Visit("GET /rounds/{running}/export.json", VIEWERS),
     Visit("GET /seats/{seat}/dossier", VIEWERS),

@@ -186,6 +186,8 @@ def github(reader, repo, fixture):
 
 @scene("record.md")
 def record(reader, repo, fixture):
+    if not (shutil.which("jq") and shutil.which("openssl")):
+        pytest.skip("jq or openssl is not installed")
     two_rounds(reader, repo)
     repo.write({"secret.txt": SECRET})
     reader.follow()
@@ -194,6 +196,20 @@ def record(reader, repo, fixture):
     assert len(list((repo.path / "items").glob("*.md"))) == 2
     assert "agrees with 1 checkpoint" in reader.output_of("--checkpoint round-2.json")
     assert reader.output_of("redact --reason").startswith("Redacted")
+    assert reader.output_of("--approved").startswith(f"Approved: commit {repo.head}")
+    assert reader.output_of("openssl") == "Signature Verified Successfully\n"
+
+
+@scene("audit.md")
+def audit(reader, repo, fixture):
+    if not shutil.which("openssl"):
+        pytest.skip("openssl is not installed")
+    two_rounds(reader, repo)
+    reader.ours["2027-Q1"] = f"{date.today().year}-Q{(date.today().month + 2) // 3}"
+    reader.follow()
+    assert "audit pack verifies" in reader.output_of("verify q1.zip")
+    assert "report.html: OK" in reader.output_of("sha256sum")
+    assert "changes requested" in (repo.path / "q1/rounds.csv").read_text()
 
 
 @scene("reports.md")

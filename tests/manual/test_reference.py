@@ -87,4 +87,6 @@ def test_every_link_and_path_leads_somewhere(page):
 
 def test_every_command_and_page_is_listed():
     assert [name for name in COMMANDS if name not in quoted("commands.md")] == []
-    assert [page for page in PAGES if page != "README.md" and str(PAGES[page].relative_to(ROOT)) not in prose("README.md")] == []
+    assert [
+        page for page in PAGES if page != "README.md" and str(PAGES[page].relative_to(ROOT)) not in prose("README.md")
+    ] == []

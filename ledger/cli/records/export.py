@@ -5,7 +5,7 @@ from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
 from ledger.cli import backend
-from ledger.cli.options import add_filter_options, given_filters
+from ledger.cli.options import add_filter_options, given_filters, ticket_option
 from ledger.cli.terminal.screen import print_json, say, write_out
 from reviews.config import typed_path
 from reviews.errors import Refusal
@@ -17,7 +17,9 @@ def add_arguments(parser: ArgumentParser) -> None:
     what = parser.add_mutually_exclusive_group()
     what.add_argument("round", type=int, nargs="?", metavar="ROUND-ID")
     what.add_argument("--dossier", metavar="SEAT", help="such as review/970")
-    what.add_argument("--work-items", type=int, metavar="TICKET", help="a Markdown file each, written to --into")
+    what.add_argument(
+        "--work-items", type=ticket_option, metavar="TICKET", help="a Markdown file each, written to --into"
+    )
     what.add_argument("--audit-pack", metavar="FILE", help="a signed zip file of a --quarter, for an auditor")
     what.add_argument("--schema", action="store_true", help="the JSON schema of a round record")
     parser.add_argument(
@@ -78,6 +80,6 @@ def _write(files: dict[str, str], folder: Path) -> None:
     try:
         folder.mkdir(parents=True, exist_ok=True)
         for name, text in files.items():
-            (folder / name).write_text(text, encoding="utf-8")
+            (folder / Path(name).name).write_text(text, encoding="utf-8")
     except OSError as error:
         raise Refusal("unwritable_folder", f"{folder} cannot be written to: {error.strerror}.") from None

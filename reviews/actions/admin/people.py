@@ -40,6 +40,7 @@ def set_password(actor: Actor, user: User, password: str) -> None:
 def forget_password(actor: Actor, user: User) -> None:
     require_admin(actor)
     _refuse_bot(user, "sign in")
+    user.identities.all().delete()  # whoever took the account over may have connected their own
     user.set_unusable_password()
     user.save(update_fields=["password"])
 

@@ -128,6 +128,7 @@ def _ways_in(config: Config, user: Path) -> Iterator[str | Path]:
     yield home() / os.path.expanduser(config.github.private_key_file)
     # These may be links to somewhere else.
     yield from (home() / name for name in ("secret", "config.toml", "policies", "backups", "mirrors"))
+    yield from home().glob("signing-key-*.pem")
     database = urlsplit(os.environ.get("DATABASE_URL", ""))
     options = {name: values[-1] for name, values in parse_qs(database.query).items()}
     if database.scheme.startswith(("postgres", "pgsql")):
