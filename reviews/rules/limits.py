@@ -5,6 +5,7 @@ from reviews.rules.values import Setting
 
 class Limits(Setting):
     diff_bytes: PositiveInt = 50_000_000
+    bundle_bytes: PositiveInt = 100_000_000
     diff_files: PositiveInt = 10_000
     report_bytes: PositiveInt = 50_000_000
     report_observations: PositiveInt = 50_000

@@ -7,6 +7,7 @@ from ledger.cli import backend
 from ledger.cli.changes import checkout_around
 from ledger.cli.files import read_text_file
 from ledger.cli.options import add_reason_option, add_repository_option
+from ledger.cli.rounds.sending import send_commit
 from ledger.cli.terminal.screen import say
 from reviews.backend.shapes import Origin
 from reviews.rules.vocabulary import ArtifactKind, ResolutionKind
@@ -29,7 +30,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 def run(options: Namespace) -> None:
     finding, kind = (options.repo, options.seat, options.finding), ResolutionKind(options.resolution)
     origin, addressed = backend.seats.origin(*finding), kind is ResolutionKind.ADDRESSED
-    revision, text = _revision(origin, options.revision) if addressed else (options.revision, None)
+    revision, text = _revision(options.repo, origin, options.revision) if addressed else (options.revision, None)
     revision, settled = backend.seats.resolve(*finding, kind, revision=revision, reason=options.reason, text=text)
     at = f" at {revision[:10]}" if revision else ""
     follows = "It is settled; `review --again` gives a new verdict." if settled else "The next round audits that."
@@ -38,10 +39,12 @@ def run(options: Namespace) -> None:
         say("That is the revision that it was raised on. If the fix is not in it, resolve it again once it is.")
 
 
-def _revision(origin: Origin, named: str) -> tuple[str, str | None]:
+def _revision(repo: str | None, origin: Origin, named: str) -> tuple[str, str | None]:
     """A commit as this worktree names it, or the text of a file."""
     checkout = checkout_around(Path())
-    checkout = checkout if checkout and str(checkout.git_dir) == origin.git_dir else None
+    checkout = checkout if checkout and (backend.remote() or str(checkout.git_dir) == origin.git_dir) else None
+    if backend.remote() and checkout and origin.kind in (ArtifactKind.BRANCH, ArtifactKind.COMMIT):
+        return send_commit(repo, checkout, named or (origin.name if origin.kind == ArtifactKind.BRANCH else "")), None
     if origin.kind in (ArtifactKind.DOCUMENT, ArtifactKind.DIFF):
         path = Path(named) if named else ((checkout and checkout.top) or Path()) / origin.name
         if path.is_file():
