@@ -5,7 +5,9 @@ from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
 
+from reviews.analytics.access import access
 from reviews.analytics.backlog import backlog
+from reviews.analytics.dismissed import dismissed
 from reviews.analytics.figures import Summary
 from reviews.analytics.hot_spots import hot_spots
 from reviews.analytics.merges import merges
@@ -47,7 +49,9 @@ TOPICS = {
         Topic("merges", "Merges", "What merged without a current approval, and who allowed it?", merges),
         Topic("reviewers", "Reviewers", "Which reviewer is worth its cost?", scorecard),
         # The oldest entries are the ones that matter most.
-        Topic("backlog", "Backlog", "Which security and deferred findings are still open?", backlog, recent=False),
+        Topic("backlog", "Backlog", "What is still open, who owns it, and how late is it?", backlog, recent=False),
+        Topic("dismissed", "Dismissed", "What was waved through, by whom, and why?", dismissed),
+        Topic("access", "Access", "Who could do what, and under which settings?", access),
         Topic("hot-spots", "Hot spots", "Where do findings gather?", hot_spots),
         Topic("panels", "Panels", "When did a review not happen in full, and why?", panels),
     )

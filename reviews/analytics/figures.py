@@ -1,11 +1,11 @@
 """A report across rounds: tables of figures, each of which knows the rows behind it."""
 
 import math
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Literal
 
-RowKind = Literal["rounds", "merges", "findings", "assignments"]
+RowKind = Literal["rounds", "merges", "findings", "assignments", "issues", "dismissals", "rights"]
 Unit = Literal["text", "count", "number", "share", "seconds", "cost"]
 _Z = 1.959964  # for 95%
 
@@ -19,6 +19,8 @@ class Figure:
     ids: Collection[int] = ()
     round_id: int | None = None  # it stands for this one round
     at_least: bool = False  # a part of it is unknown
+    finding_id: int | None = None  # it stands for this one finding
+    url: str = ""  # an address outside the ledger
 
 
 @dataclass(frozen=True)
@@ -47,6 +49,8 @@ class Table:
     note: str = ""
     chart: Chart | None = None
     naming: int = 1
+    lists: RowKind | None = None  # its rows are the ones behind the report's figures of this kind
+    ids: Sequence[int] = ()  # of those rows, in order
 
     def figure_key(self, row: list[Figure], column: Column) -> str:
         return "/".join([self.key, column.key, *(str(figure.value) for figure in row[: self.naming])])
@@ -66,6 +70,7 @@ class Summary:
     headlines: list[Headline]
     tables: list[Table]
     notes: list[str] = field(default_factory=list)
+    sheet: str = ""  # the table that CSV has by default, if not the first
 
     def figures(self) -> Iterator[tuple[str, str, Figure]]:
         """Each with its key and a caption."""
@@ -76,6 +81,10 @@ class Summary:
                 name = ", ".join(str(figure.value) for figure in row[: table.naming])
                 for column, figure in zip(table.columns, row, strict=True):
                     yield table.figure_key(row, column), f"{name}: {column.label}", figure
+
+
+def texts(*labels: str) -> list[Column]:
+    return [Column(label.lower().replace(" ", "_"), label, "text") for label in labels]
 
 
 def count(kind: RowKind, ids: Collection[int]) -> Figure:

@@ -4,6 +4,8 @@ from collections import defaultdict
 from collections.abc import Mapping
 from typing import Any
 
+from django.db.models.functions import Coalesce
+
 from reviews.analytics.figures import Chart, Column, Figure, Headline, Summary, Table, count
 from reviews.analytics.selection import Selection
 from reviews.rules.vocabulary import Route, Severity
@@ -13,7 +15,8 @@ _DROP = Route.DROP.value
 
 
 def hot_spots(selection: Selection) -> Summary:
-    columns = ("id", "finding", "round__repository", "path", "category", "severity", "disposition__route")
+    issue = Coalesce("finding__same_as", "finding")
+    columns = ("id", issue, "round__repository", "path", "category", "severity", "disposition__route")
     last: dict[int, tuple[Any, ...]] = {}
     for row in selection.appearances().filter(trial=False).values_list(*columns).iterator():
         if row[0] > last.get(row[1], (0,))[0]:
@@ -55,5 +58,5 @@ def hot_spots(selection: Selection) -> Summary:
             table("files", "Hot files", Column("file", "File", "text"), files),
             table("categories", "Categories", Column("category", "Category", "text"), categories),
         ],
-        ["A finding counts once, as last raised. Dropped ones are counted apart, and those of trials not at all."],
+        ["A finding counts once, as last raised on any ticket. Dropped ones count apart, and a trial's not at all."],
     )

@@ -7,7 +7,10 @@ from django.db.models import QuerySet
 
 from reviews.analytics.figures import Column, Figure, Headline, Summary, Table, count
 from reviews.analytics.selection import Selection
-from reviews.models import Merge
+from reviews.models import Merge, Replacement, Round
+from reviews.queries.following.dismissals import Dismissal, dismissals
+from reviews.rules.following.sign_off import is_sign_off
+from reviews.rules.text import listed
 from reviews.rules.vocabulary import Integrity, Outcome, RoundState
 
 _FLAGS = {
@@ -16,6 +19,7 @@ _FLAGS = {
     "unapproved": "Against the verdict",
     "stale": "Stale",
     "unreviewed": "Unreviewed",
+    "dismissed": "Rested on a dismissal",
 }
 MERGE_COLUMNS = [
     Column("change", "Change", "text"),
@@ -26,10 +30,13 @@ MERGE_COLUMNS = [
     Column("open_blockers", "Open blockers"),
     Column("allowed_by", "Allowed by", "text"),
     Column("reason", "Their reason", "text"),
+    Column("dismissed", "Dismissed"),
+    Column("dismissals", "By whom", "text"),
 ]
 _READ = (
     *("id", "name", "head", "title", "merged_at", "merged_by", "outcome", "stale", "open_blockers", "repository__name"),
     *("round", "round__state", "round__integrity", "override__actor", "override__reason", "override__by_author"),
+    *("override__verdict__body", "round__artifact"),
 )
 
 
@@ -42,7 +49,7 @@ def merges(selection: Selection) -> Summary:
     columns = [Column(flag, label) for flag, label in _FLAGS.items()]
     exceptions = Table(
         "exceptions",
-        "Merged without a current approval",
+        "Merged without a current approval, or on a dismissal",
         MERGE_COLUMNS,
         [merge_row(merge, selection) for merge in sorted(flagged, key=lambda merge: not merge["open_blockers"])],
         "Those with open blockers come first. A blocker is open until an audit accepts it or a person settles it.",
@@ -60,6 +67,8 @@ def merges(selection: Selection) -> Summary:
     )
     headlines = [Headline(Column("merges", "Merges"), _counted(everything))]
     headlines += [Headline(*pair, alarming=True) for pair in zip(columns, _by_flag(flagged), strict=True)]
+    signed_off = [merge for merge in everything if merge["signed_off"]]
+    headlines.append(Headline(Column("signed_off", "Signed off for sensitive paths"), _counted(signed_off)))
     notes = (
         [] if everything else ["No merge is recorded here. The ledger hears of merges from GitHub or through its API."]
     )
@@ -69,7 +78,28 @@ def merges(selection: Selection) -> Summary:
 
 
 def read_merges(rows: QuerySet[Merge]) -> list[dict[str, Any]]:
-    return [merge | {"flags": _flags(merge)} for merge in rows.values(*_READ)]
+    found, waved = list(rows.values(*_READ)), _dismissals_by_artifact(rows)
+    for merge in found:
+        moment = merge["merged_at"]
+        # Of several dismissals of one finding, the last is the one that the merge rested on.
+        held = {one.finding: one for one in waved[merge["round__artifact"]] if one.held_at(moment)}
+        merge["dismissed"] = list(held.values())
+        merge["signed_off"] = is_sign_off(merge["override__verdict__body"])
+        merge["flags"] = _flags(merge)
+    return found
+
+
+def _dismissals_by_artifact(rows: QuerySet[Merge]) -> dict[int, list[Dismissal]]:
+    """Those of findings that would have blocked. An artifact takes over the ones of those that it replaced."""
+    seats = rows.order_by().values("round__seat")
+    replaced = dict(Replacement.objects.filter(new__seat__in=seats).values_list("old", "new"))
+    found = defaultdict(list)
+    for one in dismissals(Round.objects.filter(seat__in=seats).exclude(state=RoundState.VOID)):
+        artifact = one.artifact if one.would_block else None
+        while artifact:
+            found[artifact].append(one)
+            artifact = replaced.get(artifact)
+    return found
 
 
 def merge_row(merge: dict[str, Any], selection: Selection) -> list[Figure]:
@@ -77,8 +107,13 @@ def merge_row(merge: dict[str, Any], selection: Selection) -> list[Figure]:
         "unapproved": f"against the verdict ({merge['outcome'].replace('_', ' ')})",
         "overridden": "overridden by its author" if merge["override__by_author"] else "overridden",
         "unreviewed": "unreviewed (its round is void)" if merge["round__state"] == RoundState.VOID else "unreviewed",
+        "dismissed": "rested on a dismissal",
     }
     how = [words.get(flag, flag) for flag in merge["flags"] if flag != "open_blockers"]
+    if merge["signed_off"]:
+        how.insert(0, "signed off by its author" if merge["override__by_author"] else "signed off")
+    waved: list[Dismissal] = merge["dismissed"]
+    by = (f"{one.name.rpartition(' ')[2]} {one.how} by {one.by}{', its author' * one.by_author}" for one in waved)
     return [
         Figure(f"{merge['repository__name']} {merge['name']}", round_id=merge["round"]),
         Figure(merge["head"][:10]),
@@ -88,18 +123,21 @@ def merge_row(merge: dict[str, Any], selection: Selection) -> list[Figure]:
         count("findings", merge["open_blockers"]),
         Figure(_allowed_by(merge)),
         Figure(merge["override__reason"] or ""),
+        count("findings", [one.appearance for one in waved]),
+        Figure(listed(list(by))),
     ]
 
 
 def _flags(merge: dict[str, Any]) -> list[str]:
     reviewed = merge["round__state"] == RoundState.CLOSED and merge["round__integrity"] != Integrity.NOT_RUN
-    overridden = merge["override__actor"] is not None
+    let_pass = merge["override__actor"] is not None
     holds = {
         "open_blockers": merge["open_blockers"],
-        "overridden": overridden,
-        "unapproved": reviewed and not overridden and merge["outcome"] != Outcome.APPROVED,
+        "overridden": let_pass and not merge["signed_off"],
+        "unapproved": reviewed and not let_pass and merge["outcome"] != Outcome.APPROVED,
         "stale": reviewed and merge["stale"],
         "unreviewed": not reviewed,
+        "dismissed": merge["dismissed"],
     }
     return [flag for flag in _FLAGS if holds[flag]]
 

@@ -9,6 +9,7 @@ from reviews.analytics.figures import Chart, Column, Figure, Headline, Summary, 
 from reviews.analytics.periods import period_for, period_name, period_names
 from reviews.analytics.selection import Selection
 from reviews.models import Override, Round
+from reviews.rules.following.sign_off import is_sign_off
 from reviews.rules.text import counted
 from reviews.rules.vocabulary import Integrity, Outcome, RoundState
 
@@ -21,7 +22,9 @@ def outcomes(selection: Selection) -> Summary:
     days = {pk: selection.day_of(opened) for pk, _, _, opened in rounds if pk in standing}
     outcome_of = {pk: outcome for pk, _, outcome, _ in rounds}
     took = {pk: number for pk, number in took.items() if pk in days}
-    overridden = set(Override.objects.filter(round__in=selection.rounds()).values_list("round", flat=True))
+    passed = Override.objects.filter(round__in=selection.rounds()).values_list("round", "verdict__body")
+    signed_off = {pk for pk, verdict in passed if is_sign_off(verdict)}
+    overridden = {pk for pk, verdict in passed if not is_sign_off(verdict)}
 
     def figures(ids: list[int]) -> list[Figure]:
         by_outcome = {outcome: [pk for pk in ids if outcome_of[pk] == outcome] for outcome in Outcome}
@@ -31,6 +34,7 @@ def outcomes(selection: Selection) -> Summary:
             *(count("rounds", by_outcome[outcome]) for outcome in Outcome),
             count("rounds", [pk for pk in ids if pk in overridden]),
             Figure(round(fmean(took[pk] for pk in firsts), 2) if firsts else None, "rounds", firsts),
+            count("rounds", [pk for pk in ids if pk in signed_off]),
         ]
 
     columns = [
@@ -38,6 +42,7 @@ def outcomes(selection: Selection) -> Summary:
         *(Column(outcome, outcome.replace("_", " ").capitalize()) for outcome in Outcome),
         Column("overridden", "Overridden"),
         Column("rounds_to_approval", "Mean rounds to approval", "number"),
+        Column("signed_off", "Signed off"),
     ]
     period, periods = _by_period(days)
     over_time = Table(
@@ -45,7 +50,7 @@ def outcomes(selection: Selection) -> Summary:
         "Outcomes over time",
         [Column("period", "Week of" if period == "week" else period.capitalize(), "text"), *columns],
         [[Figure(name), *figures(ids)] for name, ids in periods.items()],
-        "An overridden round keeps its computed outcome.",
+        "A round that was overridden, or signed off for its sensitive paths, keeps its computed outcome.",
         Chart("stacks", tuple(Outcome)),
     )
     totals = zip(columns, figures(list(days)), strict=True)

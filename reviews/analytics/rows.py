@@ -2,9 +2,10 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cached_property
 
-from reviews.analytics.figures import Column, Figure, RowKind, Summary, Table
+from reviews.analytics.figures import Column, Figure, RowKind, Summary, Table, texts
 from reviews.analytics.merges import MERGE_COLUMNS, merge_row, read_merges
 from reviews.analytics.selection import Selection
 from reviews.errors import NotFound
@@ -22,17 +23,20 @@ class Behind:
     kind: RowKind
     ids: list[int]  # newest first
     selection: Selection
+    listing: Table | None = None  # the report's own table of these rows, where it has one
 
     @property
     def columns(self) -> list[Column]:
-        return _KINDS[self.kind][0]
+        return self.listing.columns if self.listing else _KINDS[self.kind][0]
 
     def table(self, ids: list[int]) -> Table:
-        rows = _KINDS[self.kind][1](ids, self.selection)
+        rows = [self._listed[pk] for pk in ids] if self.listing else _KINDS[self.kind][1](ids, self.selection)
         # A merge's own figures lead nowhere from here: only a report's have keys.
-        return Table(
-            "rows", self.caption, self.columns, [[Figure(f.value, round_id=f.round_id) for f in row] for row in rows]
-        )
+        return Table("rows", self.caption, self.columns, [[replace(f, kind=None, ids=()) for f in row] for row in rows])
+
+    @cached_property
+    def _listed(self) -> dict[int, list[Figure]]:
+        return dict(zip(self.listing.ids, self.listing.rows, strict=True)) if self.listing else {}
 
     def all_rows(self) -> Iterator[list[Figure]]:
         for start in range(0, len(self.ids), _AT_ONCE):
@@ -43,12 +47,9 @@ def rows_behind(summary: Summary, key: str, selection: Selection) -> Behind:
     """They are the very ids that the figure was worked out from, so the two cannot disagree."""
     for known, caption, figure in summary.figures():
         if known == key and figure.kind:
-            return Behind(caption, figure.kind, sorted(figure.ids, reverse=True), selection)
+            listing = next((table for table in summary.tables if table.lists == figure.kind), None)
+            return Behind(caption, figure.kind, sorted(figure.ids, reverse=True), selection, listing)
     raise NotFound("unknown_figure", f"With these filters the report has no figure '{shorten(key, 200)}' any more.")
-
-
-def _texts(*labels: str) -> list[Column]:
-    return [Column(label.lower().replace(" ", "_"), label, "text") for label in labels]
 
 
 def _rounds(ids: list[int], selection: Selection) -> list[list[Figure]]:
@@ -75,11 +76,11 @@ def _findings(ids: list[int], selection: Selection) -> list[list[Figure]]:
     rows = []
     for one in found.order_by("-id"):
         seat, decided = one.finding.seat, getattr(one, "disposition", None)
-        texts = [one.severity, one.title, f"{one.path}:{one.line}" if one.line else one.path, one.category]
-        texts += [", ".join(raisers[one.pk]), str(selection.day_of(one.finding.created_at))]
-        texts += [decided.route.replace("_", " "), decided.actor] if decided else ["untriaged", ""]
+        words = [one.severity, one.title, f"{one.path}:{one.line}" if one.line else one.path, one.category]
+        words += [", ".join(raisers[one.pk]), str(selection.day_of(one.finding.created_at))]
+        words += [decided.route.replace("_", " "), decided.actor] if decided else ["untriaged", ""]
         name = f"{seat.ticket.repository.name} {seat.key} {one.finding.key}"
-        rows.append([Figure(name, round_id=one.round_id), *map(Figure, texts)])
+        rows.append([Figure(name, round_id=one.round_id, finding_id=one.finding_id), *map(Figure, words)])
     return rows
 
 
@@ -97,10 +98,10 @@ def _assignments(ids: list[int], selection: Selection) -> list[list[Figure]]:
 
 _USAGE = [Column("seconds", "Time", "seconds"), Column("cost", "Cost", "cost")]
 _KINDS: dict[RowKind, tuple[list[Column], Reader]] = {
-    "rounds": (_texts("Round", "Title", "Opened", "Author", "Policy", "Outcome", "Integrity"), _rounds),
+    "rounds": (texts("Round", "Title", "Opened", "Author", "Policy", "Outcome", "Integrity"), _rounds),
     "merges": (MERGE_COLUMNS, _merges),
     "findings": (
-        _texts(
+        texts(
             "Finding",
             "Severity",
             "Title",
@@ -113,5 +114,5 @@ _KINDS: dict[RowKind, tuple[list[Column], Reader]] = {
         ),
         _findings,
     ),
-    "assignments": (_texts("Round", "Reviewer", "Stage", "Date", "State", "Cause") + _USAGE, _assignments),
+    "assignments": (texts("Round", "Reviewer", "Stage", "Date", "State", "Cause") + _USAGE, _assignments),
 }

@@ -10,10 +10,12 @@ from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 from django.db.models import Count, Exists, OuterRef, Q, QuerySet
 from django.utils import timezone
 
-from reviews.access import Actor, visible_repositories
+from reviews.access import LEDGER, Actor, visible_repositories
 from reviews.errors import Refusal
 from reviews.models import Account, Appearance, Assignment, Merge, Repository, Round, Source
+from reviews.queries.following.people import names_of, written_by
 from reviews.queries.lookup import find_repository
+from reviews.queries.words import containing
 from reviews.rules.text import clean, listed, shorten
 from reviews.rules.vocabulary import IMPORTED, RoundState
 
@@ -34,6 +36,8 @@ class Selection:
     author: str = ""
     reviewer: str = ""
     policy: str = ""
+    author_names: tuple[str, ...] = ()  # with the others of the same account
+    actor: Actor = LEDGER
 
     def day_of(self, moment: datetime) -> date:
         return moment.astimezone(self.zone).date()
@@ -53,6 +57,8 @@ class Selection:
 
     def with_void(self) -> QuerySet[Round]:
         rounds = Round.objects.filter(**self._shared("created_at"))
+        if self.author:
+            rounds = rounds.filter(written_by(self.author_names))
         if self.reviewer:
             rounds = rounds.filter(Exists(Assignment.objects.filter(round=OuterRef("pk"), reviewer=self.reviewer)))
         return rounds.filter(policy_name=self.policy) if self.policy else rounds
@@ -71,6 +77,9 @@ class Selection:
 
     def merges(self) -> QuerySet[Merge]:
         merges = Merge.objects.filter(**self._shared("merged_at"))
+        if self.author:
+            named = (containing(name, "author", whole=True) for name in self.author_names)
+            merges = merges.filter(Q(*named, written_by(self.author_names, "round__"), _connector=Q.OR))
         if self.reviewer:
             merges = merges.filter(Exists(Assignment.objects.filter(round=OuterRef("round"), reviewer=self.reviewer)))
         return merges.filter(round__policy_name=self.policy) if self.policy else merges
@@ -89,13 +98,15 @@ class Selection:
         return notes
 
     def _shared(self, dated_by: str) -> dict[str, Any]:
-        lookups: dict[str, Any] = {"repository__in": [repository.pk for repository in self.repositories]}
+        return {"repository__in": [repository.pk for repository in self.repositories], **self.dated(dated_by)}
+
+    def dated(self, dated_by: str) -> dict[str, datetime]:
+        """The lookups that keep a column within the dates."""
+        lookups = {}
         if self.since:
             lookups[f"{dated_by}__gte"] = datetime.combine(self.since, time(), self.zone)
         if self.until:
             lookups[f"{dated_by}__lt"] = datetime.combine(self.until + timedelta(days=1), time(), self.zone)
-        if self.author:
-            lookups["author__iexact"] = self.author
         return lookups
 
 
@@ -110,7 +121,9 @@ def select(actor: Actor, asked: Mapping[str, Any], *, zone: tzinfo | None = None
         since = (until or timezone.localdate(timezone=zone)) - timedelta(days=USUAL_DAYS - 1)
     named = given["repository"]
     repositories = [find_repository(actor, named)] if named else list(visible_repositories(actor).order_by("name"))
-    return Selection(repositories, zone, named, since, until, given["author"], given["reviewer"], given["policy"])
+    author, reviewer, policy = given["author"], given["reviewer"], given["policy"]
+    authors = names_of(author) if author else ()
+    return Selection(repositories, zone, named, since, until, author, reviewer, policy, authors, actor)
 
 
 def zone_of(actor: Actor, named: str | None = None, otherwise: tzinfo | None = None) -> tzinfo:

@@ -65,11 +65,11 @@ def summary_document(
 
 
 def chosen_table(summary: Summary, key: str | None) -> Table:
-    """By default the first, since a sheet holds one table."""
+    """A sheet holds one table."""
     tables = {table.key: table for table in summary.tables}
     if key and key not in tables:
         raise NotFound("unknown_table", f"The report has no table '{shorten(key, 60)}'.{suggestion(key, list(tables))}")
-    return tables[key] if key else summary.tables[0]
+    return tables.get(key or summary.sheet, summary.tables[0])
 
 
 def figures_csv(columns: list[Column], rows: Iterable[list[Figure]]) -> Iterator[str]:

@@ -5,18 +5,21 @@ from django.db.models import Q, QuerySet
 from pydantic import Field, model_validator
 
 from reviews.access import Actor
-from reviews.actions.decisions.resolutions import decide_deferred, resolve_finding
+from reviews.actions.decisions.deferrals import decide_deferred
+from reviews.actions.decisions.resolutions import resolve_finding
 from reviews.api.http.description import examples
 from reviews.api.http.endpoint import Endpoint, operation
 from reviews.api.http.inputs import Id, Input, Name, Prose
 from reviews.api.http.paging import RepositoryQuery, TicketQuery, given, list_of, page, under
 from reviews.models import Appearance, DeferralDecision, Finding, Round
 from reviews.queries.findings import finding_records
+from reviews.queries.following.courses import followed_now
 from reviews.queries.lookup import find_finding, find_round
-from reviews.queries.search import last_seen, matching
+from reviews.queries.search import last_appearance, last_seen, matching, present_standings
 from reviews.queries.seats.history import standings
 from reviews.queries.seats.work import deferring
 from reviews.rules.deciding.status import Standing
+from reviews.rules.following.course import Followed
 from reviews.rules.record.record import FindingRecord
 from reviews.rules.vocabulary import ResolutionKind, RoundState, Route, Severity, Status, Surface
 
@@ -31,6 +34,7 @@ class ListedFinding(FindingRecord):
     seat: str
     round_id: int
     status: Status | None = Field(description="Null if only void rounds raised it.")
+    followed: Followed
 
 
 class FindingFilter(TicketQuery):
@@ -44,6 +48,7 @@ class FindingFilter(TicketQuery):
     reviewer: Name | None = None
     in_scope: bool | None = None
     alert: bool | None = None
+    owner: Name | None = Field(None, description="Those that were last given to this account or team.")
     q: Name | None = Field(None, description="Words that are all in its title, path or id, in any letter case.")
 
     @model_validator(mode="after")
@@ -65,7 +70,8 @@ class ResolutionRequest(Input):
 
 class DeferralRequest(Input):
     choice: DeferralDecision.Choice
-    reason: Prose = ""
+    ticket: Id | None = Field(None, description="For `promote`: whose next round audits it. By default its own.")
+    reason: Prose = Field("", description="Needed to accept a blocker or a major.")
 
 
 class Findings(Endpoint):
@@ -106,7 +112,8 @@ class Resolutions(Endpoint):
     def post(self, id: int, finding: str, body: ResolutionRequest) -> ListedFinding:
         """Record what became of a finding
 
-        It is a claim, which the next round audits. Only a person's `withdrawn` settles a finding by itself.
+        It is a claim, which the next round audits. Only a person's `withdrawn` settles a finding by itself, and
+        their `addressed`, with a commit, closes one that became a ticket.
         """
         found = _finding(self.actor, id, finding)
         resolve_finding(self.actor, found, body.kind, revision=body.revision, reason=body.reason, text=body.text)
@@ -118,11 +125,10 @@ class Deferral(Endpoint):
     def post(self, id: int, finding: str, body: DeferralRequest) -> ListedFinding:
         """Promote a deferred finding to a work item, accept it for good, or carry it on
 
-        For people.
+        For people. One that is promoted to another ticket has an id of its own there, and is answered under that.
         """
         found = _finding(self.actor, id, finding)
-        decide_deferred(self.actor, found, body.choice, body.reason)
-        return _latest(found)
+        return _latest(decide_deferred(self.actor, found, body.choice, body.reason, ticket=body.ticket))
 
 
 def _finding(actor: Actor, round_id: int, key: str) -> Finding:
@@ -130,7 +136,14 @@ def _finding(actor: Actor, round_id: int, key: str) -> Finding:
 
 
 def _latest(finding: Finding) -> ListedFinding:
-    return next(_listed([last_seen(finding.appearances.only("id")).latest("id")]))
+    seen = last_appearance(finding)
+    listed = next(_listed([seen]))
+    if seen.finding_id == finding.pk:
+        return listed
+    now, _ = present_standings([finding.pk])[finding.pk]
+    own = {"id": finding.key, "seat": finding.seat.key, "ticket": finding.seat.ticket.number, "status": now.status}
+    own |= {"disposition": now.disposition, "resolution": now.resolution}
+    return listed.model_copy(update=own | {"followed": followed_now([finding.pk])[finding.pk]})
 
 
 def _found(actor: Actor, query: FindingFilter) -> QuerySet[Appearance]:
@@ -160,6 +173,7 @@ def _listed(page: list[Appearance]) -> Iterator[ListedFinding]:
     by_id, records = {row[0]: row[1:] for row in places}, finding_records(appearances)
     finished = Round.objects.filter(seat__in={row[3] for row in by_id.values()}, state__in=_FINISHED)
     stands = standings(finished, Q(finding__in={row[0] for row in by_id.values()}))
+    courses = followed_now({row[0] for row in by_id.values()})
     for row in page:
         finding, round_id, state, _, repository, ticket, surface = by_id[row.pk]
         now = stands[finding][0] if finding in stands else Standing()
@@ -169,5 +183,6 @@ def _listed(page: list[Appearance]) -> Iterator[ListedFinding]:
             ticket=ticket,
             seat=f"{surface}/{ticket}",
             round_id=round_id,
+            followed=courses[finding],
             status=None if state == RoundState.VOID and finding not in stands else now.status,
         )

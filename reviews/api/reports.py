@@ -39,7 +39,7 @@ class ReportChoice(RoundChoice):
 
 class ReportQuery(ReportChoice):
     format: Literal["json", "csv"] = "json"
-    table: Name | None = Field(None, description="For CSV. By default the first.")
+    table: Name | None = Field(None, description="For CSV, which holds one.")
 
 
 class RowsQuery(ReportChoice, PageQuery):
@@ -47,7 +47,7 @@ class RowsQuery(ReportChoice, PageQuery):
 
 
 class FigureRow(Value, extra="allow"):
-    """Its other keys depend on whether it is a round, a merge, a finding or an assignment."""
+    """Its other keys depend on what it is, such as a round, a merge or a finding."""
 
     round_id: int | None
 
@@ -57,8 +57,8 @@ class OneReport(Endpoint):
     def get(self, topic: str, query: ReportQuery) -> ReportDocument | HttpResponseBase:
         """Read a report
 
-        The topics are `outcomes`, `merges`, `reviewers`, `backlog`, `hot-spots`, `panels` and `replay`. Without
-        `since`, all but `backlog` are about the last 90 days.
+        The topics are `outcomes`, `merges`, `reviewers`, `backlog`, `dismissed`, `access`, `hot-spots`, `panels` and
+        `replay`. Without `since`, all but `backlog` are about the last 90 days.
         """
         asked = query.model_dump(exclude_none=True)
         chosen = asked_topic(topic, asked)

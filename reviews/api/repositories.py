@@ -13,6 +13,7 @@ from reviews.config import load_config
 from reviews.models import Repository
 from reviews.queries.lookup import find_repository
 from reviews.rules.values import Value
+from reviews.rules.vocabulary import Severity
 
 
 class RepositorySummary(Value):
@@ -23,6 +24,7 @@ class RepositorySummary(Value):
     forbid_self_override: bool
     authors_may_clear: bool
     commands_on_forks: bool
+    due_days: dict[Severity, int] = Field(description="By severity, the days that a finding may stay open.")
 
 
 class RepositoryRequest(Input):
@@ -34,6 +36,7 @@ class SettingsRequest(Input):
     forbid_self_override: bool | None = None
     authors_may_clear: bool | None = Field(None, description="Their own blockers, though there is another lead.")
     commands_on_forks: bool | None = None
+    due_days: dict[Severity, int] | None = Field(None, description="It replaces all the due times.")
 
 
 class Repositories(Endpoint):
@@ -81,6 +84,7 @@ def _summaries(actor: Actor, repositories: list[Repository]) -> list[RepositoryS
             forbid_self_override=repository.forbid_self_override,
             authors_may_clear=bool(repository.authors_may_clear),
             commands_on_forks=repository.commands_on_forks,
+            due_days=repository.due_days or {},
         )
         for repository in repositories
     ]

@@ -2,24 +2,26 @@
 
 from typing import Any
 
-from django.db.models import Q
-
 from reviews.access import Actor
-from reviews.actions.decisions import resolutions
+from reviews.actions.decisions import deferrals, follow_ups, resolutions
 from reviews.actions.decisions.seats import retire_seat, vacate_seat
 from reviews.actions.pipeline.artifacts import replace_artifact
 from reviews.actions.tickets import save_ticket
-from reviews.backend.lookup import chosen_repository, decider
+from reviews.backend.lookup import chosen_repository, chosen_round, decider
 from reviews.backend.shapes import DeferredEntry, Origin, TicketOverview
 from reviews.errors import NotFound
 from reviews.models import Artifact, DeferralDecision, Seat, WorkItem, WorkItemMark
+from reviews.queries.following import repeated_drops
+from reviews.queries.following.courses import followed_now
+from reviews.queries.following.story import story_of
 from reviews.queries.lookup import active_generation, find_finding, find_seat, find_ticket, ticket_text
+from reviews.queries.search import present_standings
 from reviews.queries.seats import work
 from reviews.queries.seats.dossier import dossier as read_dossier
-from reviews.queries.seats.history import finished_rounds, standings
+from reviews.rules.following.course import Course
 from reviews.rules.record.record import WorkItemRecord
 from reviews.rules.text import listed
-from reviews.rules.vocabulary import ArtifactKind, ResolutionKind, Status
+from reviews.rules.vocabulary import ArtifactKind, ResolutionKind
 
 
 def dossier(repo: str | None, seat: str) -> dict[str, Any]:
@@ -48,12 +50,13 @@ def origin(repo: str | None, seat: str, finding: str) -> Origin:
     return Origin(found.key, ArtifactKind(artifact.kind), artifact.name, round.revision.head, round.repository.git_dir)
 
 
-def resolve(repo: str | None, seat: str, finding: str, kind: ResolutionKind, **claim: Any) -> tuple[str, bool]:
-    """`claim` is a revision, a reason and a text. Gives the revision on record, and whether that settled it."""
+def resolve(repo: str | None, seat: str, finding: str, kind: ResolutionKind, **claim: Any) -> tuple[str, str]:
+    """`claim` is a revision, a reason and a text. Gives the revision on record, and the finding's Course."""
     actor, found = _deciding(repo, seat)
     resolution = resolutions.resolve_finding(actor, find_finding(found, finding), kind, **claim)
-    standing, *_ = standings(finished_rounds(found), Q(finding=resolution.finding))[resolution.finding_id]
-    return resolution.revision, standing.status is Status.SETTLED
+    standing, _ = present_standings([pk := resolution.finding_id])[pk]
+    course = followed_now([pk])[pk].course
+    return resolution.revision, str(Course.TICKETED if standing.is_ticket else course)
 
 
 def deferred(repo: str | None) -> tuple[str, list[DeferredEntry]]:
@@ -65,9 +68,45 @@ def deferred(repo: str | None) -> tuple[str, list[DeferredEntry]]:
     ]
 
 
-def decide_deferred(repo: str | None, seat: str, finding: str, choice: str, reason: str) -> None:
+def decide_deferred(
+    repo: str | None, seat: str, finding: str, choice: str, reason: str, ticket: int | None = None
+) -> tuple[str, str]:
+    """Gives the seat and the id that it goes on under."""
     actor, found = _deciding(repo, seat)
-    resolutions.decide_deferred(actor, find_finding(found, finding), DeferralDecision.Choice(choice), reason)
+    entry = find_finding(found, finding)
+    goes_on = deferrals.decide_deferred(actor, entry, DeferralDecision.Choice(choice), reason, ticket=ticket)
+    return goes_on.seat.key, goes_on.key
+
+
+def finding(repo: str | None, seat: str, finding: str) -> dict[str, Any]:
+    """A FindingStory, as JSON."""
+    return story_of(find_finding(find_seat(chosen_repository(repo), seat), finding)).model_dump(mode="json")
+
+
+def follow_up(repo: str | None, seat: str, finding: str, given: dict[str, str], reason: str) -> None:
+    """`given` holds any of owner, due, link and accept_until."""
+    actor, found = _deciding(repo, seat)
+    said = {name: given.get(name) for name in ("owner", "due", "link", "accept_until")}
+    follow_ups.follow_up(actor, find_finding(found, finding), **said, reason=reason)
+
+
+def note(repo: str | None, seat: str, finding: str, text: str) -> str:
+    """Gives the finding's id."""
+    actor, found = _deciding(repo, seat)
+    follow_ups.add_note(actor, noted := find_finding(found, finding), text)
+    return noted.key
+
+
+def reopen(repo: str | None, seat: str, finding: str, reason: str) -> tuple[str, str, list[int]]:
+    """Gives its id, its new disposition, and the ids of the rounds that went stale."""
+    actor, found = _deciding(repo, seat)
+    route, stale = follow_ups.reopen_finding(actor, reopened := find_finding(found, finding), reason)
+    return reopened.key, str(route), [round.pk for round in stale]
+
+
+def ignore_offers(round: int) -> list[tuple[str, int, str]]:
+    """For each rule that people keep dropping: its name, how often, and the lines that would ignore it."""
+    return [(one.rule, one.drops, one.lines) for one in repeated_drops.ignore_offers(chosen_round(round))]
 
 
 def ticket(repo: str | None, number: int) -> TicketOverview:

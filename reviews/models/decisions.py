@@ -74,3 +74,30 @@ class DeferralDecision(Act):
     finding = models.ForeignKey(Finding, models.PROTECT, related_name="deferral_decisions")
     choice = models.CharField(max_length=10, choices=Choice)
     after_round = models.BigIntegerField()
+
+
+class Promotion(Fact):
+    """A deferred finding went to another ticket. It has its own id there, and no appearance until it is raised."""
+
+    decision = models.OneToOneField(DeferralDecision, models.PROTECT, related_name="promotion")
+    finding = models.OneToOneField(Finding, models.PROTECT, related_name="promotion")  # on the other ticket
+    appearance = models.ForeignKey(Appearance, models.PROTECT, related_name="promotions")  # as it was last seen
+
+
+class FollowUp(Act):
+    """What a person adds to a finding after its round. Of an owner, a date or a link, the newest holds."""
+
+    class Kind(models.TextChoices):
+        NOTE = "note"  # its text is the reason
+        OWNER = "owner"
+        DUE = "due"
+        LINK = "link"
+        ACCEPT = "accept"  # the risk, up to and including the day in `value`
+        REOPEN = "reopen"  # with the disposition in `value`
+
+    finding = models.ForeignKey(Finding, models.PROTECT, related_name="follow_ups")
+    kind = models.CharField(max_length=10, choices=Kind)
+    value = models.TextField(blank=True)
+    by_author = models.BooleanField()
+    after_round = models.BigIntegerField()
+    after_resolution = models.BigIntegerField()  # the id of the finding's newest, to order the two without a clock

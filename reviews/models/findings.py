@@ -14,6 +14,7 @@ class Finding(Fact):
     prefix = models.CharField(max_length=12)
     serial = models.PositiveIntegerField()
     key = models.CharField(max_length=24)  # such as "i2-F3"
+    same_as = models.ForeignKey("self", models.PROTECT, null=True, related_name="repeats")  # the first on any ticket
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["seat", "key"], name="one_id_per_seat")]
@@ -43,6 +44,7 @@ class Appearance(Fact):
     alert = models.BooleanField(default=False)
     trial = models.BooleanField(default=False)
     traits = models.TextField()  # the other fields of its FindingRecord that the join decides
+    anchor = models.CharField(max_length=32, null=True, db_index=True)  # noqa: DJ001 (a digest of its line of code)
 
     objects = AppearanceQuerySet.as_manager()
 

@@ -1,11 +1,14 @@
 """What waits for one person, across repositories."""
 
+from datetime import date
 from typing import Any
 
 from django.db.models import Case, Exists, F, OuterRef, Q, QuerySet, When
 
 from reviews.access import Access, Actor, visible_repositories
 from reviews.models import Alert, Artifact, Assignment, Replacement, Repository, Round, Source
+from reviews.queries.following.courses import Tracked, once_each, tracked
+from reviews.queries.following.people import owned_by, written_by
 from reviews.queries.rounds.assignments import own_assignments
 from reviews.queries.rounds.lists import rounds_in
 from reviews.rules.vocabulary import AssignmentState, Outcome, RoundState
@@ -48,19 +51,36 @@ def open_assignments(actor: Actor) -> QuerySet[Assignment]:
     return own_assignments(actor).filter(state=AssignmentState.OPEN).order_by("deadline", "id")
 
 
-def waiting_rounds(actor: Actor) -> dict[str, QuerySet[Round]]:
+def waiting_rounds(actor: Actor, *, mine: bool = False) -> dict[str, QuerySet[Round]]:
+    """With `mine`, only what they must decide, and the changes that they wrote."""
+
     def where(needed: Access) -> QuerySet[Any]:
         return rounds_in(repositories_with(actor, needed)).order_by("-id")
 
     last_word = Q(state=RoundState.CLOSED, followed=False, artifact__state=Artifact.State.OPEN)
     last_word &= ~Exists(Replacement.objects.filter(old=OuterRef("artifact"))) & _usually(Q(override_id=None))
     undecided = Q(outcome__in=[Outcome.ESCALATED, Outcome.COMMENTED]) & _usually(Q(artifact__head=F("revision__head")))
-    return {
+    waiting = {
         "batches": where(Access.REVIEWER).filter(state=RoundState.TRIAGE),
         "escalations": where(Access.REVIEWER).filter(last_word, undecided),
         "running": where(Access.VIEWER).filter(state=RoundState.RUNNING),
         "requested": where(Access.VIEWER).filter(last_word, outcome=Outcome.CHANGES_REQUESTED),
     }
+    if not mine:
+        return waiting
+    wrote = written_by([actor.name, *actor.aliases])
+    # A reviewer can triage any batch, and only a lead can end an escalation.
+    led = Exists(repositories_with(actor, Access.LEAD).filter(pk=OuterRef("repository")))
+    own = {"batches": Q(), "escalations": wrote | led, "running": wrote, "requested": wrote}
+    return {name: rounds.filter(own[name]) for name, rounds in waiting.items()}
+
+
+def owned_findings(actor: Actor) -> list[Tracked]:
+    """The open ones, each issue once, and the soonest due first."""
+    owned = owned_by(actor.name).filter(round__repository__in=visible_repositories(actor))
+    issues = once_each(tracked(list(owned.values_list("pk", flat=True))).values())
+    still_open = [first for first, *_ in issues if first.now.course.is_open]
+    return sorted(still_open, key=lambda one: (one.now.due or date.max, one.severity.rank, one.pk))
 
 
 def _usually(condition: Q) -> Q:

@@ -21,10 +21,15 @@ def containing(word: str, *columns: str, whole: bool = False) -> Q:
     if word.isascii():
         lookup, value = "iexact" if whole else "icontains", word
     else:
-        cases = (sorted({letter, letter.lower(), letter.upper()}) for letter in word)
-        pattern = "".join(f"(?:{'|'.join(map(re.escape, forms))})" for forms in cases)
+        pattern = any_case(word)
         lookup, value = "regex", f"^{pattern}$" if whole else pattern
     return Q(*((f"{column}__{lookup}", value) for column in columns), _connector=Q.OR)
+
+
+def any_case(word: str) -> str:
+    """A regular expression that both databases read alike."""
+    cases = (sorted({letter, letter.lower(), letter.upper()}) for letter in word)
+    return "".join(f"(?:{'|'.join(map(re.escape, forms))})" for forms in cases)
 
 
 def naming_round(word: str) -> Q:

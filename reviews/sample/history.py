@@ -5,6 +5,7 @@ from datetime import timedelta
 from itertools import groupby
 from typing import Any
 
+from django.contrib.auth.models import User
 from django.utils import timezone
 
 from reviews.access import LEDGER, Access, Actor
@@ -27,6 +28,7 @@ from reviews.rules.changes.diff import render_diff, whole_file
 from reviews.rules.policy.reviewer import Reviewer
 from reviews.rules.text import digest
 from reviews.rules.vocabulary import ArtifactKind, ResolutionKind, RoundState, Route
+from reviews.sample.aftermath import aftermath
 from reviews.sample.clock import Clock, clock_at
 from reviews.sample.past import EPISODES, FAULTS, ON_TRIAL, PANEL, Episode, Fault
 from reviews.sources.change import Change
@@ -37,15 +39,20 @@ _APART = 12  # lines between two faults
 def make_history(admin: Actor) -> Repository:
     today = timezone.now()
     with foreground(), clock_at(today - timedelta(days=EPISODES[0].days_ago + 1)) as clock:
+        User.objects.filter(pk=admin.user_id).update(date_joined=clock.moment)
         repository = add_repository(admin, "sample-history", sample=True)
         accounts = {name: add_bot(f"sample-{name}") for name, *_ in PANEL}
         accounts |= {name: add_person(admin, f"sample-{name}") for name in ("lead", "teammate")}
         for name, user in accounts.items():
             set_role(admin, repository, user, Access.LEAD if name == "lead" else Access.REVIEWER)
         cast = {name: Actor.of(user) for name, user in accounts.items()}
-        for number, episode in enumerate(EPISODES, 1):
-            clock.moment = today - timedelta(days=episode.days_ago)
-            _PullRequest(repository, cast, clock, number, episode).play()
+        plays = [
+            (episode.days_ago, _PullRequest(repository, cast, clock, number, episode).play)
+            for number, episode in enumerate(EPISODES, 1)
+        ]
+        for days_ago, play in sorted([*plays, *aftermath(admin, repository, cast)], key=lambda one: -one[0]):
+            clock.moment = today - timedelta(days=days_ago)
+            play()
     return repository
 
 
@@ -54,7 +61,7 @@ class _PullRequest:
         self.repository, self.cast, self.clock, self.number, self.episode = repository, cast, clock, number, episode
         self.faults = sorted(FAULTS[name] for name in episode.faults.split())
         self.unfixed, self.pushes = list(self.faults), 0
-        self.author = f"sample-author-{number % 3 + 1}"
+        self.author = cast["lead"].name if episode.by_lead else f"sample-author-{number % 3 + 1}"
 
     @property
     def head(self) -> str:
@@ -72,6 +79,12 @@ class _PullRequest:
                 self.answer(retry_round(lead, round))
             if "overridden" in ending:
                 override_verdict(lead, round, "The release cannot wait. We will look at it again next week.")
+            if "signed off" in ending:
+                override_verdict(lead, round, "I have read the change to the order flow.")
+            if "withdrawn" in ending:
+                why = "The database's constraint refuses the second buyer."
+                resolve_finding(self.cast["teammate"], round.first_raised.get(), ResolutionKind.WITHDRAWN, reason=why)
+                self.answer(self.open(again=True))
             if "voided" in ending:
                 void_round(lead, round, "The brief carried the author's own notes.")
                 self.answer(self.open())
@@ -86,7 +99,7 @@ class _PullRequest:
             }
             record_merge(self.cast["teammate"], self.repository, **named)
 
-    def open(self) -> Round:
+    def open(self, again: bool = False) -> Round:
         files = [
             whole_file(f"shop/{path}", "".join(map(self.lines, own)))
             for path, own in groupby(self.faults, key=lambda fault: fault.path)
@@ -95,7 +108,10 @@ class _PullRequest:
         change = Change(ArtifactKind.PULL_REQUEST, f"#{self.number}", self.head, render_diff(files), **about)
         panel = [Reviewer(name=name, remote=f"sample-{name}", trial=name == ON_TRIAL) for name, *_ in PANEL]
         policy = named_policy("panel").model_copy(update={"reviewers": panel, "model": None, "max_rounds": 3})
-        return open_round(LEDGER, self.repository, change, Request(ticket=self.number, policy=policy))
+        if "signed off" in self.episode.ending:
+            guarded = policy.verdict.model_copy(update={"sensitive_paths": ["shop/orders.py"]})
+            policy = policy.model_copy(update={"verdict": guarded})
+        return open_round(LEDGER, self.repository, change, Request(ticket=self.number, policy=policy, again=again))
 
     def lines(self, fault: Fault) -> str:
         return (fault.code if fault in self.unfixed else "fixed()") + "\n" + "...\n" * (_APART - 1)
@@ -126,10 +142,12 @@ class _PullRequest:
         advance_round(round)
         if round.state == RoundState.TRIAGE:
             self.clock.wait(minutes=40)
-            decisions = {fault.title: Route(fault.decision) for fault in self.faults if fault.decision}
+            decisions = {
+                fault.title: Amendment(Route(fault.decision), fault.reason) for fault in self.faults if fault.decision
+            }
             batch = round.appearances.filter(title__in=decisions).values_list("finding__key", "title")
-            amendments = {key: Amendment(decisions[title], "Not worth it here.") for key, title in batch}
-            triage_batch(self.cast["teammate"], round, amendments)
+            amendments = {key: decisions[title] for key, title in batch}
+            triage_batch(self.cast["lead" if self.episode.by_lead else "teammate"], round, amendments)
         return round
 
     def report(self, round: Round, letter: str) -> dict[str, Any]:

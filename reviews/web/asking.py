@@ -63,7 +63,7 @@ def ask(
         with refusals_into(form):
             act(form.cleaned_data if present is None else changes)
             draft.discard()
-            messages.info(request, done)
+            messages.info(request, done)  # an empty one is not shown
             return redirect(back)
     draft.follow(form)
     context = {"form": form, "draft": draft, "title": title, "about": about, "explanation": explanation, "back": back}

@@ -1,6 +1,6 @@
 """List repositories, add one, or change its settings."""
 
-from argparse import ArgumentParser, BooleanOptionalAction, Namespace
+from argparse import ArgumentParser, ArgumentTypeError, BooleanOptionalAction, Namespace
 
 from ledger.cli import backend
 from ledger.cli.options import (
@@ -26,6 +26,20 @@ def add_arguments(parser: ArgumentParser) -> None:
         "--authors-may-clear", action=BooleanOptionalAction, help="authors may clear their own blockers, on record"
     )
     change.add_argument("--commands-on-forks", action=BooleanOptionalAction, help="run commands on changes from forks")
+    change.add_argument(
+        "--due",
+        dest="due_days",
+        type=_due_days,
+        metavar="SEVERITY=DAYS,...",
+        help="such as blocker=7,major=30; empty for none",
+    )
+
+
+def _due_days(text: str) -> dict[str, int]:
+    pairs = [part.partition("=") for part in text.lower().replace(",", " ").split()]
+    if not all(days.isdecimal() for _, _, days in pairs):
+        raise ArgumentTypeError(f"'{text}' is not a list such as blocker=7,major=30")
+    return {severity: int(days) for severity, _, days in pairs}
 
 
 def run(options: Namespace) -> None:
@@ -36,7 +50,7 @@ def run(options: Namespace) -> None:
     elif options.action == "set":
         given = {
             name: getattr(options, name)
-            for name in ("policy", "forbid_self_override", "authors_may_clear", "commands_on_forks")
+            for name in ("policy", "forbid_self_override", "authors_may_clear", "commands_on_forks", "due_days")
         }
         name = backend.repositories.configure(options.repo, options.path, given)
     rows = (

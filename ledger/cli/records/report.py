@@ -13,12 +13,10 @@ from reviews.errors import Refusal
 
 
 def add_arguments(parser: ArgumentParser) -> None:
-    parser.add_argument(
-        "name", nargs="?", metavar="REPORT", help="such as outcomes, reviewers or backlog (default: all)"
-    )
+    parser.add_argument("name", nargs="?", metavar="REPORT", help="such as backlog, dismissed or access (default: all)")
     parser.add_argument("--format", choices=["text", "json", "csv"], default="text", type=str.lower)
     parser.add_argument("--json", dest="format", action="store_const", const="json", help="as --format json")
-    parser.add_argument("--table", metavar="KEY", help="only this table; CSV has the first by default")
+    parser.add_argument("--table", metavar="KEY", help="only this table; CSV has one")
     parser.add_argument("--rows", metavar="FIGURE", help="the rows behind a figure, by its key in the JSON")
     add_filter_options(parser)
 

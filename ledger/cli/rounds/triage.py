@@ -7,13 +7,13 @@ from ledger.cli import backend
 from ledger.cli.options import add_reason_option, add_round_arguments
 from ledger.cli.rounds.printing import print_record
 from ledger.cli.terminal.round import print_round
-from ledger.cli.terminal.screen import say
+from ledger.cli.terminal.screen import note, say
 from reviews.backend.shapes import Document
 from reviews.errors import Refusal
 from reviews.rules import labels
 from reviews.rules.record import phrases
 from reviews.rules.record.record import FindingRecord, RoundRecord
-from reviews.rules.vocabulary import RoundState, Route, Severity
+from reviews.rules.vocabulary import RoundState, Route
 
 # The same keys as on the triage page.
 _KEYS = {"f": Route.FEATURE, "t": Route.TICKET, "i": Route.INLINE_FIX, "e": Route.DEFER, "d": Route.DROP}
@@ -57,7 +57,13 @@ def run(options: Namespace) -> int:
     elif not (record := _ask(id)):
         return 3
     print_record(record, options.json)
+    _offer_ignores(id)
     return 0
+
+
+def _offer_ignores(id: int) -> None:
+    for rule, drops, lines in backend.seats.ignore_offers(id):
+        note(f"\nPeople dropped {rule} {drops} times here. To ignore it, add this to .review-ledger.toml:\n\n{lines}")
 
 
 def _amendment(text: str, reason: str) -> tuple[str, tuple[Route, str]]:
@@ -90,6 +96,8 @@ def _ask(id: int) -> Document:
 
 def _ask_about(finding: FindingRecord) -> tuple[Route, str] | None:
     say(f"{finding.id}  {finding.severity}  {finding.title}  ({phrases.place(finding)})")
+    if finding.known:
+        say(f"  {phrases.known(finding)}")
     while (answer := _input(f"  [{labels.ROUTES[finding.proposed or Route.FEATURE]}] ").lower()) and answer not in (
         *_KEYS,
         *Route,
@@ -99,8 +107,8 @@ def _ask_about(finding: FindingRecord) -> tuple[Route, str] | None:
     if not route or route is finding.proposed:
         return None
     reason = _input("  Why? ")
-    while finding.severity is Severity.BLOCKER and route is not Route.FEATURE and not reason:
-        reason = _input("  Lowering a blocker needs a reason. Why? ")
+    while finding.severity.serious and route is not Route.FEATURE and not reason:
+        reason = _input(f"  Lowering a {finding.severity} needs a reason. Why? ")
     return route, reason
 
 

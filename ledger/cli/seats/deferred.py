@@ -4,7 +4,7 @@ from argparse import ArgumentParser, Namespace
 
 from ledger.cli import backend
 from ledger.cli.options import add_reason_option, add_repository_option
-from ledger.cli.terminal.screen import Screen
+from ledger.cli.terminal.screen import Screen, say
 from reviews.config import load_config
 from reviews.errors import Refusal
 from reviews.rules.text import counted
@@ -20,7 +20,10 @@ def add_arguments(parser: ArgumentParser) -> None:
     )
     parser.add_argument("seat", nargs="?", metavar="SEAT")
     parser.add_argument("finding", nargs="?", metavar="FINDING")
-    add_reason_option(parser)
+    parser.add_argument(
+        "--ticket", type=int, metavar="N", help="for promote: the ticket whose next round audits it (default: its own)"
+    )
+    add_reason_option(parser, "needed to accept a blocker or a major")
     add_repository_option(parser)
 
 
@@ -28,7 +31,10 @@ def run(options: Namespace) -> None:
     if options.choice != "list":
         if not options.finding:
             raise Refusal("bad_options", f"Name the entry, as in: deferred {options.choice} review/970 i1-F2")
-        backend.seats.decide_deferred(options.repo, options.seat, options.finding, options.choice, options.reason)
+        named = (options.repo, options.seat, options.finding)
+        seat, key = backend.seats.decide_deferred(*named, options.choice, options.reason, options.ticket)
+        if options.choice == "promote":
+            say(f"It is now a work item, and the next round of {seat} audits it as {key}.")
     (repository, entries), limit = backend.seats.deferred(options.repo), load_config().deferred_warning
     with Screen() as screen:
         screen.line((f"{repository} has {counted(len(entries), 'deferred finding')}.", "bold"))

@@ -11,6 +11,12 @@ from ledger.cli.terminal.screen import say
 from reviews.backend.shapes import Origin
 from reviews.rules.vocabulary import ArtifactKind, ResolutionKind
 
+_FOLLOWS = {
+    "dismissed": "It is settled; `review --again` gives a new verdict.",
+    "fixed": "That closes it.",
+    "ticketed": "That is a claim: its ticket stays open until a person says so too.",
+}
+
 
 def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("seat", metavar="SEAT", help="such as review/970")
@@ -30,9 +36,9 @@ def run(options: Namespace) -> None:
     finding, kind = (options.repo, options.seat, options.finding), ResolutionKind(options.resolution)
     origin, addressed = backend.seats.origin(*finding), kind is ResolutionKind.ADDRESSED
     revision, text = _revision(origin, options.revision) if addressed else (options.revision, None)
-    revision, settled = backend.seats.resolve(*finding, kind, revision=revision, reason=options.reason, text=text)
+    revision, course = backend.seats.resolve(*finding, kind, revision=revision, reason=options.reason, text=text)
     at = f" at {revision[:10]}" if revision else ""
-    follows = "It is settled; `review --again` gives a new verdict." if settled else "The next round audits that."
+    follows = _FOLLOWS.get(course, "The next round audits that.")
     say(f"{origin.finding} is {kind}{at}. {follows}")
     if addressed and revision == origin.head:
         say("That is the revision that it was raised on. If the fix is not in it, resolve it again once it is.")

@@ -10,8 +10,9 @@ from django.core.validators import validate_email
 from django.db import IntegrityError, transaction
 
 from reviews.access import LEDGER, Actor, require_admin
+from reviews.actions.admin.access_changes import note_access
 from reviews.errors import Conflict, Refusal
-from reviews.models import Account
+from reviews.models import AccessChange, Account
 from reviews.rules.text import clean
 
 _NAME = re.compile(r"\w[\w.@+-]{0,149}", re.ASCII)
@@ -21,7 +22,11 @@ def add_person(actor: Actor, name: str, *, email: str = "", admin: bool = False)
     """They have no password until they set one."""
     require_admin(actor)
     user = User(username=name, email=_checked_email(email), is_superuser=admin, password=make_password(None))
-    return _add(user, is_bot=False)
+    with transaction.atomic():
+        _add(user, is_bot=False)
+        if admin:
+            note_access(actor, AccessChange.Kind.ADMIN, user.username, True)
+    return user
 
 
 def add_bot(name: str) -> User:
@@ -59,6 +64,7 @@ def change_account(
         raise Conflict("own_account", "You cannot lock yourself out. Ask another administrator to do that.")
     if admin:
         _refuse_bot(user, "be an administrator")
+    before = {AccessChange.Kind.ADMIN: user.is_superuser, AccessChange.Kind.ACTIVE: user.is_active}
     user.email = user.email if email is None else _checked_email(email)
     user.is_superuser = user.is_superuser if admin is None else admin
     user.is_active = user.is_active if active is None else active
@@ -67,6 +73,9 @@ def change_account(
         if aliases is not None:
             kept = [clean(alias.strip()) for alias in aliases if alias.strip()]
             Account.objects.update_or_create(user=user, defaults={"aliases": kept})
+        for (kind, held), holds in zip(before.items(), (user.is_superuser, user.is_active), strict=True):
+            if holds != held:
+                note_access(actor, kind, user.username, holds)
 
 
 def is_bot(user: User) -> bool:

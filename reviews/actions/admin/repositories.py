@@ -11,9 +11,11 @@ from reviews.models import Chain, Membership, Repository
 from reviews.policies import named_policy
 from reviews.queries.rounds.checkouts import this_host
 from reviews.queries.words import containing
+from reviews.rules.vocabulary import Severity
 from reviews.sources.checkout import Checkout
 
 _UNFIT_IN_NAME = re.compile(r"[^\w.+-]+")
+_MOST_DUE_DAYS = 3_650
 
 
 def add_repository(actor: Actor, name: str, **columns: Any) -> Repository:
@@ -62,11 +64,24 @@ def configure_repository(actor: Actor, repository: Repository, **settings: Any) 
         require_admin(actor)
     if settings.get("policy"):
         named_policy(settings["policy"])
+    if "due_days" in settings:
+        settings["due_days"] = _due_days(settings["due_days"])
     with journalled(repository, actor, "configure_repository") as journal:
         lock(repository)
         repository.refresh_from_db()
         journal.detail["changed"] = sorted(settings)
+        # A row keeps only its present values. Folders stay out, since an entry can never be redacted.
+        kept = {name: value for name, value in settings.items() if name not in ("git_dir", "host")}
+        journal.detail |= {"from": {name: getattr(repository, name) for name in kept}, "to": kept}
         journal.change(repository, **settings)
+
+
+def _due_days(given: dict[str, int] | None) -> dict[str, int] | None:
+    for severity, days in (given or {}).items():
+        if severity not in list(Severity) or not 0 <= days <= _MOST_DUE_DAYS:
+            rule = f"A due time is from 0 to {_MOST_DUE_DAYS:,} days, for one of {', '.join(Severity)}"
+            raise Refusal("bad_due_time", f"{rule}, which {severity[:40]}={days} is not.")
+    return {str(severity): days for severity, days in given.items()} if given else None
 
 
 def set_role(actor: Actor, repository: Repository, user: User, role: Access | None) -> None:

@@ -10,10 +10,11 @@ from django.db.models import Q, QuerySet
 from django.utils import timezone
 
 from reviews.access import Access, Actor, access_to, require, require_admin
+from reviews.actions.admin.access_changes import note_access
 from reviews.actions.admin.people import add_bot, is_bot
 from reviews.actions.admin.repositories import set_role
 from reviews.errors import Conflict, Forbidden, NotFound, Refusal, Unauthenticated
-from reviews.models import Membership, Repository, Token
+from reviews.models import AccessChange, Membership, Repository, Token
 from reviews.rules.text import clean, digest
 from reviews.rules.vocabulary import ActorKind
 
@@ -69,8 +70,11 @@ def revoke_token(actor: Actor, id: int) -> Token:
     token = managed_tokens(actor).filter(pk=id).first()
     if token is None:
         raise NotFound("unknown_token", f"There is no token {id}.")
-    token.revoked_at = token.revoked_at or timezone.now()
-    token.save(update_fields=["revoked_at"])
+    if not token.revoked_at:
+        with transaction.atomic():
+            token.revoked_at = timezone.now()
+            token.save(update_fields=["revoked_at"])
+            note_access(actor, AccessChange.Kind.TOKEN, token.user.username, False, token)
     return token
 
 
@@ -96,13 +100,14 @@ def actor_of(token: Token) -> Actor:
     return replace(owner, kind=owner.kind if owner.is_bot else ActorKind.SCRIPT, **narrowed)  # type: ignore[arg-type]
 
 
+@transaction.atomic
 def _issue(actor: Actor, user: User, scope: Scope) -> str:
     if not 0 < scope.days <= MOST_DAYS:
         raise Refusal("bad_expiry", f"A token lasts from 1 to {MOST_DAYS:,} days.")
     if not user.is_active:
         raise Conflict("account_disabled", f"The account {user.username} is disabled. Enable it first.")
     secret = _PREFIX + secrets.token_hex(32)
-    Token.objects.create(
+    token = Token.objects.create(
         user=user,
         digest=digest(secret),
         hint=secret[: len(_PREFIX) + 6],
@@ -112,4 +117,5 @@ def _issue(actor: Actor, user: User, scope: Scope) -> str:
         created_by=actor.name,
         expires_at=timezone.now() + timedelta(days=scope.days),
     )
+    note_access(actor, AccessChange.Kind.TOKEN, user.username, True, token)
     return secret

@@ -1,4 +1,4 @@
-"""What people and bots say became of a finding, a work item or an entry of the deferred list."""
+"""What people and bots say became of a finding or a work item."""
 
 from django.db.models import Q
 
@@ -7,12 +7,10 @@ from reviews.actions.decisions.authorship import refuse_author, wrote
 from reviews.actions.forge import forge
 from reviews.actions.journal import on_ticket, required_reason
 from reviews.actions.pipeline.alerts import update_alerts
-from reviews.actions.pipeline.closing import add_work_items
 from reviews.errors import Conflict, Refusal
-from reviews.models import Appearance, Artifact, DeferralDecision, Finding, Resolution, Revision, WorkItem, WorkItemMark
-from reviews.queries.rounds.checkouts import origin_of
-from reviews.queries.seats.history import finished_rounds, newest_round_id, standings
-from reviews.queries.seats.work import deferred
+from reviews.models import Appearance, Artifact, Finding, Resolution, Revision, WorkItem, WorkItemMark
+from reviews.queries.rounds.checkouts import origin_of, repository_git
+from reviews.queries.seats.history import artifact_of, finished_rounds, newest_round_id, newest_round_on, standings
 from reviews.rules.deciding.intake import names_revision
 from reviews.rules.text import clean
 from reviews.rules.vocabulary import ActorKind, ArtifactKind, ResolutionKind, Severity, Status
@@ -33,6 +31,7 @@ def resolve_finding(
 ) -> Resolution:
     """A claim, which the next round audits. Only `withdrawn`, from a person or a script, settles the finding.
 
+    No round audits a finding that became a ticket, so there their `addressed` closes it too.
     A diff or document has no commits to name, so there `text` may give the new version itself.
     """
     seat = finding.seat
@@ -40,21 +39,29 @@ def resolve_finding(
     if kind is ResolutionKind.WITHDRAWN:
         required_reason(reason, "Withdrawing a finding")
     if kind is ResolutionKind.ADDRESSED or revision:
-        revision = forge().fetch_newest(_artifact_of(finding), revision.strip())
+        revision = forge().fetch_newest(artifact_of(finding), revision.strip())
     with on_ticket(seat.ticket, actor, "resolve_finding") as journal:
         now = standings(finished_rounds(seat), Q(finding=finding)).get(finding.pk)
         if now is None:
             raise Conflict("not_resolvable", f"{finding.key} cannot be resolved: its round is still open, or void.")
         standing, last = now[0], Appearance.objects.select_related("round").get(pk=now[1])
         withdraws = kind is ResolutionKind.WITHDRAWN
-        if not (withdraws and standing.status is Status.ROUTED) and not standing.takes_resolution(last.round.policy):
+        closes_ticket = standing.is_ticket and kind is ResolutionKind.ADDRESSED
+        set_aside = closes_ticket or (withdraws and standing.status is Status.ROUTED)
+        if not set_aside and not standing.takes_resolution(last.round.policy):
+            if standing.is_ticket:
+                remedy = "It closes when it is addressed in a commit, or while a lead accepts its risk."
+                raise Conflict("not_resolvable", f"{finding.key} became a ticket. {remedy}")
             message = f"{finding.key} needs no resolution: it is {standing.status} ({standing.disposition})."
             raise Conflict("not_resolvable", message)
-        newest = _artifact_of(finding).rounds.order_by("id").last() or last.round
+        newest = newest_round_on(finding)
         if withdraws and last.severity == Severity.BLOCKER and not actor.is_bot:
             refuse_author(actor, newest, f"withdraw the blocker {finding.key}")
-        if kind is ResolutionKind.ADDRESSED or revision:
-            revision = _existing_revision(_artifact_of(finding), revision.strip(), text)
+        after_merge = revision and artifact_of(finding).state == Artifact.State.MERGED
+        if closes_ticket or (after_merge and kind is ResolutionKind.ADDRESSED and revision != last.revision.head):
+            revision = _closing_commit(finding, last, revision.strip(), text)
+        elif kind is ResolutionKind.ADDRESSED or revision:
+            revision = _existing_revision(artifact_of(finding), revision.strip(), text)
         resolution = Resolution(
             finding=finding, kind=kind, revision=revision, reason=clean(reason.strip()), actor=actor.name
         )
@@ -76,30 +83,22 @@ def mark_work_item(actor: Actor, item: WorkItem, kind: WorkItemMark.Kind, reason
         journal.add(WorkItemMark(work_item=item, kind=kind, actor=actor.name, reason=reason))
 
 
-def decide_deferred(actor: Actor, finding: Finding, choice: DeferralDecision.Choice, reason: str = "") -> None:
-    """Promote it to a work item, accept it for good, or carry it on."""
-    ticket = finding.seat.ticket
-    require(actor, ticket.repository, Access.REVIEWER, person=True)
-    with on_ticket(ticket, actor, "decide_deferred") as journal:
-        entry = deferred([ticket.repository]).filter(finding=finding).first()
-        if entry is None:
-            raise Conflict("not_deferred", f"{finding.key} is not on the deferred list.")
-        after = newest_round_id(finding.seat_id)
-        journal.add(
-            DeferralDecision(
-                finding=finding, choice=choice, actor=actor.name, reason=clean(reason.strip()), after_round=after
-            )
-        )
-        if choice == DeferralDecision.Choice.PROMOTE:
-            add_work_items(journal, entry.round, [(finding.pk, entry.title, "")])
-            update_alerts(finding.seat_id)
-
-
-def _artifact_of(finding: Finding) -> Artifact:
-    artifact = finding.round.artifact
-    while replacement := getattr(artifact, "replacement", None):
-        artifact = replacement.new
-    return artifact
+def _closing_commit(finding: Finding, last: Appearance, named: str, text: str | None) -> str:
+    """A ticket's fix is seldom on the branch that raised it, so any commit of the repository will do."""
+    artifact, repository = artifact_of(finding), finding.seat.ticket.repository
+    if not named and text is None:
+        raise Refusal("revision_required", f"{finding.key} became a ticket. Name the commit that fixes it.")
+    git = repository_git(repository)
+    reviewed = Revision.objects.filter(artifact__seat__ticket__repository=repository, head=named)
+    merged = repository.merges.filter(Q(commit=named) | Q(head=named))
+    commit = named and ((git and git.find_commit(named)) or ((reviewed.exists() or merged.exists()) and named))
+    commit = commit or _existing_revision(artifact, named, text)
+    raised_on = last.revision.head
+    if commit == raised_on or (
+        git and git.find_commit(raised_on) and git.find_commit(commit) and git.is_ancestor(commit, raised_on)
+    ):
+        raise Refusal("not_a_fix", f"{finding.key} was seen at {raised_on[:10]}, so {commit[:10]} has not fixed it.")
+    return commit
 
 
 def _existing_revision(artifact: Artifact, named: str, text: str | None) -> str:

@@ -49,11 +49,11 @@ def triage_batch(
             raise NotFound(
                 "unknown_finding", f"The batch of round {round.pk} has no undecided finding {listed(unknown)}."
             )
-        lowered = {by_key[key].id: one for key, one in asked.items() if _lowers_blocker(by_key[key], one)}
+        lowered = {by_key[key].id: one for key, one in asked.items() if _dismisses(by_key[key], one)}
         if bare := [key for key, one in lowered.items() if not one.reason.strip()]:
-            raise Refusal("reason_required", f"Lowering a blocker needs a reason: {listed(bare)}.")
-        if lowered:
-            refuse_author(actor, round, f"lower the blocker {listed(list(lowered))}")
+            raise Refusal("reason_required", f"Lowering a blocker or a major needs a reason: {listed(bare)}.")
+        if blockers := [key for key in lowered if by_key[key.lower()].severity is Severity.BLOCKER]:
+            refuse_author(actor, round, f"lower the blocker {listed(blockers)}")
         by_person, by_author = actor.kind is ActorKind.PERSON, wrote(actor, round)
         if not by_person:
             asked = _unattended(round) | asked
@@ -124,11 +124,8 @@ def _not_waiting(round: Round) -> Conflict:
     return Conflict("not_waiting", f"Round {round.pk} has no batch waiting: {cause}.")
 
 
-def _lowers_blocker(finding: FindingRecord, amendment: Amendment) -> bool:
-    return (
-        finding.severity is Severity.BLOCKER
-        and _STRENGTH[amendment.route] < _STRENGTH[finding.proposed or Route.FEATURE]
-    )
+def _dismisses(finding: FindingRecord, amendment: Amendment) -> bool:
+    return finding.severity.serious and _STRENGTH[amendment.route] < _STRENGTH[finding.proposed or Route.FEATURE]
 
 
 def _decided(journal: Journal, round: Round, decision: str, note: str, changed: list[str]) -> None:

@@ -103,5 +103,7 @@ def refuse_overtaken(round: Round, what: str, *, states: tuple[RoundState, ...] 
     )
     if later or is_stale(round):
         moved = "the head has moved. A verdict covers one revision, so review the new head first"
+        if round.undermined_at:
+            moved = "a finding was reopened after its verdict, so review the change again first"
         cause = f"round {later.pk} has followed it" if later else moved
         raise Conflict("stale", f"Round {round.pk} cannot {what}: {cause}.")

@@ -6,6 +6,7 @@ from reviews.actions.journal import Journal
 from reviews.actions.pipeline.revisions import keep_files
 from reviews.models import Appearance, Finding, Proposal, Round, Source, Supersession
 from reviews.queries.findings import APPEARANCE_COLUMNS
+from reviews.queries.following.recognition import anchors_of, recognise
 from reviews.queries.rounds.checkouts import round_git
 from reviews.rules.deciding import routing
 from reviews.rules.deciding.batch import Draft, describe_finding
@@ -18,7 +19,7 @@ from reviews.rules.record.record import FindingRecord, RoundRecord
 _TRAITS = {
     *("evidence", "fix", "finding_class", "criterion", "objection", "doubt", "dissents", "raised_by", "scope"),
     *("families", "independent", "severities", "confidence", "tag", "must_fix", "scanned", "suppressed"),
-    *("carried", "beyond_bound", "earlier", "defect", "quote", "misquoted"),
+    *("carried", "beyond_bound", "earlier", "defect", "quote", "misquoted", "known"),
 }
 
 
@@ -43,8 +44,13 @@ def write_findings(
     described = [(describe_finding(record.policy, draft, assignments, scopes), draft) for draft in drafts]
     described.sort(key=lambda pair: _minting_order(pair[0]))
     replaced = current_appearances(round) if any(draft.replaces for draft in drafts) else {}
-    new = [draft for _, draft in described if not draft.id]
-    for draft, minted in zip(new, _mint(journal, round, len(new)), strict=True):
+    findings = [_moved(finding, (places or {}).get(draft.id)) for finding, draft in described]
+    keep_files(journal, round.revision, round_git(round), {finding.path for finding in findings if finding.path})
+    anchors = anchors_of(round, findings)
+    recognised = recognise(round, findings, anchors)
+    new = {at: draft for at, (_, draft) in enumerate(described) if not draft.id}
+    firsts = [recognised[at].first if at in recognised else None for at in new]
+    for draft, minted in zip(new.values(), _mint(journal, round, firsts), strict=True):
         draft.id = minted.key
     pks = dict(round.seat.findings.values_list("key", "pk"))
 
@@ -60,12 +66,9 @@ def write_findings(
         ]
     )
     rows = []
-    for finding, draft in described:
-        if place := (places or {}).get(draft.id):
-            finding = finding.model_copy(
-                update={"path": place.path or finding.path, "line": place.line, "end_line": place.end_line}
-            )
-        rows.append(_appearance(round, pks[draft.id], finding))
+    for at, (_, draft) in enumerate(described):
+        finding = findings[at].model_copy(update={"known": recognised[at].known}) if at in recognised else findings[at]
+        rows.append(_appearance(round, pks[draft.id], finding, anchors[at]))
     journal.add_all(rows)
     journal.add_all(
         [
@@ -80,7 +83,6 @@ def write_findings(
             for position, source in enumerate(draft.sources)
         ]
     )
-    keep_files(journal, round.revision, round_git(round), {row.path for row in rows if row.path})
     return [draft.id for draft in drafts]
 
 
@@ -105,16 +107,27 @@ def _minting_order(finding: FindingRecord) -> tuple[object, ...]:
     return (finding.trial, not finding.in_scope, finding.severity.rank, -finding.agreement, *where)
 
 
-def _mint(journal: Journal, round: Round, count: int) -> list[Finding]:
-    prefix = round.id_prefix
-    last = round.seat.findings.filter(prefix=prefix).aggregate(last=Max("serial"))["last"] or 0
-    serials = range(last + 1, last + 1 + count)
-    return journal.add_all(
-        [Finding(seat_id=round.seat_id, round=round, prefix=prefix, serial=n, key=f"{prefix}-F{n}") for n in serials]
+def _moved(finding: FindingRecord, place: Place | None) -> FindingRecord:
+    if place is None:
+        return finding
+    return finding.model_copy(
+        update={"path": place.path or finding.path, "line": place.line, "end_line": place.end_line}
     )
 
 
-def _appearance(round: Round, finding_pk: int, finding: FindingRecord) -> Appearance:
+def _mint(journal: Journal, round: Round, firsts: list[int | None]) -> list[Finding]:
+    """One for each of `firsts`, which holds the finding of another ticket that it repeats, if any."""
+    prefix = round.id_prefix
+    last = round.seat.findings.filter(prefix=prefix).aggregate(last=Max("serial"))["last"] or 0
+    return journal.add_all(
+        [
+            Finding(seat_id=round.seat_id, round=round, prefix=prefix, serial=n, key=f"{prefix}-F{n}", same_as_id=first)
+            for n, first in enumerate(firsts, last + 1)
+        ]
+    )
+
+
+def _appearance(round: Round, finding_pk: int, finding: FindingRecord, anchor: str | None) -> Appearance:
     columns = {name: getattr(finding, name) for name in APPEARANCE_COLUMNS} | {"path": finding.path or ""}
-    traits = finding.model_dump_json(include=_TRAITS)
-    return Appearance(round=round, finding_id=finding_pk, revision_id=round.revision_id, traits=traits, **columns)
+    columns |= {"anchor": anchor, "traits": finding.model_dump_json(include=_TRAITS)}
+    return Appearance(round=round, finding_id=finding_pk, revision_id=round.revision_id, **columns)

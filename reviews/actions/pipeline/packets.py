@@ -2,9 +2,12 @@
 
 import re
 
+from django.db.models import Q
+
 from reviews.actions.journal import Journal
 from reviews.config import Config
-from reviews.models import Repository, TicketText
+from reviews.models import FollowUp, Promotion, Repository, Seat, TicketText
+from reviews.queries.search import last_appearance
 from reviews.queries.seats.history import Known, judges_among
 from reviews.rules.changes.criteria import as_one_criterion, read_criteria
 from reviews.rules.changes.files import ChangedFile
@@ -13,13 +16,15 @@ from reviews.rules.matching.tracking import Place
 from reviews.rules.policy.policy import Policy
 from reviews.rules.policy.profile import author_family, labels_of
 from reviews.rules.record.opening import Prior, Profile
-from reviews.rules.record.packet import Criterion, FindingBrief, Packet
+from reviews.rules.record.packet import Criterion, FindingBrief, Note, Packet
+from reviews.rules.record.phrases import who
 from reviews.rules.text import decode, digest
-from reviews.rules.vocabulary import ResolutionKind, Status
+from reviews.rules.vocabulary import ActorKind, ResolutionKind, Status
 from reviews.sources.change import Change
 from reviews.sources.manuscripts import Manuscript
 
 _LARGEST_RULE_FILE = 200_000
+_MOST_NOTES = 50
 
 
 def packet_text(packet: Packet) -> str:
@@ -61,6 +66,22 @@ def priors(known: list[Known], places: dict[str, Place], same_edits: set[int]) -
         guarded = {"reserved": reserved, "judged_by": judged_by}
         listed.append(Prior.model_validate(dict(as_brief(one.last)) | moved | decided | guarded))
     return listed
+
+
+def notes_on(seat: Seat) -> list[Note]:
+    """The newest, in order. A lead's reason for reopening a finding is one too."""
+    keys = dict(Promotion.objects.filter(finding__seat=seat).values_list("decision__finding", "finding__key"))
+    own = Q(finding__in=seat.findings.all()) | Q(finding__in=keys)
+    rows = FollowUp.objects.filter(own, kind__in=[FollowUp.Kind.NOTE, FollowUp.Kind.REOPEN]).select_related("finding")
+    return [
+        Note(
+            finding=keys.get(row.finding_id, row.finding.key),
+            title=last_appearance(row.finding).title,
+            by=who(row.actor, ActorKind(row.actor_kind or ActorKind.PERSON), author=row.by_author),
+            text=f"Reopened it: {row.reason}" if row.kind == FollowUp.Kind.REOPEN else row.reason,
+        )
+        for row in list(rows.order_by("-id")[:_MOST_NOTES])[::-1]
+    ]
 
 
 def criteria_of(texts: list[TicketText], description: str) -> list[Criterion]:

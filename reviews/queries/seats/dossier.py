@@ -90,7 +90,7 @@ def dossier(seat: Seat) -> Dossier:
                 resolutions=resolutions.get(known.pk, []),
                 audits=list(audits.get(known.pk, {}).values()),
             )
-            for known in known_findings(finished_rounds(seat))
+            for known in known_findings(finished_rounds(seat), seat=seat.pk)
         ],
         retirements=[Act(**row.in_record()) for row in Retirement.objects.filter(generation__seat=seat).order_by("id")],
         vacancies=[Act(**row.in_record()) for row in seat.vacancies.order_by("id")],

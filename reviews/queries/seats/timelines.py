@@ -8,6 +8,7 @@ from reviews.access import LEDGER
 from reviews.models import (
     EscalationChoice,
     Finding,
+    FollowUp,
     Grant,
     Override,
     Replacement,
@@ -18,6 +19,7 @@ from reviews.models import (
     Voiding,
     WorkItemMark,
 )
+from reviews.rules.following.sign_off import is_sign_off
 from reviews.rules.labels import ROUTES
 from reviews.rules.record import phrases
 from reviews.rules.vocabulary import ActorKind
@@ -59,9 +61,28 @@ def finding_history(finding: Finding) -> list[Moment]:
     for audit in {row.round_id: row for row in finding.audits.select_related("round").order_by("id")}.values():
         by = f" by {', '.join(audit.answered_by)}" if audit.answered_by else ""
         moments.append(Moment(audit.created_at, f"Audited{by}", audit.note, audit.status, audit.round))
-    for choice in finding.deferral_decisions.all():
-        moments.append(Moment(choice.created_at, f"{_who(choice)} {_DEFERRALS[choice.choice]}", choice.reason))
+    for choice in finding.deferral_decisions.select_related("promotion__finding__seat__ticket"):
+        moved = choice.promotion.finding if hasattr(choice, "promotion") else None
+        did = f"promoted it to {moved.seat.key}, as {moved.key}" if moved else _DEFERRALS[choice.choice]
+        moments.append(Moment(choice.created_at, f"{_who(choice)} {did}", choice.reason))
+    if promotion := getattr(finding, "promotion", None):
+        moments += finding_history(promotion.decision.finding)
+    for step in finding.follow_ups.order_by("id"):
+        moments.append(Moment(step.created_at, f"{_who(step)} {_followed_up(step)}", step.reason))
     return sorted(moments, key=lambda moment: moment.at)
+
+
+def _followed_up(step: FollowUp) -> str:
+    kind, value = FollowUp.Kind, step.value
+    said = {
+        kind.NOTE: "left a note",
+        kind.OWNER: f"gave it to {value}" if value else "took its owner away",
+        kind.DUE: f"made it due on {value}" if value else "took its due date away",
+        kind.LINK: f"linked it to {value}" if value else "took its link away",
+        kind.ACCEPT: f"accepted its risk until {value}",
+        kind.REOPEN: f"reopened it as “{ROUTES.get(value)}”",
+    }
+    return said[kind(step.kind)]
 
 
 def seat_timelines(ticket: Ticket, rounds: list[Round]) -> dict[int, list[Moment]]:
@@ -78,14 +99,18 @@ def seat_timelines(ticket: Ticket, rounds: list[Round]) -> dict[int, list[Moment
     for grant in Grant.objects.filter(artifact__seat__ticket=ticket).select_related("artifact"):
         gave = "granted one more round" if grant.kind == Grant.Kind.ROUND else "waived the limit on files"
         acts.append((grant.artifact.seat_id, Moment(grant.created_at, f"{grant.actor} {gave}", grant.reason)))
-    of_rounds: list[tuple[Any, str]] = [(Voiding, "voided"), (Override, "overrode the verdict of")]
-    for model, did in [*of_rounds, (EscalationChoice, "chose to {0.choice} after")]:
+    for passed in Override.objects.filter(round__ticket=ticket).select_related("round", "verdict"):
+        did = "signed off" if is_sign_off(passed.verdict.body) else "overrode the verdict of"
+        what = f"{_who(passed)} {did} round {passed.round.number}"
+        acts.append((passed.round.seat_id, Moment(passed.created_at, what, passed.reason)))
+    of_rounds: list[tuple[Any, str]] = [(Voiding, "voided"), (EscalationChoice, "chose to {0.choice} after")]
+    for model, did in of_rounds:
         for act in model.objects.filter(round__ticket=ticket).select_related("round"):
             what = f"{_who(act)} {did.format(act)} round {act.round.number}"
             acts.append((act.round.seat_id, Moment(act.created_at, what, act.reason)))
-    for mark in WorkItemMark.objects.filter(work_item__ticket=ticket).select_related("work_item__round"):
+    for mark in WorkItemMark.objects.filter(work_item__ticket=ticket).select_related("work_item__finding"):
         what = f"{_who(mark)} marked work item {mark.work_item.number} as {mark.kind.replace('_', ' ')}"
-        acts.append((mark.work_item.round.seat_id, Moment(mark.created_at, what, mark.reason)))
+        acts.append((mark.work_item.finding.seat_id, Moment(mark.created_at, what, mark.reason)))
     timelines: dict[int, list[Moment]] = {}
     for seat, moment in sorted(acts, key=lambda act: act[1].at, reverse=True):
         timelines.setdefault(seat, []).append(moment)

@@ -9,6 +9,7 @@ from reviews.models import (
     Audit,
     DeferralDecision,
     Disposition,
+    FollowUp,
     Repository,
     Resolution,
     Round,
@@ -59,7 +60,7 @@ def with_states(items: list[WorkItem]) -> list[Work]:
 
 
 def deferred(repositories: QuerySet[Repository] | list[Repository] | list[int]) -> QuerySet[Appearance]:
-    """The open entries: findings whose last disposition is defer, unless promoted, accepted, withdrawn or fixed."""
+    """The open entries: findings whose last disposition is defer, and that nobody has decided or fixed since."""
     decided = Appearance.objects.current().filter(round__state=RoundState.CLOSED, disposition__isnull=False)
     same = {"finding": OuterRef("finding")}
     closing = [DeferralDecision.Choice.PROMOTE, DeferralDecision.Choice.ACCEPT]
@@ -67,6 +68,7 @@ def deferred(repositories: QuerySet[Repository] | list[Repository] | list[int]) 
         decided.filter(round__repository__in=repositories, disposition__route=Route.DEFER)
         .exclude(Exists(decided.filter(id__gt=OuterRef("id"), **same)))
         .exclude(Exists(DeferralDecision.objects.filter(choice__in=closing, **same)))
+        .exclude(Exists(FollowUp.objects.filter(kind=FollowUp.Kind.REOPEN, after_round__gte=OuterRef("round"), **same)))
         .exclude(Exists(Resolution.objects.filter(STANDS, kind=ResolutionKind.WITHDRAWN, **same)))
         .exclude(
             Exists(

@@ -25,7 +25,14 @@ class Promoted:
     """A person took it from the deferred list and made it a feature."""
 
 
-Happening = Raised | Audited | ResolutionClaim | Promoted
+@dataclass(frozen=True)
+class Reopened:
+    """A lead took back its dismissal, or the closing of its ticket."""
+
+    disposition: Route
+
+
+Happening = Raised | Audited | ResolutionClaim | Promoted | Reopened
 
 
 @dataclass(frozen=True)
@@ -35,6 +42,13 @@ class Standing:
     by_person: bool = False
     resolution: ResolutionClaim | None = None
     upheld: bool = False  # an audit accepted its withdrawal
+    fix_claim: ResolutionClaim | None = None  # a bot says that its ticket is done, which closes nothing
+
+    @property
+    def is_ticket(self) -> bool:
+        """It became a ticket, and nobody has fixed or withdrawn it."""
+        set_aside = self.status in (Status.SETTLED, Status.ROUTED)
+        return set_aside and self.disposition is Route.TICKET and self.resolution is None
 
     @property
     def awaits_upholding(self) -> bool:
@@ -51,6 +65,13 @@ def never_blocked(now: Standing) -> Standing:
     if now.by_person or now.status in (Status.UNTRIAGED, Status.ACCEPTED):
         return now
     return replace(now, disposition=Route.INLINE_FIX) if now.status is Status.CLAIMED else Standing(Status.ROUTED)
+
+
+def before_closing(now: Standing) -> Standing:
+    """No audit saw the commit that closed a ticket, so a later round treats the finding as it did before."""
+    if now.status is Status.ACCEPTED and now.disposition is Route.TICKET:
+        return Standing(Status.SETTLED if now.by_person else Status.ROUTED, Route.TICKET, now.by_person)
+    return now
 
 
 def standing(happenings: Iterable[Happening]) -> Standing:
@@ -74,6 +95,10 @@ def _after(now: Standing, happening: Happening) -> Standing:
             return Standing(status, disposition, by_person)
         case ResolutionClaim(kind=ResolutionKind.WITHDRAWN, by_bot=False):
             return Standing(Status.SETTLED, now.disposition or Route.DROP, True, happening)
+        case ResolutionClaim(kind=ResolutionKind.ADDRESSED) if now.is_ticket:
+            if happening.by_bot:
+                return replace(now, fix_claim=happening)
+            return replace(now, status=Status.ACCEPTED, resolution=happening, fix_claim=None)
         case ResolutionClaim() if owed or (
             now.disposition is Route.DEFER and happening.kind is not ResolutionKind.WITHDRAWN
         ):
@@ -86,4 +111,8 @@ def _after(now: Standing, happening: Happening) -> Standing:
             return replace(now, status=Status.OPEN, resolution=None)
         case Promoted():
             return Standing(Status.OPEN, Route.FEATURE, by_person=True)
+        case Reopened(disposition) if disposition.audited:
+            return Standing(Status.OPEN, disposition, by_person=True)
+        case Reopened(disposition):
+            return Standing(Status.ROUTED, disposition)
     return now

@@ -56,6 +56,28 @@ def amendment(finding: FindingRecord) -> str:
     return f"{decider(finding)} changed it {routes}. {finding.decision_reason}".strip()
 
 
+def known(finding: FindingRecord) -> str:
+    """Where it was raised before, and what was decided there."""
+    if not (earlier := finding.known):
+        return ""
+    by = (
+        "the policy"
+        if earlier.by_kind is ActorKind.LEDGER
+        else who(earlier.by, earlier.by_kind, author=earlier.by_author)
+    )
+    said = f"Known as {earlier.seat} {earlier.finding}, where {by} decided “{labels.ROUTES[earlier.disposition]}”."
+    return f"{said} {earlier.reason}".strip()
+
+
+def let_pass(record: RoundRecord) -> str:
+    return "signed off" if record.is_sign_off else "overridden"
+
+
+def reopened(key: str, route: str, stale: list[int]) -> str:
+    rounds = f"The verdict of round {stale[-1]} is now stale." if stale else ""
+    return f"{key} is open again, as “{labels.ROUTES[route]}”. {rounds}".strip()
+
+
 def goes_without_saying(finding: FindingRecord) -> bool:
     """Whether the reason for its proposal only repeats its scope or its ruling."""
     return finding.proposal_reason.endswith((" scope.", "ruled it valid.", "ruled it unfounded.", "refuted it."))

@@ -1,5 +1,6 @@
 """The round record: every fact of a round. The rules decide from it, so any export can be replayed."""
 
+from collections.abc import Iterable
 from datetime import datetime
 from typing import Any, Literal
 
@@ -105,6 +106,17 @@ class EarlierDecision(Value):
     settled: bool = False
 
 
+class KnownAs(Act):
+    """The same finding on another ticket, and what was last decided about it there."""
+
+    seat: str
+    finding: str
+    severity: Severity
+    disposition: Route = Field(description="`drop` also where it was withdrawn.")
+    by_person: bool = Field(False, description="A person or a person's script decided it, and not the policy.")
+    by_author: bool = False
+
+
 class Supersession(Act):
     kind: Literal["split", "merge", "joined"]
     into: list[str] = []
@@ -126,6 +138,7 @@ class FindingRecord(FindingBrief):
     carried: bool = Field(False, description="It comes from a batch that nobody triaged.")
     beyond_bound: bool = Field(False, description="New, on code that had not changed since it was last examined.")
     earlier: EarlierDecision | None = None
+    known: KnownAs | None = None
     sources: list[Source] = []
     score: Score | None = None
     ruling: Ruling | None = None
@@ -210,6 +223,11 @@ class Reason(Value):
     message: str
 
 
+def needs_only_sign_off(rules: Iterable[str]) -> bool:
+    """Whether nothing but sensitive paths held a verdict back. A lead who lets that pass overrides nothing."""
+    return set(rules) == {"sensitive_paths"}
+
+
 class Verdict(Value):
     outcome: Outcome
     reasons: list[Reason]
@@ -276,7 +294,7 @@ class RoundRecord(Value):
     artifact: ArtifactRecord = Field(default_factory=ArtifactRecord)
     base: str = ""
     head: str = ""
-    stale: bool = Field(False, description="The artifact has a different head now.")
+    stale: bool = Field(False, description="The head has moved, or a dismissal behind the verdict was taken back.")
     state: RoundState = RoundState.RUNNING
     outcome: Outcome | None = None
     summary: str = ""
@@ -322,6 +340,11 @@ class RoundRecord(Value):
         """Whether a check that waits for this round may turn green."""
         allowed = self.outcome is Outcome.APPROVED or self.override is not None
         return allowed and self.state is RoundState.CLOSED and not self.stale and self.policy.name != IMPORTED
+
+    @property
+    def is_sign_off(self) -> bool:
+        """Whether a lead's letting it pass is, or would be, a sign-off."""
+        return needs_only_sign_off(reason.rule for reason in self.reasons)
 
     def in_stage(self, stage: Stage, attempt: int | None = None) -> list[AssignmentRecord]:
         return [a for a in self.assignments if a.stage is stage and attempt in (None, a.attempt)]

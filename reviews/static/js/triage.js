@@ -101,7 +101,7 @@ function step(by) {
 
 function lacksReason(row) {
   const lowered = routes.indexOf(route(row).value) > routes.indexOf(row.dataset.proposed);
-  return row.dataset.severity === "blocker" && lowered && !reason(row).value.trim();
+  return ["blocker", "major"].includes(row.dataset.severity) && lowered && !reason(row).value.trim();
 }
 
 // The finding may be on another page by now, so it goes by its id.

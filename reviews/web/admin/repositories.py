@@ -18,6 +18,7 @@ from reviews.policies import policy_files
 from reviews.queries.lookup import find_repository
 from reviews.queries.rounds.checkouts import repository_git, this_host
 from reviews.queries.rounds.lists import listed_rounds, mark_stale
+from reviews.rules.vocabulary import Severity
 from reviews.sources.checkout import Checkout, find_checkout
 from reviews.web.actors import actor_of, may
 from reviews.web.forms.edits import Edit
@@ -36,6 +37,10 @@ class AddForm(forms.Form):
     )
 
 
+def _due_field(severity: Severity) -> forms.Field:
+    return forms.IntegerField(label=f"Days until a {severity} is due", required=False, min_value=0)
+
+
 class SettingsForm(forms.Form):
     policy = forms.ChoiceField(
         required=False,
@@ -52,6 +57,10 @@ class SettingsForm(forms.Form):
         required=False,
         help_text="A stranger’s code then runs on this server.",
     )
+    due_blocker = _due_field(Severity.BLOCKER)
+    due_major = _due_field(Severity.MAJOR)
+    due_minor = _due_field(Severity.MINOR)
+    due_nit = _due_field(Severity.NIT)
     folder = forms.CharField(label="Move to another folder", required=False)
 
 
@@ -90,8 +99,12 @@ def repository_page(request: HttpRequest, name: str) -> HttpResponse:
     if form.is_bound:
         require(actor, repository, Access.LEAD)
     switches = {name: bool(getattr(repository, name)) for name in _SWITCHES}
-    if (changes := Edit(form, switches | {"policy": repository.policy}).changes()) is not None:
+    due = {f"due_{severity}": (repository.due_days or {}).get(severity) for severity in Severity}
+    if (changes := Edit(form, switches | due | {"policy": repository.policy}).changes()) is not None:
         with refusals_into(form):
+            if changes.keys() & due.keys():
+                days = {name.removeprefix("due_"): changes.pop(name, present) for name, present in due.items()}
+                changes["due_days"] = {severity: number for severity, number in days.items() if number is not None}
             changes |= _place(folder) if (folder := form.cleaned_data.get("folder")) else {}
             configure_repository(actor, repository, **changes)
             messages.success(request, "The settings are saved.")

@@ -11,19 +11,19 @@ from django.utils.http import urlencode
 from django.views.decorators.http import require_POST
 
 from reviews.access import Access
-from reviews.actions.decisions.resolutions import decide_deferred
+from reviews.actions.decisions.deferrals import decide_deferred
 from reviews.config import load_config
 from reviews.errors import Refusal
-from reviews.models import Appearance, DeferralDecision, WorkItem
+from reviews.models import Appearance, DeferralDecision
 from reviews.queries.inbox import repositories_with
 from reviews.queries.seats.work import deferring
 from reviews.web.actors import actor_of
 from reviews.web.filters import Filters
 from reviews.web.findings.pages import visible_finding
-from reviews.web.paging import page_of, whole_number
+from reviews.web.paging import page_of
 
 _COUNTED = 25  # times the warning's threshold, so that a long list opens as fast as a short one
-_DONE = {"promote": "is now a work item", "accept": "is accepted, and leaves the list", "carry": "stays on the list"}
+_DONE = {"accept": "is accepted, and leaves the list", "carry": "stays on the list"}
 
 
 class DeferredFilters(Filters):
@@ -39,7 +39,6 @@ def deferred_list(request: HttpRequest) -> HttpResponse:
     page.items = list(Appearance.objects.filter(pk__in=page.items).select_related(*related).order_by("disposition"))
     carried = DeferralDecision.objects.filter(finding__in=[entry.finding_id for entry in page]).order_by("id")
     last_carried = {decision.finding_id: decision for decision in carried}
-    promoted = whole_number(request.GET.get("promoted"))
     context = {
         "form": form,
         "page": page,
@@ -47,7 +46,6 @@ def deferred_list(request: HttpRequest) -> HttpResponse:
         "crowded": sorted((name, count) for name, count in oldest.items() if count > limit),
         "counted_all": oldest.total() < _COUNTED * limit,
         "limit": limit,
-        "promoted": promoted and WorkItem.objects.filter(finding=promoted, ticket__repository__in=form.visible).first(),
         "may_decide": set(repositories_with(actor_of(request), Access.REVIEWER).values_list("pk", flat=True)),
     }
     return render(request, "findings/deferred.html", context)
@@ -57,12 +55,17 @@ def deferred_list(request: HttpRequest) -> HttpResponse:
 def decide(request: HttpRequest, id: int) -> HttpResponse:
     actor, choice = actor_of(request), request.POST.get("choice", "")
     finding = visible_finding(actor, id)
-    if choice not in _DONE:
+    if choice not in DeferralDecision.Choice:
         raise Refusal("bad_choice", "A deferred finding is promoted, accepted or carried.")
-    decide_deferred(actor, finding, DeferralDecision.Choice(choice), request.POST.get("reason", ""))
-    query = {"repository": request.POST.get("repository", "")}
     if choice == "promote":
-        query["promoted"] = str(finding.pk)
-    else:
-        messages.info(request, f"{finding.key} {_DONE[choice]}.")
-    return redirect(f"{reverse('deferred')}?{urlencode(query)}")
+        typed = urlencode({"reason": request.POST.get("reason", "")[:1_000]})
+        return redirect(f"{reverse('promote_finding', args=[finding.pk])}?{typed}")
+    try:
+        decide_deferred(actor, finding, DeferralDecision.Choice(choice), request.POST.get("reason", ""))
+    except Refusal as refusal:
+        if refusal.code != "reason_required":
+            raise
+        messages.error(request, refusal.message)
+        return redirect("finding", finding.pk)
+    messages.info(request, f"{finding.key} {_DONE[choice]}.")
+    return redirect(f"{reverse('deferred')}?{urlencode({'repository': request.POST.get('repository', '')})}")

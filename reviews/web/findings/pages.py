@@ -9,14 +9,18 @@ from django.shortcuts import render
 from django.urls import reverse
 
 from reviews.access import Access, Actor, require, visible_repositories
+from reviews.actions.decisions.follow_ups import reopens_as
 from reviews.actions.decisions.resolutions import resolve_finding
 from reviews.errors import NotFound
 from reviews.models import Appearance, Finding, WorkItem
+from reviews.queries.following.courses import tracked
+from reviews.queries.following.story import same_elsewhere
 from reviews.queries.lookup import find_round
 from reviews.queries.rounds.outline import outline
-from reviews.queries.search import finding_rows, last_seen, newest_appearances, statuses
+from reviews.queries.search import finding_rows, last_appearance, newest_appearances, present_standings, statuses
 from reviews.queries.seats.timelines import finding_history
 from reviews.queries.seats.work import deferred
+from reviews.rules.following.course import Course
 from reviews.rules.labels import ROUTES, STATUSES
 from reviews.rules.vocabulary import ArtifactKind, ResolutionKind, Severity, Status
 from reviews.web.actors import actor_of, may
@@ -26,6 +30,7 @@ from reviews.web.findings.excerpts import finding_in_full
 from reviews.web.paging import PAGE_SIZE, Page, link_with, newest_first, page_of
 
 _SEARCHED_FOR_STATUS = 1_000
+_ELSEWHERE = 20
 
 
 class FindingFilters(Filters):
@@ -36,6 +41,7 @@ class FindingFilters(Filters):
     status = forms.ChoiceField(choices={"": "Any"} | STATUSES)
     category = forms.CharField(widget=forms.TextInput({"size": 9}))
     reviewer = forms.CharField(widget=forms.TextInput({"size": 9}))
+    owner = forms.CharField(widget=forms.TextInput({"size": 9}))
     alert = forms.BooleanField(label="Alerts")
 
 
@@ -63,18 +69,27 @@ def _with_status(request: HttpRequest, rows: QuerySet[Appearance], status: str) 
 def finding_page(request: HttpRequest, id: int) -> HttpResponse:
     actor = actor_of(request)
     identity = visible_finding(actor, id)
-    (seen,) = finding_rows([last_seen(identity.appearances.all()).latest("id").pk])
+    (seen,) = finding_rows([last_appearance(identity).pk])
+    state, stands = tracked([id]).get(id), present_standings([id]).get(id)
+    if stands and seen.finding_id != id:
+        seen.status, seen.route = stands[0].status, stands[0].disposition
     round = find_round(actor, seen.round_id)
     context: dict[str, Any] = {
         "identity": identity,
         "round": round,
+        "state": state,
+        "is_ticket": stands and stands[0].is_ticket and state and state.now.course is not Course.FIXED,
+        "may_reopen": state and stands and reopens_as(state, *stands),
+        "elsewhere": same_elsewhere(identity)[:_ELSEWHERE],
         "may": may(request, round.repository),
         "page": page_of(request, finding_history(identity)),
         "work_item": WorkItem.objects.filter(finding=identity).first(),
         "is_deferred": deferred([round.repository]).filter(finding=identity).exists(),
         "successors": identity.seat.findings.filter(key__in=seen.supersession.into if seen.status == "merged" else []),
     }
-    return render(request, "findings/finding.html", context | finding_in_full(round, outline(round), seen))
+    context |= finding_in_full(round, outline(round), seen)
+    context["finding"] = context["finding"].model_copy(update={"id": identity.key})
+    return render(request, "findings/finding.html", context)
 
 
 def resolve(request: HttpRequest, id: int) -> HttpResponse:
@@ -93,6 +108,12 @@ def resolve(request: HttpRequest, id: int) -> HttpResponse:
         "file": forms.FileField(label="Or the new version itself", required=False),
         "reason": text_field("Reason", "Needed to withdraw it.", max_length=10_000),
     }
+    explanation = "The next round audits what you claim. Only withdrawing settles a finding by itself."
+    if (stands := present_standings([id]).get(id)) and stands[0].is_ticket:
+        explanation = "It became a ticket, which no round audits. Naming the commit that fixes it closes it."
+        fields["revision"].help_text = "The commit that fixes it."
+        open_to = ("addressed", "withdrawn") if stands[0].status is Status.ROUTED else ("addressed",)
+        fields["kind"] = choice_field("Resolution", {kind: kinds[kind] for kind in open_to})
     if finding.round.artifact.kind not in (ArtifactKind.DIFF, ArtifactKind.DOCUMENT):
         del fields["file"]
     else:
@@ -109,8 +130,8 @@ def resolve(request: HttpRequest, id: int) -> HttpResponse:
         fields,
         act,
         title="Resolve the finding",
-        about=f"{finding.key}: {finding.appearances.latest('id').title}",
-        explanation="The next round audits what you claim. Only withdrawing settles a finding by itself.",
+        about=f"{finding.key}: {last_appearance(finding).title}",
+        explanation=explanation,
         done=f"Your resolution of {finding.key} is on the record.",
         back=to_ticket if request.GET.get("from") == "ticket" else reverse("finding", args=[finding.pk]),
     )

@@ -11,6 +11,7 @@ from reviews.actions.decisions.triage import batch_version
 from reviews.errors import NotFound
 from reviews.models import Appearance, Round
 from reviews.queries.drafts import drafted_batch, drafts_on, in_first_order, narrowed, standing_drafts, tally
+from reviews.queries.following.repeated_drops import ignore_offers
 from reviews.queries.lookup import find_round
 from reviews.queries.rounds.outline import assessed, outline
 from reviews.queries.rounds.regroupings import own_regroupings
@@ -66,6 +67,7 @@ def triage(request: HttpRequest, id: int) -> HttpResponse:
         "severities": list(Severity),
         "only": _ONLY,
         "reviewers": list(dict.fromkeys(a.reviewer for a in record.assignments if a.stage is not Stage.CHECK)),
+        "offers": ignore_offers(round),
         "shortcuts": SHORTCUTS,
         "regroupings": own_regroupings(round, actor.name),
     }

@@ -47,7 +47,7 @@ class Edit:
 
 def _text(value: object) -> str:
     """A browser sends line breaks as CRLF, and Django strips a field's ends."""
-    return str(value).replace("\r\n", "\n").replace("\r", "\n").strip()
+    return str("" if value is None else value).replace("\r\n", "\n").replace("\r", "\n").strip()
 
 
 def _mark(value: object) -> str:

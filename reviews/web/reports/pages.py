@@ -24,6 +24,7 @@ from reviews.web.reports import charts
 from reviews.web.reports.filters import filter_context, filters_checked
 
 _ROWS_SHOWN = 50
+_FITTING = 7  # columns of text
 
 
 @dataclass(frozen=True)
@@ -42,9 +43,13 @@ class _Asked:
 
     def cell(self, key: str, column: Column, figure: Figure) -> dict[str, Any]:
         href = self.link("report_rows", figure=key, **({} if self.since else {"usual": "1"})) if figure.ids else ""
+        if figure.finding_id:
+            href = reverse("finding", args=[figure.finding_id])
+        elif figure.round_id:
+            href = reverse("round", args=[figure.round_id])
         return {
             "text": in_words(figure, column.unit),
-            "href": reverse("round", args=[figure.round_id]) if figure.round_id else href,
+            "href": figure.url or href,
             "column": column,
             "faint": not figure.value,
         }
@@ -99,6 +104,7 @@ def report(request: HttpRequest, topic: str = "outcomes") -> HttpResponseBase:
         ],
         "tables": [asked.table(table, most) for table in summary.tables],
         "policies": list(policy_files()),
+        "wide": any(len(table.columns) > _FITTING and table.columns[2].unit == "text" for table in summary.tables),
         "thresholds": [str(number) for number in range(1, 11)],
     }
     return render(request, "reports/report.html", context | filter_context(request, asked.selection, asked.topic.name))

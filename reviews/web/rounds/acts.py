@@ -17,6 +17,7 @@ from reviews.actions.opening.retry import retry_round
 from reviews.actions.pipeline.cancel import cancel_round
 from reviews.models import Round
 from reviews.queries.lookup import find_round
+from reviews.queries.rounds.outline import outline
 from reviews.rules.text import clean
 from reviews.rules.vocabulary import AssignmentState, Stage
 from reviews.web.actors import actor_of
@@ -42,15 +43,22 @@ def cancel(request: HttpRequest, id: int) -> HttpResponse:
 
 
 def override(request: HttpRequest, id: int) -> HttpResponse:
+    round = _round(request, id, Access.LEAD)
+    texts = {
+        "title": "Override the verdict",
+        "explanation": "This one revision may pass. The computed outcome, your reason and all that you waive stay "
+        "beside it everywhere.",
+        "done": "The verdict is overridden.",
+    }
+    if outline(round).is_sign_off:
+        explanation = "Nothing holds this revision back but its sensitive paths, so your word is no override."
+        texts = {"title": "Sign off", "explanation": explanation, "done": "You have signed it off."}
     return _ask(
         request,
-        _round(request, id, Access.LEAD),
+        round,
         {"reason": reason_field()},
         lambda actor, round, given: override_verdict(actor, round, given["reason"]),
-        title="Override the verdict",
-        explanation="This one revision may pass. The computed outcome, your reason and all that you waive stay "
-        "beside it everywhere.",
-        done="The verdict is overridden.",
+        **texts,
     )
 
 

@@ -6,6 +6,7 @@ from django import forms
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 
+from reviews.queries.following.people import names_of, written_by
 from reviews.queries.rounds.lists import mark_stale, rounds_in
 from reviews.queries.words import containing, naming_round, search_words
 from reviews.rules.labels import INTEGRITIES
@@ -35,7 +36,7 @@ def round_list(request: HttpRequest) -> HttpResponse:
     for word in search_words(search):
         rows = rows.filter(containing(word, "title", "author", "policy_name") | naming_round(word))
     if author := chosen.get("author"):
-        rows = rows.filter(containing(author, "author", whole=True))
+        rows = rows.filter(written_by(names_of(author)))
     exact = {name: chosen[name] for name in ("state", "outcome", "integrity") if name in chosen}
     page = newest_first(request, rows.filter(**exact) if form.is_valid() else rows.none())
     mark_stale(page)

@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from reviews.actions.decisions.resolutions import decide_deferred
+from reviews.actions.decisions.deferrals import decide_deferred
 from reviews.actions.decisions.seats import retire_seat, vacate_seat, void_round
 from reviews.actions.decisions.submissions import submit_report
 from reviews.actions.decisions.verdicts import override_verdict

@@ -2,7 +2,7 @@
 
 import pytest
 
-from reviews.actions.decisions.resolutions import decide_deferred
+from reviews.actions.decisions.deferrals import decide_deferred
 from reviews.actions.decisions.seats import void_round
 from reviews.queries.inbox import open_alerts
 from reviews.queries.lookup import find_finding
