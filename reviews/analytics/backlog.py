@@ -12,6 +12,7 @@ from reviews.analytics.open_findings import open_findings
 from reviews.analytics.selection import Selection
 from reviews.models import Appearance, DeferralDecision, Finding, Promotion, Round
 from reviews.queries.following.courses import tracked
+from reviews.queries.ids import written_out
 from reviews.queries.seats.history import standings
 from reviews.queries.seats.work import deferred
 from reviews.rules.following.course import Course, course_of
@@ -32,14 +33,18 @@ def backlog(selection: Selection) -> Summary:
     blockers = [pk for pk, (_, severity, _) in still_open.items() if severity == Severity.BLOCKER]
     headlines, tables = open_findings(selection)
     headlines += [
-        Headline(Column("security", "Open security findings"), count("findings", list(still_open)), alarming=True),
+        Headline(
+            Column("security", "Security findings open, tickets apart"),
+            count("findings", list(still_open)),
+            alarming=True,
+        ),
         Headline(Column("blockers", "Of those, blockers"), count("findings", blockers), alarming=True),
         Headline(Column("ticketed", "Security findings sent to tickets"), count("findings", list(ticketed))),
         Headline(Column("deferred", "Deferred findings"), count("findings", list(put_off))),
     ]
-    open_note = "Untriaged, deferred, or owed by the author. A resolution closes one only when an audit accepts it."
+    open_note = "Untriaged, deferred, or owed by the author. Until a merge, only an audit closes one."
     tables += [
-        _by_age("security", "Open security findings", still_open, open_note),
+        _by_age("security", "Security findings open, tickets apart", still_open, open_note),
         _by_age("deferred", "Deferred findings", put_off, "Those that nobody has promoted, accepted or withdrawn."),
         _by_age("ticketed", "Security findings sent to tickets", ticketed, "Until one is fixed in a named commit."),
     ]
@@ -58,15 +63,10 @@ def _security(selection: Selection) -> tuple[Aged, Aged]:
     findings = sorted({*raised.values_list("finding", flat=True), *promoted.values_list("finding", flat=True)})
     still_open, ticketed = Aged(), Aged()
     for start in range(0, len(findings), _AT_ONCE):
-        open_ids, ticketed_ids = _outstanding(_written_out(findings[start : start + _AT_ONCE]))
+        open_ids, ticketed_ids = _outstanding(written_out(findings[start : start + _AT_ONCE]))
         still_open |= _aged(selection, Appearance.objects.filter(pk__in=open_ids))
         ticketed |= _aged(selection, Appearance.objects.filter(pk__in=ticketed_ids))
     return _once_each(still_open), _once_each(ticketed)
-
-
-def _written_out(ids: list[int]) -> RawSQL:
-    """Django would prepare each id of a list again for every query, which takes longer than the queries do."""
-    return RawSQL(",".join(f"{pk:d}" for pk in ids), [])
 
 
 def _outstanding(findings: RawSQL) -> tuple[list[int], list[int]]:
@@ -76,18 +76,21 @@ def _outstanding(findings: RawSQL) -> tuple[list[int], list[int]]:
     rounds = Round.objects.filter(seat__in=seats, review_closed=True).exclude(state=RoundState.VOID)
     ended = Q(choice=DeferralDecision.Choice.ACCEPT) | Q(promotion__isnull=False)
     off_the_list = set(DeferralDecision.objects.filter(ended, finding__in=findings).values_list("finding", flat=True))
-    still_open, ticketed = [], {}
-    for finding, (now, last) in standings(rounds, Q(finding__in=findings)).items():
+    stands = standings(rounds, Q(finding__in=findings))
+    # A commit may have closed it under another ticket, or after its change was merged.
+    shared = Finding.objects.filter(Q(same_as__isnull=False) | Q(repeats__isnull=False), pk__in=findings)
+    unsure = {pk for pk in shared.values_list("pk", flat=True) if pk in stands and stands[pk][0].is_ticket}
+    unsure |= {pk for pk, (now, _) in stands.items() if now.status is Status.CLAIMED}
+    fixed = {pk for pk, one in tracked(unsure).items() if one.now.course is Course.FIXED}
+    still_open, ticketed = [], []
+    for finding, (now, last) in stands.items():
+        if finding in fixed:
+            continue
         if now.status in _UNSETTLED or (course_of(now) is Course.DEFERRED and finding not in off_the_list):
             still_open.append(last)
         elif now.is_ticket:
-            ticketed[finding] = last
-    # Only an issue with several tickets can have been fixed under another.
-    shared = Finding.objects.filter(Q(same_as__isnull=False) | Q(repeats__isnull=False), pk__in=findings)
-    known = tracked(ticketed.keys() & shared.values_list("pk", flat=True))
-    return still_open, [
-        last for pk, last in ticketed.items() if pk not in known or known[pk].now.course is not Course.FIXED
-    ]
+            ticketed.append(last)
+    return still_open, ticketed
 
 
 def _aged(selection: Selection, appearances: QuerySet[Appearance]) -> Aged:

@@ -59,10 +59,8 @@ def _candidates(selection: Selection) -> tuple[set[int], set[int]]:
     """The blockers and majors that may be open, and the findings that a person chose to follow."""
     seen = selection.appearances().filter(Q(trial=False) | Q(alert=True))
     later = Audit.objects.filter(finding=OuterRef("finding"), round__gte=OuterRef("round"), accepted=True)
-    decided = seen.filter(
-        severity__in=[Severity.BLOCKER, Severity.MAJOR],
-        disposition__route__in=[route for route in Route if route is not Route.DROP],
-    )
+    decided = seen.filter(severity__in=[Severity.BLOCKER, Severity.MAJOR], disposition__isnull=False)
+    decided = decided.exclude(disposition__route=Route.DROP)
     serious = decided.exclude(Exists(later.filter(round__state=RoundState.CLOSED)))
     within = Exists(seen.filter(finding=OuterRef("finding")))
     steps = FollowUp.objects.exclude(kind=FollowUp.Kind.NOTE).filter(within)
@@ -85,7 +83,8 @@ def _row(one: Tracked, others: list[Tracked]) -> list[Figure]:
     now = one.now
     return [
         Figure(f"{one.repository} {one.seat} {one.key}", round_id=one.round_id, finding_id=one.pk),
-        *map(Figure, (str(one.severity), one.title, now.in_words, now.owner, str(now.due or ""), now.days_late)),
+        *map(Figure, (str(one.severity), one.title, now.in_words, now.owner, str(now.due or ""))),
+        Figure(now.days_late),
         Figure(str(one.raised)),
         Figure(now.link, url=now.link),
         Figure(", ".join(f"{other.seat} {other.key}" for other in others)),

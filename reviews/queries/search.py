@@ -10,6 +10,7 @@ from django.db.models.lookups import Exact
 from reviews.models import Appearance, DeferralDecision, Disposition, Finding, FollowUp, Repository, Round, Source
 from reviews.models.rounds import LIVE_STATES
 from reviews.queries.following.people import owned_by
+from reviews.queries.ids import written_out
 from reviews.queries.seats.history import standings
 from reviews.queries.words import containing, naming_round, search_words
 from reviews.rules.deciding.status import Standing
@@ -72,10 +73,11 @@ def present_standings(findings: Collection[int]) -> dict[int, tuple[Standing, in
     """A finding that no finished round has is left out."""
     if not findings:
         return {}
-    seen_in = Round.objects.filter(seat__in=Finding.objects.filter(pk__in=findings).values("seat"))
+    ids = written_out(findings)
+    seen_in = Round.objects.filter(seat__in=Finding.objects.filter(pk__in=ids).values("seat"))
     # Said the other way round, SQLite would start from the index of states, and read every closed round.
     finished = seen_in.exclude(state__in=[*LIVE_STATES, RoundState.VOID])
-    return standings(finished, Q(finding__in=findings))
+    return standings(finished, Q(finding__in=ids))
 
 
 def finding_rows(ids: Collection[int]) -> list[Any]:

@@ -39,7 +39,7 @@ _APART = 12  # lines between two faults
 def make_history(admin: Actor) -> Repository:
     today = timezone.now()
     with foreground(), clock_at(today - timedelta(days=EPISODES[0].days_ago + 1)) as clock:
-        User.objects.filter(pk=admin.user_id).update(date_joined=clock.moment)
+        User.objects.filter(username=admin.name).update(date_joined=clock.moment)
         repository = add_repository(admin, "sample-history", sample=True)
         accounts = {name: add_bot(f"sample-{name}") for name, *_ in PANEL}
         accounts |= {name: add_person(admin, f"sample-{name}") for name in ("lead", "teammate")}

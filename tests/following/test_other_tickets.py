@@ -4,6 +4,8 @@ import pytest
 
 from reviews.actions.decisions.deferrals import decide_deferred
 from reviews.actions.decisions.follow_ups import follow_up, reopen_finding
+from reviews.formats.proof import Export
+from reviews.queries.exports import export_dossier, work_item_files
 from reviews.queries.following.story import story_of
 from reviews.queries.inbox import owned_findings
 from reviews.queries.seats.work import deferred, work_of
@@ -36,6 +38,14 @@ def test_a_promoted_finding_is_audited_on_its_new_ticket_until_it_is_fixed(desk,
 def test_raised_there_it_has_its_promoted_id(desk, promoted):
     record = desk.review(ticket=12)
     assert (record.outcome, routes(record)) == ("changes_requested", {"i0-F1": "feature"})
+
+
+def test_its_new_ticket_exports_whole(desk, promoted):
+    desk.say("a", report(audit=answers(i0_F1=False)))
+    desk.review(ticket=12)
+    assert Export("".join(export_dossier(promoted.seat, "json").chunks)).problems() == []
+    ((name, text),) = work_item_files(promoted.seat.ticket)
+    assert name == "12-001-i0-F1.md" and "The call has no timeout" in text
 
 
 def test_silence_about_it_does_not_approve(desk, promoted):

@@ -65,6 +65,8 @@ def test_after_the_merge_it_becomes_a_ticket(desk):
     assert reopen_finding(desk.lead, finding(desk), "It hung last night")[0] == "ticket"
     assert picked(read(desk.viewer, "backlog", "open"), "state") == [("Open ticket",)]
     assert picked(read(desk.viewer, "merges", "exceptions"), "how") == [("rested on a dismissal",)]
+    with pytest.raises(Conflict, match="open ticket"):
+        reopen_finding(desk.lead, finding(desk), "Once more")
 
 
 def test_a_merge_after_the_reopening_is_stale_with_an_open_blocker(desk):

@@ -8,7 +8,7 @@ from reviews.actions.admin.repositories import configure_repository
 from reviews.actions.decisions.follow_ups import add_note, follow_up, reopen_finding
 from reviews.actions.decisions.verdicts import override_verdict
 from reviews.errors import Refusal
-from reviews.queries.inbox import owned_findings
+from reviews.queries.inbox import open_alerts, owned_findings
 from reviews.sample.clock import clock_at
 from tests.desk import OTHER, audited, routes, seen
 from tests.following.steps import decided, finding, merge, now, picked, read
@@ -76,14 +76,22 @@ def test_an_acceptance_runs_out_and_it_is_late(desk):
 
 
 def test_what_a_merge_left_owed_can_be_closed_too(desk):
-    override_verdict(desk.lead, desk.round(decided(desk, seen())), "It ships today")
+    override_verdict(desk.lead, desk.round(decided(desk, seen(severity="blocker", category="security"))), "Today")
     merge(desk)
     assert now(desk).course == "owed"
     fix = desk.push(line10="v10 = 10")
     desk.resolve("i1-F1", revision=fix, actor=desk.bot)
-    assert now(desk).course == "claimed"
+    assert (now(desk).course, read(desk.viewer, "backlog")["security"], open_alerts(desk.lead).count()) == (
+        "claimed",
+        1,
+        1,
+    )
     desk.resolve("i1-F1", revision=fix)
-    assert now(desk).course == "fixed"
+    assert (now(desk).course, read(desk.viewer, "backlog")["security"], open_alerts(desk.lead).count()) == (
+        "fixed",
+        0,
+        0,
+    )
 
 
 def test_what_is_refused_writes_nothing(desk):

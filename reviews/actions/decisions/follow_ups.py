@@ -25,6 +25,7 @@ from reviews.rules.deciding.status import Standing
 from reviews.rules.following.course import Course, undismissed
 from reviews.rules.text import clean, shorten
 from reviews.rules.vocabulary import RoundState, Route, Severity, Status
+from reviews.secrets.masking import mask
 
 Kind = FollowUp.Kind
 _LONGEST_NOTE = 10_000
@@ -102,7 +103,7 @@ def reopens_as(state: Tracked, now: Standing, last: int) -> Route | None:
     unaudited = now.disposition is Route.TICKET or now.status is Status.CLAIMED
     if course is Course.RISK_ACCEPTED or (course is Course.FIXED and unaudited):
         return Route.TICKET
-    if not (course.is_open or course is Course.DISMISSED):
+    if not (course.is_open or course is Course.DISMISSED) or (state.merged and now.is_ticket):
         return None
     route = undismissed(finding_records(Appearance.objects.filter(pk=last))[last], now)
     return None if course.is_open and now.disposition in (route, Route.FEATURE) else route
@@ -176,4 +177,6 @@ def _link(url: str) -> str:
         URLValidator(schemes=["http", "https"], regex=r"^https?://[^\s/@]+(/\S*)?\Z")(url)
     except ValidationError:
         raise Refusal("bad_link", f"'{shorten(url, 80)}' is not an http or https address without a password.") from None
+    if mask(url) != url:
+        raise Refusal("bad_link", "That address holds a secret, which the record would keep for good.")
     return clean(url)

@@ -7,10 +7,12 @@ from reviews.actions.events import EventKind, announce
 from reviews.actions.journal import Journal
 from reviews.actions.pipeline.revisions import keep_files
 from reviews.models import Alert, Round
+from reviews.queries.following.courses import tracked
 from reviews.queries.inbox import with_findings
 from reviews.queries.rounds.blobs import stored_lines
 from reviews.queries.rounds.checkouts import round_git
 from reviews.queries.search import statuses
+from reviews.rules.following.course import Course
 from reviews.rules.matching.join import Claim, join
 from reviews.rules.record import stored
 from reviews.rules.record.report import Observation
@@ -63,5 +65,7 @@ def update_alerts(seat_id: int) -> None:
         return
     findings = dict(with_findings(alerts).values_list("pk", "finding_id"))
     now = statuses(set(filter(None, findings.values())))
+    claims = tracked([finding for finding, status in now.items() if status is Status.CLAIMED])
+    now |= {finding: Status.ACCEPTED for finding, one in claims.items() if one.now.course is Course.FIXED}
     ended = [pk for pk, finding in findings.items() if now.get(finding) in (Status.ACCEPTED, Status.SETTLED)]
     alerts.update(is_open=~Q(pk__in=ended) if ended else True)

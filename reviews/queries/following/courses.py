@@ -11,6 +11,7 @@ from django.utils import timezone
 
 from reviews.models import Appearance, Artifact, DeferralDecision, Finding, FollowUp, GitHubDelivery, Resolution
 from reviews.models.decisions import STANDS
+from reviews.queries.ids import written_out
 from reviews.queries.search import present_standings
 from reviews.rules.deciding.status import Standing
 from reviews.rules.following.course import Acceptance, Course, Followed, course_of, followed
@@ -19,7 +20,7 @@ from reviews.rules.vocabulary import ResolutionKind, Route, Severity
 _AT_ONCE = 1_000
 _ABOUT = ("id", "same_as", "key", "created_at", "seat__surface", "seat__ticket__number")
 _REPOSITORY = ("seat__ticket__repository__name", "seat__ticket__repository__due_days")
-_SEEN = ("id", "finding", "round", "title", "path", "line", "severity", "created_at", "revision__head")
+_SEEN = ("id", "finding", "round", "title", "severity", "created_at", "revision__head")
 _ARTIFACT = ("round__artifact__state", "round__artifact__replacement")
 
 
@@ -32,11 +33,10 @@ class Tracked:
     key: str
     round_id: int
     title: str
-    path: str
-    line: int | None
     severity: Severity
     raised: date  # on any ticket
     blocks: bool  # a change that is still open has to fix it
+    merged: bool  # its change
     now: Followed
 
 
@@ -68,12 +68,13 @@ class _Families:
 
     def __init__(self, ids: list[int], zone: tzinfo) -> None:
         self.zone, self.today = zone, timezone.localdate(timezone=zone)
-        firsts = {first or pk for pk, first in Finding.objects.filter(pk__in=ids).values_list("pk", "same_as")}
+        own = Finding.objects.filter(pk__in=written_out(ids)).values_list("pk", "same_as")
+        firsts = written_out({first or pk for pk, first in own})
         members = Finding.objects.filter(Q(pk__in=firsts) | Q(same_as__in=firsts))
         self.about = {row["id"]: row for row in members.values(*_ABOUT, *_REPOSITORY)}
-        everybody = list(self.about)
-        self.stands = present_standings(everybody)
-        last = Appearance.objects.filter(pk__in=[last for _, last in self.stands.values()])
+        everybody = written_out(self.about)
+        self.stands = present_standings(self.about)
+        last = Appearance.objects.filter(pk__in=written_out(last for _, last in self.stands.values()))
         self.seen = {row["id"]: row for row in last.values(*_SEEN, *_ARTIFACT)}
         self.steps: dict[int, list[FollowUp]] = defaultdict(list)
         for step in FollowUp.objects.filter(finding__in=everybody).exclude(kind=FollowUp.Kind.NOTE).order_by("id"):
@@ -95,17 +96,25 @@ class _Families:
         (now, last), about, first = self.stands[pk], self.about[pk], self._first(pk)
         seen, steps = self.seen[last], self.steps[first]
         severity, course = Severity(seen["severity"]), self._course(pk, now, seen)
-        blocks = course.is_open and bool(now.disposition and now.disposition.audited)
-        blocks = blocks and (self._change(pk, seen) != Artifact.State.MERGED)
+        merged = self._change(pk, seen) == Artifact.State.MERGED
+        blocks = course.is_open and bool(now.disposition and now.disposition.audited) and not merged
         said = {"link": self.filed.get(first, "")} | {step.kind: step.value for step in steps}
         raised = self.about[first]["created_at"].astimezone(self.zone).date()
         days = (about["seat__ticket__repository__due_days"] or {}).get(severity)
         acceptance = None if blocks else self._acceptance(steps, severity)
         return Tracked(
-            *(pk, first, about["seat__ticket__repository__name"]),
-            *(f"{about['seat__surface']}/{about['seat__ticket__number']}", about["key"]),
-            *(seen["round"], seen["title"], seen["path"], seen["line"], severity, raised, blocks),
-            followed(course, said, acceptance, raised, days, self.today),
+            pk=pk,
+            first=first,
+            repository=about["seat__ticket__repository__name"],
+            seat=f"{about['seat__surface']}/{about['seat__ticket__number']}",
+            key=about["key"],
+            round_id=seen["round"],
+            title=seen["title"],
+            severity=severity,
+            raised=raised,
+            blocks=blocks,
+            merged=merged,
+            now=followed(course, said, acceptance, raised, days, self.today),
         )
 
     def _first(self, pk: int) -> int:

@@ -73,7 +73,8 @@ def dismissals(rounds: QuerySet[Round], dated: Mapping[str, datetime] | None = N
 def _at_triage(serious: QuerySet[Appearance], dated: Mapping[str, datetime]) -> Iterator[Dismissal]:
     # A ticket is where a finding out of scope belongs. Anything less, or less than a fix in scope, is a dismissal.
     belongs = Q(disposition__route=Route.TICKET, in_scope=False) & ~Q(proposal__route=Route.FEATURE)
-    lesser = serious.filter(disposition__route__in=[route for route in Route if route is not Route.FEATURE])
+    # Given the routes that it wants, SQLite would start from their index and read the whole history.
+    lesser = serious.filter(disposition__isnull=False).exclude(disposition__route=Route.FEATURE)
     lesser = lesser.exclude(belongs).filter(**{f"disposition__{name}": value for name, value in dated.items()})
     before = Appearance.objects.filter(finding=OuterRef("finding"), pk__lt=OuterRef("pk"), severity__in=_SERIOUS)
     kept = Q(proposal__kept=True, proposal__route=F("disposition__route"))
@@ -132,10 +133,20 @@ def _dismissal(row: dict[str, Any], how: How, detail: str, reason: str) -> Dismi
         POLICY if row["actor"] == LEDGER.name else who(row["actor"], row["actor_kind"] and ActorKind(row["actor_kind"]))
     )
     return Dismissal(
-        *(row["finding"], row["appearance_id"], row["round"], row["artifact"]),
-        f"{row['repository']} {row['surface']}/{row['ticket']} {row['key']}",
-        *(row["title"], Severity(row["severity"]), row["in_scope"] or row["proposed"] == Route.FEATURE),
-        *(how, detail, row["at"], by, bool(row["by_author"]), reason),
+        finding=row["finding"],
+        appearance=row["appearance_id"],
+        round_id=row["round"],
+        artifact=row["artifact"],
+        name=f"{row['repository']} {row['surface']}/{row['ticket']} {row['key']}",
+        title=row["title"],
+        severity=Severity(row["severity"]),
+        would_block=row["in_scope"] or row["proposed"] == Route.FEATURE,
+        how=how,
+        detail=detail,
+        at=row["at"],
+        by=by,
+        by_author=bool(row["by_author"]),
+        reason=reason,
     )
 
 

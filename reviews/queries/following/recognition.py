@@ -36,7 +36,7 @@ def anchors_of(round: Round, findings: list[FindingRecord]) -> list[str | None]:
     code = stored_lines({round.revision_id: paths})[round.revision_id] if paths else {}
     files = {path: Anchors(round.repository_id, path, code.get(path, {})) for path in paths}
     return [
-        files[one.path].of(one.line) if one.path and one.criterion is None and not one.objection else None
+        files[one.path].of(one.line) if one.path and not (one.criterion or one.objection or one.trial) else None
         for one in findings
     ]
 
@@ -47,7 +47,7 @@ def recognise(round: Round, findings: list[FindingRecord], anchors: list[str | N
     for position, anchor in enumerate(anchors):
         if anchor:
             at[anchor].append(position)
-    found, waiting = {}, iter(at)
+    found, waiting = dict[int, Recognised](), iter(at)
     while some := list(islice(waiting, _AT_ONCE)):
         for anchor, decided in _decided(round, some).items():
             here = findings[at[anchor][0]]
@@ -63,7 +63,7 @@ def recognise(round: Round, findings: list[FindingRecord], anchors: list[str | N
 
 def _decided(round: Round, anchors: list[str]) -> dict[str, list[tuple[FindingRecord, Recognised]]]:
     """For each line of code, one of each issue: the newest that a person decided, else the newest."""
-    seen = Appearance.objects.current().filter(anchor__in=anchors, trial=False, disposition__isnull=False)
+    seen = Appearance.objects.current().filter(anchor__in=anchors, disposition__isnull=False)
     seen = seen.filter(round__state=RoundState.CLOSED).exclude(round__ticket=round.ticket_id)
     newest: dict[str, dict[int, None]] = defaultdict(dict)
     for anchor, finding in seen.order_by("-id").values_list("anchor", "finding"):

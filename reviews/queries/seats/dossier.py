@@ -49,8 +49,9 @@ class Dossier(Value):
     vacancies: list[Act]
 
 
-def dossier(seat: Seat) -> Dossier:
-    """Void rounds are left out."""
+def dossier(seat: Seat, *, only_sealed: bool = False) -> Dossier:
+    """Void rounds are left out. So, with `only_sealed`, is a promoted finding that no round of the seat has raised."""
+    own = set(seat.rounds.values_list("id", flat=True)) if only_sealed else None
     closed = {"round__seat": seat, "round__state": RoundState.CLOSED}
     related = ("round__generation__seat__ticket", "round__artifact", "round__revision")
     newest = {
@@ -91,6 +92,7 @@ def dossier(seat: Seat) -> Dossier:
                 audits=list(audits.get(known.pk, {}).values()),
             )
             for known in known_findings(finished_rounds(seat), seat=seat.pk)
+            if own is None or known.round_id in own
         ],
         retirements=[Act(**row.in_record()) for row in Retirement.objects.filter(generation__seat=seat).order_by("id")],
         vacancies=[Act(**row.in_record()) for row in seat.vacancies.order_by("id")],

@@ -20,7 +20,7 @@ def offer(rule: str, drops: list[tuple[str, str]]) -> Offer:
     by_folder: dict[PurePosixPath, set[str]] = {}
     for path, _ in drops:
         by_folder.setdefault(PurePosixPath(path).parent, set()).add(path)
-    paths = []
+    paths: list[str] = []
     for folder, files in by_folder.items():
         paths += [f"{_literal(str(folder))}/**"] if len(files) > 1 and folder.name else map(_literal, files)
     reason = next((" ".join(reason.split()) for _, reason in drops if reason), f"Dropped {len(drops)} times at triage.")
