@@ -6,7 +6,7 @@ from typing import Any
 
 _GROUPS = {
     "rounds": "review triage show retry cancel void override settle audit addendum grant",
-    "seats": "seat ticket resolve deferred",
+    "seats": "seat ticket resolve deferred finding note reopen",
     "records": "export verify checkpoint replay report join redact",
     "admin": "serve worker doctor demo backup restore repo policy user token webhook github",
 }

@@ -152,7 +152,11 @@ def _record_after_waiting(endpoint: Endpoint, id: int, seconds: float) -> dict[s
 def _why_not(record: RoundRecord) -> str:
     if record.state is not RoundState.CLOSED:
         return f"it is {'waiting for triage' if record.state is RoundState.TRIAGE else record.state}."
-    return "the head has moved." if record.stale else f"its outcome is {record.outcome}. {record.summary}"
+    return (
+        "the head has moved, or a finding was reopened."
+        if record.stale
+        else f"its outcome is {record.outcome}. {record.summary}"
+    )
 
 
 def _located(round: Round) -> Located:

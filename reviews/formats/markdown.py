@@ -56,7 +56,10 @@ def verdict_words(record: RoundRecord) -> str:
             if record.state is RoundState.TRIAGE
             else f"none, the round is {record.state}"
         )
-    marks = [f"overridden by {text(record.override.by)}" if record.override else "", "stale" if record.stale else ""]
+    marks = [
+        f"{phrases.let_pass(record)} by {text(record.override.by)}" if record.override else "",
+        "stale" if record.stale else "",
+    ]
     return record.outcome.replace("_", " ") + "".join(f" ({mark})" for mark in marks if mark)
 
 
@@ -86,7 +89,11 @@ def _reasons(record: RoundRecord, level: str) -> Iterator[Block]:
     if record.void and record.outcome:
         yield Block(heading, f"The round was voided by {text(record.void.by)}. What follows no longer counts.", _ALWAYS)
     if record.stale:
-        yield Block(heading, f"**Stale:** this is about {code(record.head[:12])}, and the head has moved.", _ALWAYS)
+        yield Block(
+            heading,
+            f"**Stale:** since {code(record.head[:12])}, the head has moved or a finding was reopened.",
+            _ALWAYS,
+        )
     if record.cancelled:
         yield Block(heading, f"**Cancelled:** {text(record.cancelled.reason, 500)}", _ALWAYS)
     if record.state is RoundState.TRIAGE:
@@ -103,7 +110,10 @@ def _reasons(record: RoundRecord, level: str) -> Iterator[Block]:
 
 def _override(record: RoundRecord, level: str) -> Iterator[Block]:
     if override := record.override:
-        heading, own = f"{level} Override", ", who is also the author," if override.by_author else ""
+        heading, own = (
+            f"{level} {'Sign-off' if record.is_sign_off else 'Override'}",
+            ", who is also the author," if override.by_author else "",
+        )
         computed = f"The computed outcome stays **{override.computed.replace('_', ' ')}**."
         by = text(phrases.who(override.by, override.by_kind))
         let = f"**{by}**{own} let {code(override.head[:12])} pass. {computed}"

@@ -1,19 +1,30 @@
 from reviews.models.assignments import Alert, Assignment, Observation, Report
 from reviews.models.base import Fact
-from reviews.models.decisions import Audit, DeferralDecision, Disposition, PersonalAnswer, Proposal, Resolution, Triage
+from reviews.models.decisions import (
+    Audit,
+    DeferralDecision,
+    Disposition,
+    FollowUp,
+    PersonalAnswer,
+    Promotion,
+    Proposal,
+    Resolution,
+    Triage,
+)
 from reviews.models.drafts import FormDraft, FormReceipt, TriageDraft
 from reviews.models.findings import Appearance, Finding, Source, Supersession
 from reviews.models.github import GitHubDelivery, GitHubLink, GitHubOrder, PullRequest
 from reviews.models.journal import Chain, Entry, Event, Redaction, RedactionPermit
 from reviews.models.merges import Merge
 from reviews.models.outbox import Delivery, FeedEnd, Webhook
-from reviews.models.repositories import Account, Membership, Repository
+from reviews.models.repositories import AccessChange, Account, Membership, Repository
 from reviews.models.rounds import Cancellation, EscalationChoice, Fix, Override, Round, Seal, Verdict, Voiding
 from reviews.models.seats import Artifact, Generation, Grant, Replacement, Retirement, Revision, Seat, Snapshot, Vacancy
 from reviews.models.tickets import Blob, Ticket, TicketText, WorkItem, WorkItemMark
 from reviews.models.tokens import Receipt, Token
 
 __all__ = [
+    "AccessChange",
     "Account",
     "Alert",
     "Appearance",
@@ -33,6 +44,7 @@ __all__ = [
     "FeedEnd",
     "Finding",
     "Fix",
+    "FollowUp",
     "FormDraft",
     "FormReceipt",
     "Generation",
@@ -45,6 +57,7 @@ __all__ = [
     "Observation",
     "Override",
     "PersonalAnswer",
+    "Promotion",
     "Proposal",
     "PullRequest",
     "Receipt",

@@ -16,7 +16,7 @@ LIVE_STATES = (RoundState.RUNNING.value, RoundState.TRIAGE.value)
 class Round(Fact):
     lifecycle = (
         *("state", "review_closed", "revision", "outcome", "integrity", "closed_at"),
-        *("seconds", "tokens", "cost"),
+        *("seconds", "tokens", "cost", "undermined_at"),
     )
     volatile = ("stage", "claim", "holder", "lease_until", "woken_at")
 
@@ -47,6 +47,7 @@ class Round(Fact):
     tokens = models.BigIntegerField(null=True)
     cost = models.FloatField(null=True)
     closed_at = models.DateTimeField(null=True)
+    undermined_at = models.DateTimeField(null=True)  # a lead took back a dismissal that its verdict rested on
 
     stage = models.CharField(max_length=12, blank=True)
     claim = models.CharField(max_length=32, blank=True)

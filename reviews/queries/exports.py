@@ -27,7 +27,7 @@ def export_round(round: Round, format: str) -> Download:
 def export_dossier(seat: Seat, format: str) -> Download:
     """The overview, and then the whole record of each of its rounds."""
     known_format(format)
-    overview = dossier(seat).model_dump(mode="json")
+    overview = dossier(seat, only_sealed=True).model_dump(mode="json")
     chunks = many_records(map(record_document, each_round(finished_rounds(seat))), format, overview)
     if format == "md":
         chunks = chain([mask(dossier_overview(overview)), "\n---\n\n"], chunks)
@@ -52,7 +52,8 @@ def work_item_files(ticket: Ticket) -> Iterator[tuple[str, str]]:
         item, key = work.item, work.item.finding.key
         if record.id != item.round_id:
             record = round_record(rounds().get(pk=item.round_id))
-        finding = next(one for one in (*record.findings, *reversed(record.superseded)) if one.id == key)
+        raised_as = item.finding.promotion.decision.finding.key if hasattr(item.finding, "promotion") else key
+        finding = next(one for one in (*record.findings, *reversed(record.superseded)) if one.id == raised_as)
         facts = WorkItemRecord(
             number=item.number, title=item.title, finding=key, round=record.round, parent=item.parent
         )

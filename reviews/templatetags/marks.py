@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 from django import template
 from django.utils.html import format_html
 
+from reviews.rules.following.sign_off import is_sign_off
 from reviews.rules.labels import INTEGRITIES, ROUTES, STATUSES
 from reviews.rules.record import phrases
 from reviews.rules.vocabulary import IMPORTED, Integrity, Outcome, RoundState
@@ -17,6 +18,7 @@ register.filter("evidence", phrases.evidence)
 register.filter("amendment", phrases.amendment)
 register.filter("verification", phrases.verification)
 register.filter("other_words", phrases.other_words)
+register.filter("known", phrases.known)
 register.filter("grades", phrases.grades)
 
 _TONES = {
@@ -79,6 +81,8 @@ def standing(round: Any) -> Mark:
     if round.policy_name == IMPORTED:
         return Mark(f"{label}, imported")
     overtaken = ", stale" if round.stale else ", overtaken" if round.followed else ""
+    if is_sign_off(round.overridden_verdict):
+        return Mark(f"Signed off{overtaken}", "" if overtaken else "success")
     if round.override_id:
         return Mark(f"Overridden: {label.lower()}{overtaken}", "" if overtaken else "warning")
     if overtaken:

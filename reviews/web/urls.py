@@ -3,7 +3,7 @@ from django.urls import path
 
 from reviews.web import inbox, sign_in, tickets
 from reviews.web.admin import account, people, policies, repositories, tokens, webhooks
-from reviews.web.findings import deferred, triage, triage_posts
+from reviews.web.findings import deferred, follow_ups, triage, triage_posts
 from reviews.web.findings import pages as findings
 from reviews.web.forms.drafts import save_draft
 from reviews.web.reports.urls import urlpatterns as reports
@@ -13,6 +13,7 @@ _TICKET = "repositories/<str:name>/tickets/<int:number>/"
 
 urlpatterns = [
     path("", inbox.inbox, name="inbox"),
+    path("mine/", inbox.inbox, {"mine": True}, name="mine"),
     path("sign-in/", sign_in.SignIn.as_view(), name="sign_in"),
     path("sign-in/<str:token>/", sign_in.one_time_link, name="one_time_link"),
     path("sign-out/", LogoutView.as_view(), name="sign_out"),
@@ -43,6 +44,11 @@ urlpatterns = [
     path("findings/<int:id>/", findings.finding_page, name="finding"),
     path("findings/<int:id>/resolve/", findings.resolve, name="resolve_finding"),
     path("findings/<int:id>/deferral/", deferred.decide, name="decide_deferred"),
+    path("findings/<int:id>/note/", follow_ups.note, name="note_finding"),
+    path("findings/<int:id>/follow-up/", follow_ups.assign, name="assign_finding"),
+    path("findings/<int:id>/accept-risk/", follow_ups.accept_risk, name="accept_risk"),
+    path("findings/<int:id>/reopen/", follow_ups.reopen, name="reopen_finding"),
+    path("findings/<int:id>/promote/", follow_ups.promote, name="promote_finding"),
     path("repositories/<str:name>/", repositories.repository_page, name="repository"),
     path("repositories/<str:name>/open/", opening.open_review, name="open_review"),
     path(_TICKET, tickets.ticket_page, name="ticket"),

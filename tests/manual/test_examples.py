@@ -189,6 +189,20 @@ def record(reader, repo, fixture):
     assert reader.output_of("redact --reason").startswith("Redacted")
 
 
+@scene("findings.md")
+def findings(reader, repo, fixture):
+    titles = ("A TODO is left", "The comment is shouting", "Nothing is printed in colour")
+    save_policy(reader, "own", {"extends": "panel", "reviewers": [objector(f"r{n}", t) for n, t in enumerate(titles)]})
+    repo.commit({"app.py": "print(2)  # TODO\n"})
+    reader.cli("review", "--ticket", 12, "--policy", "own", status=3)
+    reader.cli("triage", 1, "--set", "i1-F1=ticket", "--set", "i1-F2=drop", "--set", "i1-F3=defer", "--reason", "Later")
+    repo.commit({"app.py": "print(3)\n"})
+    reader.ours |= THE_QUARTER
+    reader.follow()
+    assert "Risk accepted until" in reader.output_of("--accept-until")
+    assert "stale" in reader.output_of("reopen")
+
+
 @scene("reports.md")
 def reports(reader, repo, fixture):
     two_rounds(reader, repo)

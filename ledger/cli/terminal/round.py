@@ -172,13 +172,17 @@ def _verdict(screen: Screen, record: RoundRecord) -> None:
         screen.paragraph(f"The work returns to {record.returns_to}.")
     if override := record.override:
         own = ", who is also the author" if override.by_author else ""
+        did = phrases.let_pass(record).upper()
         screen.paragraph(
-            f"OVERRIDDEN by {phrases.who(override.by, override.by_kind)}{own}: {override.reason}", style="bold magenta"
+            f"{did} by {phrases.who(override.by, override.by_kind)}{own}: {override.reason}",
+            style="bold magenta",
         )
         for waived in override.waived:
             screen.paragraph(waived, 4, bullet="Waived: ")
     if record.stale:
-        screen.paragraph("Stale: this round is not for the present head.", style="bold yellow")
+        screen.paragraph(
+            "Stale: this round is not for the present head, or a finding was reopened.", style="bold yellow"
+        )
     if record.integrity:
         screen.paragraph(
             f"{labels.INTEGRITIES[record.integrity]}. CI {phrases.ci(record)}. {phrases.usage(record.telemetry)}.",

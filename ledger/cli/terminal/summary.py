@@ -31,7 +31,9 @@ def _table(screen: Screen, table: Table) -> None:
         screen.line(("  None.", "dim"))
         return
     lines = [[column.label for column in table.columns]]
-    lines += [[_cell(in_words(f, c.unit)) for c, f in zip(table.columns, row, strict=True)] for row in table.rows]
+    lines += [
+        [_cell(in_words(f, c.unit), c.key) for c, f in zip(table.columns, row, strict=True)] for row in table.rows
+    ]
     widths = [0 if c.unit == "text" else max(len(line[at]) for line in lines) for at, c in enumerate(table.columns)]
     rows: list[list[Piece]] = [
         [(cell.rjust(width), "" if number else "dim") for cell, width in zip(line, widths, strict=True)]
@@ -41,6 +43,6 @@ def _table(screen: Screen, table: Table) -> None:
     screen.paragraph(table.note, style="dim")
 
 
-def _cell(text: str) -> str:
+def _cell(text: str, column: str) -> str:
     """Masked first, since a secret that is cut short is no longer recognised."""
-    return shorten(mask(text), 80) if len(text) > 80 else text
+    return shorten(mask(text), 80) if len(text) > 80 and column not in ("reason", "tracker") else text

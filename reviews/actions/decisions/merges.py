@@ -67,7 +67,8 @@ def record_merge(
         )
         if verdict := _verdict_in_force(artifacts, head, merged_at):
             merge.round, merge.outcome = verdict.round, verdict.outcome
-            merge.stale = verdict.round.revision.head != head
+            undermined = verdict.round.undermined_at
+            merge.stale = verdict.round.revision.head != head or bool(undermined and undermined <= merged_at)
             if not merge.stale:
                 merge.override = Override.objects.filter(_by_then(merged_at), verdict=verdict).first()
         elif newest.state == RoundState.CANCELLED:

@@ -130,7 +130,7 @@ def _same_round(asked: Asked) -> Round | None:
     valid = asked.artifact.rounds.exclude(state__in=[RoundState.VOID, RoundState.CANCELLED])
     objected = False
     for round in valid.select_related("revision").order_by("-id"):
-        if round.revision.head != asked.change.head:
+        if round.revision.head != asked.change.head or round.undermined_at:
             return None
         if round.inputs == asked.inputs:
             # An old approval must not come back over what a later round found.

@@ -32,9 +32,9 @@ def store_round(journal: Journal, asked: Asked) -> Round:
     artifact, change, policy, seat = asked.artifact, asked.change, asked.policy, asked.artifact.seat
     diffs, files = asked.examined.diffs, asked.examined.files
     history = finished_rounds(seat).filter(artifact__in=lineage(artifact))
-    known = known_findings(history)
+    known = known_findings(history, seat=seat.pk)
     if take_listed_resolutions(journal, asked, known):
-        known = known_findings(history)
+        known = known_findings(history, seat=seat.pk)
     counted, work = counting(seat.rounds.all()), work_of(seat.ticket)
     earlier = [round for round in counted if round.artifact_id == artifact.pk]
     if earlier:
@@ -135,6 +135,7 @@ def _packet(asked: Asked, opening: Opening, number: int, goes_on: Continuation, 
         dossier=dossier_in_brief(seat) if silent and number > 1 else None,
         prior_findings=[packets.as_brief(one) for one in prior if one.status is not Status.SETTLED],
         settled_findings=[packets.as_brief(one) for one in prior if one.status is Status.SETTLED],
+        notes=packets.notes_on(seat),
         references={"dossier and resolutions": f"the packet's dossier and prior_findings, or `{show_seat}`"},
         request=ledger_request(asked.policy),
     )

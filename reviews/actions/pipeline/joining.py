@@ -40,7 +40,9 @@ def _join(journal: Journal, round: Round, record: RoundRecord, arrived: list[Ass
 
     in_batch = {finding.id for finding in [*record.findings, *record.superseded]}
     history = finished_rounds(round.seat_id).filter(artifact__in=lineage(round.artifact)).exclude(pk=round.pk)
-    known = [one for one in as_audited(policy, known_findings(history)) if one.last.id not in in_batch]
+    known = [
+        one for one in as_audited(policy, known_findings(history, seat=round.seat_id)) if one.last.id not in in_batch
+    ]
     known = [one for one in known if not one.last.trial or one.standing.status in _OWED]
     places = present_places(known, round.revision, record.opening.profile.files, round_git(round))
     attempts = {round.root_id, *Round.objects.filter(retry_of=round.root_id).values_list("pk", flat=True)}

@@ -32,7 +32,8 @@ def worst(statuses: list[Status]) -> Status:
 def _judged(record: RoundRecord) -> tuple[State, str]:
     outcome = (record.outcome or "").replace("_", " ")
     if record.passes and record.override:
-        return "success", f"Overridden by {record.override.by} (computed: {outcome}): {record.override.reason}"
+        did = "Signed off" if record.is_sign_off else "Overridden"
+        return "success", f"{did} by {record.override.by} (computed: {outcome}): {record.override.reason}"
     if record.passes:
         return "success", f"Approved: {record.summary}"
     if record.void:
@@ -44,7 +45,10 @@ def _judged(record: RoundRecord) -> tuple[State, str]:
     if record.state is RoundState.RUNNING:
         return "pending", f"Round {record.round} is running."
     if record.outcome is Outcome.APPROVED or record.override:
-        return "pending", f"Round {record.round} is stale: the pull request has another head."
+        return (
+            "pending",
+            f"Round {record.round} is stale: the pull request has another head, or a finding was reopened.",
+        )
     return "failure", f"{outcome.capitalize()}: {record.summary}"
 
 

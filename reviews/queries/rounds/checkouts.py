@@ -69,7 +69,7 @@ def present_head(round: Round) -> str:
 
 
 def is_stale(round: Round) -> bool:
-    return present_head(round) != round.revision.head
+    return bool(round.undermined_at) or present_head(round) != round.revision.head
 
 
 def moved_by_fixer(round: Round, head: str) -> bool:

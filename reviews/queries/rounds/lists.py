@@ -17,6 +17,7 @@ def listed_rounds() -> QuerySet[Any]:
     later = Round.objects.filter(artifact=OuterRef("artifact"), pk__gt=OuterRef("pk"))
     return rounds().annotate(
         override_id=Subquery(newest.values("override")[:1]),
+        overridden_verdict=Subquery(newest.values("override__verdict__body")[:1]),
         followed=Exists(later.exclude(state__in=[RoundState.VOID, RoundState.CANCELLED])),
     )
 
@@ -30,7 +31,7 @@ def mark_stale(listed: Iterable[Any]) -> None:
     """Sets `stale`. Git is asked once for each repository with a branch, which may have moved unheard."""
     tips: dict[int, dict[str, str]] = {}
     for round in listed:
-        round.stale = round.artifact.head != round.revision.head
+        round.stale = bool(round.undermined_at) or round.artifact.head != round.revision.head
         if round.tip and not round.stale and round.state in (RoundState.CLOSED, RoundState.TRIAGE):
             if round.repository_id not in tips:
                 tips[round.repository_id] = _branch_tips(round)

@@ -164,7 +164,9 @@ def _decisions(round: Round, *, whole: bool) -> dict[str, Any]:
     ended = round.state in (RoundState.CANCELLED, RoundState.VOID)
     cancellation = models.Cancellation.objects.filter(round=round).first() if ended else None
     voiding = models.Voiding.objects.filter(round=round).first() if ended else None
-    items = round.work_items.select_related("finding").order_by("number") if whole else ()
+    items = (
+        round.work_items.filter(ticket=round.ticket_id).select_related("finding").order_by("number") if whole else ()
+    )
     return {
         "triage": [row.in_record(decision=row.decision, changed=row.changed) for row in triages],
         "personal_answers": [

@@ -102,11 +102,13 @@ def render_dossier(packet: Packet) -> str:
         f"{old.id} ({old.disposition or 'settled'}) {one_line(place(old))}: {old.title}"
         for old in packet.settled_findings
     )
+    notes = (_labelled({"on": f"{one.finding} {one.title}", "by": one.by, "note": one.text}) for one in packet.notes)
     return paragraphs(
         [
             *_whole_dossier(packet),
             section("Earlier findings", render_findings(packet.prior_findings), "A resolution is only a claim."),
             section("Settled findings", "\n".join(settled), "A person settled these. Do not raise them again."),
+            section("Notes on findings", "\n\n".join(notes), "A note is only a claim."),
         ]
     )
 

@@ -3,6 +3,7 @@
 from dataclasses import dataclass, replace
 
 from reviews.rules.deciding.assessment import below_threshold, concerns, opinions, voters
+from reviews.rules.following.known import earlier_drop
 from reviews.rules.policy.policy import Policy
 from reviews.rules.record.record import REVIEW_STAGES, FindingRecord, RoundRecord
 from reviews.rules.text import counted
@@ -103,6 +104,8 @@ class _Rules:
             return Proposal(Route.DROP, f"Confidence {confidence} is under {self.policy.scoring.threshold}.")
         if finding.id in self.concerns:
             return self._by_ruling(finding)
+        if dropped := earlier_drop(finding):
+            return Proposal(Route.DROP, dropped)
         if finding.id in self.lonely:
             raised = f"Only {counted(finding.agreement, 'reviewer')} raised it"
             return Proposal(Route.DROP, f"{raised}, and the policy asks for {self.policy.routing.least_agreement}.")

@@ -58,6 +58,13 @@ class ResolutionClaim(Value):
     by_author: bool = Field(False, description="Whoever made it wrote the change.")
 
 
+class Note(Value):
+    finding: str
+    title: str
+    by: str
+    text: str
+
+
 class Dissent(Value):
     """A reviewer's argument against a finding."""
 
@@ -148,6 +155,7 @@ class Packet(Value):
     bound: Bound | None = None
     prior_findings: list[FindingBrief] = Field([], description="Earlier findings to audit.")
     settled_findings: list[FindingBrief] = Field([], description="Earlier findings that a person settled.")
+    notes: list[Note] = Field([], description="What people wrote on the seat's findings: claims, not evidence.")
     references: dict[str, str] = Field({}, description="Where the dossier and the resolutions are.")
     dossier: dict[str, Any] | None = Field(None, description="The seat's verdicts and findings, for it to fetch.")
     related: list[Excerpt] = Field([], description="Callers of what changed, and definitions of what it calls.")
