@@ -10,7 +10,7 @@ from reviews.errors import Refusal
 
 _GROUPS = {
     "rounds": "review todo triage show retry cancel void override settle audit addendum grant",
-    "seats": "seat ticket resolve deferred",
+    "seats": "seat ticket resolve deferred finding note reopen",
     "automation": "ci hook mcp",
     "records": "export verify checkpoint key replay report join redact",
     "admin": "init serve worker doctor demo backup restore repo policy user token webhook github",
