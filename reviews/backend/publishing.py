@@ -7,8 +7,8 @@ from reviews.access import Actor
 from reviews.actions.admin.local_user import local_actor
 from reviews.actions.opening.request import Request
 from reviews.backend.running import audience
-from reviews.config import load_config
-from reviews.forges.github.addresses import pull_address
+from reviews.forges.addresses import pull_address
+from reviews.forges.clients import forge_at, settings_of
 from reviews.forges.incoming.reading import ReadPull, open_prepared, prepare, read_pull_request
 from reviews.forges.links import connect
 from reviews.forges.outgoing.delivery import deliver_touched
@@ -19,18 +19,19 @@ from reviews.sources.change import Change
 
 def read_pull(url: str, repository: Repository | None = None) -> ReadPull:
     """A repository that is new here is connected in shadow mode, and its pushes start nothing."""
-    slug, number = pull_address(url, load_config().github)
-    link = GitHubLink.objects.filter(slug__iexact=slug).first()
+    forge = forge_at(url)
+    slug, number = pull_address(url, settings_of(forge))
+    link = GitHubLink.objects.on(forge).filter(slug__iexact=slug).first()
     if link is None or repository not in (None, link.repository):
-        link = connect(local_actor(), slug, repository, watch=False)
+        link = connect(local_actor(), slug, repository, watch=False, forge=forge)
     return read_pull_request(link.repository, number)
 
 
 def pull_opener(actor: Actor, read: ReadPull, change: Change, request: Request) -> Callable[[], Round]:
     prepared = prepare(actor, replace(read, change=change), request)
     if not read.link.is_live:
-        how = f"review-ledger github mode live --repo {read.link.repository.name}"
-        audience.tell(f"Shadow mode: nothing is written to GitHub. To publish: {how}")
+        how = f"{read.link.command} mode live --repo {read.link.repository.name}"
+        audience.tell(f"Shadow mode: nothing is written to {read.link.forge}. To publish: {how}")
 
     def ask() -> Round:
         round = open_prepared(actor, prepared)
@@ -47,5 +48,5 @@ def publish_now(*, quiet: bool = False) -> None:
     touched_links.clear()
     for one in [] if quiet else unsent:
         what, how = ("failed", f"--retry {one.pk}") if one.state == State.FAILED else ("waits", "--send")
-        told = f"The {one.kind} for GitHub {what}. {one.note}".strip()
-        audience.tell(f"{told} Later: review-ledger github deliveries {how}")
+        told = f"The {one.kind} for {one.link.forge} {what}. {one.note}".strip()
+        audience.tell(f"{told} Later: {one.link.command} deliveries {how}")

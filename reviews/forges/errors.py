@@ -1,4 +1,4 @@
-"""How a call to a forge fails. The codes that start with `github_` are part of the API."""
+"""How a call to a forge fails. The codes that start with `github_` are part of the API, and serve every forge."""
 
 from reviews.errors import Refusal
 

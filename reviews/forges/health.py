@@ -13,14 +13,15 @@ def check_link(link: GitHubLink) -> Health:
     """It only reads. A permission to write shows itself in the first delivery that needs it."""
     remote = client(link)
     try:
-        name = remote.full_name()
+        if (name := remote.full_name()) != link.slug:
+            return Health(
+                False, f"It is now named {name}.", f"{link.command} connect {name} --repo {link.repository.name}"
+            )
         remote.check_reading()
-        mirror_of(link, remote).check_access()
+        mirror_of(link, remote).default_tip()
         found = f"In {link.mode} mode, as {remote.login}."
     except Refusal as refusal:
         return Health(False, refusal.message)
-    if name != link.slug:
-        return Health(False, f"It is now named {name}.", f"{link.command} connect {name} --repo {link.repository.name}")
     if failed := failures(link).exclude(kind__in=NEVER_RETRIED).count():
         return Health(
             False,

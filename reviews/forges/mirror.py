@@ -15,6 +15,8 @@ from reviews.rules.text import clean, shorten
 from reviews.sources.environment import git_environment
 from reviews.sources.git import Git
 
+QUEUES = "refs/review-ledger/queues"
+_DEFAULT = "refs/review-ledger/default"
 _FETCH = ("fetch", "--quiet", "--no-tags", "--no-write-fetch-head", "--no-recurse-submodules", "--no-auto-gc")
 _DENIED = ("could not read Username", "Authentication failed", "error: 403", "error: 401", "not found", "denied")
 _GONE = ("not our ref", "couldn't find remote ref", "unadvertised object", "no such remote ref")
@@ -43,6 +45,19 @@ class Mirror:
         """Whether it is here now. It is asked for by its id: a forge keeps the ones that a force-push left behind."""
         return self.holds(commit) or self._fetch(f"+{commit}:refs/review-ledger/kept/{commit}")
 
+    def fetch_landings(self) -> str:
+        """Brings the default branch and the merge queues. Gives the branch's tip, or nothing if it has no commit."""
+        queues = f"+refs/heads/gh-readonly-queue/*:{QUEUES}/*"
+        found = self._fetch(f"+HEAD:{_DEFAULT}", queues, options=("--prune",))
+        return self.git.text("rev-parse", "--verify", _DEFAULT) if found else ""
+
+    def default_tip(self) -> str:
+        """Without fetching it."""
+        with self._locked():
+            done = self._ask_server(("ls-remote",), "HEAD")
+        self._check(done, "read")
+        return done.stdout.decode(errors="replace").partition("\t")[0]
+
     def push(self, branch: str, old: str, new: str) -> None:
         """Moves the branch only if it is still at `old`. Pushing the same again changes nothing."""
         ref = f"refs/heads/{branch}"
@@ -58,16 +73,18 @@ class Mirror:
             )
         self._check(done, "read and write")
 
-    def check_access(self) -> None:
-        with self._locked():
-            self._check(self._ask_server(("ls-remote",), "HEAD"), "read")
+    def is_clean_merge(self, commit: str, base: str, head: str) -> bool:
+        """Whether it has the files that merging `head` onto `base` gives, and nothing else."""
+        with self.git.on_trial() as trial:
+            merged = trial.maybe("merge-tree", "--write-tree", "--no-messages", base, head)
+        return merged == self.git.text("rev-parse", f"{commit}^{{tree}}")
 
     def holds(self, commit: str) -> bool:
         return self.git.path.is_dir() and bool(self.git.find_commit(commit))
 
-    def _fetch(self, *refspecs: str) -> bool:
+    def _fetch(self, *refspecs: str, options: tuple[str, ...] = ()) -> bool:
         with self._locked():
-            done = self._ask_server(_FETCH, *refspecs)
+            done = self._ask_server((*_FETCH, *options), *refspecs)
         if done.returncode and any(words in done.stderr.decode(errors="replace") for words in _GONE):
             return False
         self._check(done, "read")
@@ -108,9 +125,7 @@ class Mirror:
         said = shorten(" ".join(clean(done.stderr.decode(errors="replace")).split()), 300)
         if any(words in said for words in _DENIED):
             message = f"{self.remote.name} refused git access to {self.remote.slug}."
-            raise ForgeError(
-                "github_permission", f"{message} Give the token or App the permission 'Contents: {level}'."
-            )
+            raise ForgeError("github_permission", f"{message} {self.remote.git_permission.format(level=level)}")
         if "error: 301" in said:
             raise ForgeError("github_moved", f"{self.remote.slug} has moved. Connect the repository to its new name.")
         raise Unavailable(f"git could not reach {self.remote.name}: {said}")

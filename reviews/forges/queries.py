@@ -19,8 +19,8 @@ def link_of(repository: Repository | int) -> GitHubLink | None:
 def required_link(repository: Repository) -> GitHubLink:
     if link := link_of(repository):
         return link
-    how = f"review-ledger github connect OWNER/NAME --repo {repository.name}"
-    raise Conflict("not_connected", f"{repository.name} is not connected to GitHub. An administrator runs: {how}")
+    how = f"review-ledger github connect OWNER/NAME --repo {repository.name} (or gitea connect)"
+    raise Conflict("not_connected", f"{repository.name} is not connected to a forge. An administrator runs: {how}")
 
 
 def live_link(repository: Repository) -> GitHubLink:

@@ -1,13 +1,15 @@
 """What the shared code needs of one repository on a forge. A forge's folder implements it."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from datetime import datetime
 from typing import Literal, NamedTuple, Protocol
 
-from reviews.forges.shapes import InlineComment, Issue, Pull, Remark, Review, Thread
+from reviews.config import ForgeSettings
+from reviews.forges.shapes import Account, InlineComment, Issue, Pull, Remark, Review, Thread
 from reviews.rules.vocabulary import CiState
 
 Event = Literal["APPROVE", "REQUEST_CHANGES", "COMMENT"]
+_WORST_FIRST = (CiState.FAILING, CiState.PENDING, CiState.UNKNOWN, CiState.PASSING)
 
 
 class Anchored(NamedTuple):
@@ -19,19 +21,12 @@ class Anchored(NamedTuple):
     body: str
 
 
-class Settings(Protocol):
-    @property
-    def url(self) -> str: ...
-    @property
-    def poll_seconds(self) -> float: ...
-    @property
-    def status_context(self) -> str: ...
-    @property
-    def inline_comments(self) -> int: ...
-    @property
-    def ticket_files(self) -> list[str]: ...
-    @property
-    def trusted_logins(self) -> list[str]: ...
+def is_own_status(context: str, settings: ForgeSettings) -> bool:
+    return f"{context.lower()}/".startswith(f"{settings.status_context.lower()}/")
+
+
+def worst_ci(states: Iterable[CiState]) -> CiState:
+    return min(states, key=_WORST_FIRST.index, default=CiState.NONE)
 
 
 class Remote(Protocol):
@@ -39,9 +34,11 @@ class Remote(Protocol):
 
     name: str  # of the forge, as people write it
     slug: str  # owner/name
+    git_permission: str  # what to give a token that git is refused with, around `{level}`
+    resolves_threads: bool
 
     @property
-    def settings(self) -> Settings: ...
+    def settings(self) -> ForgeSettings: ...
 
     @property
     def login(self) -> str:
@@ -52,9 +49,6 @@ class Remote(Protocol):
 
     def git_credentials(self) -> str:
         """`user:password` for its git server."""
-
-    def number_in(self, address: str) -> int | None:
-        """None unless it is the address of one of this repository's pull requests."""
 
     # Reading.
 
@@ -70,6 +64,11 @@ class Remote(Protocol):
         """The most recently updated first."""
 
     def pull_based_on(self, branch: str) -> int | None: ...
+
+    def pull_merged_as(self, commit: str) -> Pull | None:
+        """The merged pull request that made this commit of its base."""
+
+    def account(self, login: str) -> Account | None: ...
 
     def issue(self, number: int) -> Issue | None: ...
 
@@ -102,6 +101,9 @@ class Remote(Protocol):
         """A remark, or the text of a review."""
 
     def dismiss(self, number: int, review: Remark, cause: str) -> None: ...
+
+    def resolve(self, thread: Thread) -> None:
+        """Only where `resolves_threads`."""
 
     def file_issue(self, title: str, body: str) -> Issue: ...
 

@@ -1,15 +1,25 @@
 """The parts of a forge's answers that the ledger reads, under the names that GitHub gives them."""
 
 from datetime import datetime
-from typing import Annotated, Any
+from typing import Annotated, Any, TypeVar
 
-from pydantic import AliasChoices, AliasPath, BeforeValidator, Field
+from pydantic import AliasChoices, AliasPath, BeforeValidator, Field, ValidationError
 
+from reviews.forges.errors import ForgeError
 from reviews.rules.text import clean
-from reviews.rules.values import Value
+from reviews.rules.values import Value, explain
 
 Text = Annotated[str, BeforeValidator(lambda text: clean(text).replace("\r\n", "\n") if isinstance(text, str) else "")]
 Sha = Annotated[str, Field(pattern=r"^[0-9a-f]{40,64}$")]
+Shape = TypeVar("Shape", bound=Value)
+
+
+def read_shape(shape: type[Shape], data: Any, forge: str) -> Shape:
+    try:
+        return shape.model_validate(data)
+    except ValidationError as error:
+        message = f"The answer is not {forge}'s ({explain(error)}). Check the address under [{forge.lower()}]."
+        raise ForgeError("github_answer", message) from None
 
 
 def _at(*path: str, default: Any = ...) -> Any:
@@ -24,6 +34,7 @@ def bot_name(login: str) -> str:
 
 class Authored(Value):
     author: str = _at("user", "login", default="ghost")  # GitHub's name for a deleted account
+    author_id: int | None = _at("user", "id", default=None)
     author_type: str = _at("user", "type", default="User")
     body: Text = ""
     html_url: str = ""
@@ -38,6 +49,7 @@ class Authored(Value):
 
 
 class Account(Value):
+    id: int = 0
     login: str
     type: str = "User"
 
@@ -98,6 +110,8 @@ class Remark(Authored):
 
     id: int
     at: datetime | None = Field(None, validation_alias=AliasChoices("created_at", "submitted_at"))
+    updated_at: datetime | None = None
+    app: str = _at("performed_via_github_app", "slug", default="")  # a program that wrote it in its author's name
 
 
 class Review(Remark):
@@ -115,5 +129,6 @@ class InlineComment(Remark):
 
 
 class Thread(Value):
+    id: str = ""
     resolved: bool
     resolver: str = ""

@@ -1,5 +1,6 @@
 import secrets
 
+from django.conf import settings
 from django.db import models
 from django.utils import timezone
 
@@ -9,38 +10,80 @@ from reviews.models.repositories import Repository
 from reviews.models.rounds import Round
 
 
+class Forge(models.TextChoices):
+    """Each is also the name of its command, and of its table in config.toml."""
+
+    GITHUB = "github", "GitHub"
+    GITEA = "gitea", "Gitea"
+
+
 def new_mark() -> str:
     return secrets.token_hex(6)
 
 
+class LinkSet(models.QuerySet["GitHubLink"]):
+    def on(self, forge: Forge) -> "LinkSet":
+        return self.filter(other_forge=None if forge == Forge.GITHUB else forge)
+
+
 class GitHubLink(Fact):
-    """A repository's counterpart on GitHub."""
+    """A repository's counterpart on a forge. This table and two more are named after the first, and journals say so."""
 
     class Mode(models.TextChoices):
         SHADOW = "shadow"  # reads, and writes nothing
         LIVE = "live"
 
     lifecycle = ("slug", "mode", "watch")
-    volatile = ("seen_until", "poll_at", "paused_until", "claim", "lease_until", "fault")
+    volatile = (
+        "seen_until",
+        "poll_at",
+        "paused_until",
+        "claim",
+        "lease_until",
+        "fault",
+        "audited",
+        "arrived",
+        "arrived_at",
+    )
 
     repository = models.OneToOneField(Repository, models.PROTECT, related_name="github")
-    slug = models.CharField(max_length=201, unique=True)  # owner/name
+    other_forge = models.CharField(max_length=10, null=True)  # noqa: DJ001 (null for GitHub, as in old digests)
+    slug = models.CharField(max_length=201)  # owner/name
     mode = models.CharField(max_length=10, choices=Mode, default=Mode.SHADOW)
     watch = models.BooleanField(default=True)  # opening or pushing to a pull request starts a round
     mark = models.CharField(max_length=12, default=new_mark)  # tells this ledger's comments from another ledger's
 
-    seen_until = models.DateTimeField(null=True)  # by GitHub's clock
+    seen_until = models.DateTimeField(null=True)  # by the forge's clock
     poll_at = models.DateTimeField(null=True)
     paused_until = models.DateTimeField(null=True)  # by a rate limit
     claim = models.CharField(max_length=32, blank=True)  # one process delivers at a time, which keeps writes in order
     lease_until = models.DateTimeField(null=True)
     fault = models.TextField(blank=True)  # why the last poll or fetch failed
 
-    forge = "GitHub"  # as messages name it
+    audited = models.CharField(max_length=64, blank=True)  # the default branch is accounted for up to this commit
+    arrived = models.CharField(max_length=64, blank=True)  # and will be up to this one next
+    arrived_at = models.DateTimeField(null=True)
+
+    objects = LinkSet.as_manager()
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["slug"], condition=models.Q(other_forge=None), name="one_link_on_github"),
+            models.UniqueConstraint(fields=["other_forge", "slug"], name="one_link_elsewhere"),
+        ]
+
+    @property
+    def kind(self) -> Forge:
+        return Forge(self.other_forge or Forge.GITHUB)
+
+    @property
+    def forge(self) -> str:
+        """As messages name it."""
+        return str(self.kind.label)
 
     @property
     def command(self) -> str:
-        return f"review-ledger {self.forge.lower()}"
+        return f"review-ledger {self.kind}"
 
     @property
     def is_live(self) -> bool:
@@ -54,6 +97,33 @@ class GitHubOrder(Act):
     finding = models.OneToOneField(Finding, models.PROTECT, null=True, related_name="filing")
 
 
+class ForgeAccount(models.Model):
+    """An administrator's word that an account on a forge is this person. A login can change hands, so its id counts."""
+
+    forge = models.CharField(max_length=10, choices=Forge)
+    forge_id = models.BigIntegerField()
+    login = models.CharField(max_length=255)  # when it was linked
+    user = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE, related_name="forge_accounts")
+    linked_at = models.DateTimeField(default=timezone.now)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["forge", "forge_id"], name="one_person_per_forge_account")]
+
+
+class ForgeCommand(Act):
+    """A linked person's `/ledger` comment. Its lines are the `reason`."""
+
+    link = models.ForeignKey(GitHubLink, models.PROTECT, related_name="commands")
+    pull_request = models.PositiveIntegerField()
+    comment = models.BigIntegerField()
+    login = models.CharField(max_length=255)
+    refusal = models.CharField(max_length=50, blank=True)  # its code, if nothing was done
+    answer = models.TextField()
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["link", "comment"], name="one_command_per_comment")]
+
+
 class PullRequest(models.Model):
     """A pull request as it was last seen. Webhooks and polls only make it due for another look."""
 
@@ -63,6 +133,7 @@ class PullRequest(models.Model):
     head = models.CharField(max_length=64, blank=True)
     base_branch = models.TextField(blank=True)  # at its last round
     refusal = models.TextField(blank=True)  # why its head has no round
+    heard_at = models.DateTimeField(null=True)  # when its comments were last read for commands
     due_at = models.DateTimeField(null=True, db_index=True)
     lease_until = models.DateTimeField(null=True)
     tries = models.PositiveIntegerField(default=0)
@@ -83,6 +154,10 @@ class GitHubDelivery(models.Model):
         PUSH = "push"
         CLOSING = "closing"
         RETIREMENT = "retirement"
+        BATCH = "batch"
+        ANSWER = "answer"
+        THREADS = "threads"
+        QUEUE = "queue"
 
     class State(models.TextChoices):
         PENDING = "pending"

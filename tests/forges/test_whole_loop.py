@@ -43,7 +43,7 @@ def test_from_webhook_to_merge(team, desk, hub):
     assert (team.status["state"], hub.stances(number)) == ("success", {"ledger-bot": "APPROVED"})
     assert "**i1-F1** accepted" in team.reviews[1]["body"]
     assert not hub.is_blocked(number)
-    assert len(hub.calls) == 12
+    assert len(hub.calls) == 16
 
     order_merge(desk.lead, desk.round(second))
     team.chores()

@@ -1,1 +1,1 @@
-"""GitHub: its API, webhooks, pages and routes. PyGithub is imported only when a request is made."""
+"""GitHub's API. PyGithub is imported only when a request is made."""

@@ -1,6 +1,5 @@
 """Requests to one repository on the configured GitHub. Nothing here retries or sleeps: callers reschedule."""
 
-import os
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -14,6 +13,7 @@ from reviews.config import GitHubSettings, home
 from reviews.errors import Refusal
 from reviews.forges.errors import ForgeError, RateLimited, Unavailable
 from reviews.forges.github.refusals import explained
+from reviews.forges.tokens import token_of
 from reviews.rules.text import decode
 
 if TYPE_CHECKING:
@@ -67,14 +67,13 @@ class Client:
         raise ForgeError("limit_exceeded", f"GitHub lists over {_PAGE * _MOST_PAGES:,} items under {path}.")
 
     def graphql(self, query: str, **variables: Any) -> Any:
-        owner, name = self.slug.split("/")
-        asked = {"query": query, "variables": {"owner": owner, "name": name, **variables}}
+        asked = {"query": query, "variables": variables}
         answer = self._request("POST", self._requester.graphql_url, body=asked)[1]
         if any(error.get("type") == "RATE_LIMITED" for error in answer.get("errors", [])):
             raise RateLimited("GitHub", 60)
         if answer.get("errors"):
             raise explained("POST", "/graphql", 403, {}, answer)
-        return answer["data"]["repository"]
+        return answer["data"]
 
     def lacks_credentials(self) -> str:
         """What this process lacks, without asking GitHub. Empty if nothing."""
@@ -102,7 +101,8 @@ class Client:
         return self._identity.login
 
     def _inside(self, path: str) -> str:
-        return f"/repos/{self.slug}/{quote(path)}".rstrip("/")
+        """A path is within the repository, unless it starts with a slash."""
+        return quote(path) if path.startswith("/") else f"/repos/{self.slug}/{quote(path)}".rstrip("/")
 
     def _request(self, verb: str, path: str, query: Any = None, body: Any = None) -> tuple[dict[str, Any], Any]:
         try:
@@ -167,13 +167,7 @@ class Client:
 
 
 def _token(settings: GitHubSettings) -> str:
-    token = os.environ.get(settings.token_env, "").strip()
-    if not (token.isascii() and token.isprintable()) or " " in token:
-        raise Refusal("github_credentials", f"{settings.token_env} holds characters that no token has. Set it again.")
-    if not token:
-        how = f"Set {settings.token_env} to a token, or `app_id` and `private_key_file` under [github] in config.toml."
-        raise Refusal("no_github_credentials", f"There are no credentials for GitHub. {how}")
-    return token
+    return token_of(settings, otherwise=", or `app_id` and `private_key_file` under [github] in config.toml")
 
 
 def _app_key(settings: GitHubSettings) -> "Auth":

@@ -15,6 +15,7 @@ _PERMISSIONS = {
     "merge": "Contents",
     "git": "Contents",
     "check-runs": "Checks",
+    "actions": "Actions",
     "status": "Commit statuses",
     "statuses": "Commit statuses",
     "pulls": "Pull requests",

@@ -2,41 +2,34 @@
 
 from collections.abc import Iterator
 from datetime import datetime
-from typing import Any, TypeVar
-
-from pydantic import ValidationError
+from typing import Any
 
 from reviews.errors import NotFound
 from reviews.forges.errors import ForgeError
-from reviews.forges.github.addresses import is_address, pull_address
 from reviews.forges.github.ci import read_ci
 from reviews.forges.github.client import Client
 from reviews.forges.remote import Anchored, Event
-from reviews.forges.shapes import InlineComment, Issue, Pull, Remark, Review, Thread
-from reviews.rules.values import Value, explain
+from reviews.forges.shapes import Account, InlineComment, Issue, Pull, Remark, Review, Shape, Thread, read_shape
 from reviews.rules.vocabulary import CiState
-
-Shape = TypeVar("Shape", bound=Value)
 
 # REST does not say whether a thread is resolved.
 _THREADS = """
 query($owner: String!, $name: String!, $number: Int!, $after: String) {
   repository(owner: $owner, name: $name) { pullRequest(number: $number) { reviewThreads(first: 100, after: $after) {
     pageInfo { hasNextPage endCursor }
-    nodes { isResolved resolvedBy { login } comments(first: 1) { nodes { fullDatabaseId } } }
+    nodes { id isResolved resolvedBy { login } comments(first: 1) { nodes { fullDatabaseId } } }
   } } }
 }"""
+_RESOLVE = "mutation($id: ID!) { resolveReviewThread(input: {threadId: $id}) { thread { isResolved } } }"
 
 
 class GitHub(Client):
     name = "GitHub"
+    git_permission = "Give the token or App the permission 'Contents: {level}'."
+    resolves_threads = True
 
     def git_credentials(self) -> str:
         return f"x-access-token:{self.token}"
-
-    def number_in(self, address: str) -> int | None:
-        named = pull_address(address, self.settings) if is_address(address) else None
-        return named.number if named and named.slug.lower() == self.slug.lower() else None
 
     def full_name(self) -> str:
         if not (found := self.find("")):
@@ -64,6 +57,14 @@ class GitHub(Client):
     def pull_based_on(self, branch: str) -> int | None:
         return next((one["number"] for one in self.get("pulls", base=branch, state="open", per_page=1)), None)
 
+    def pull_merged_as(self, commit: str) -> Pull | None:
+        listed = (_read(Pull, one) for one in self.each(f"commits/{commit}/pulls"))
+        return next((self.pull(one.number) for one in listed if one.merge_commit_sha == commit and one.merged_at), None)
+
+    def account(self, login: str) -> Account | None:
+        found = self.find(f"/users/{login}")
+        return _read(Account, found) if found else None
+
     def issue(self, number: int) -> Issue | None:
         found = self.find(f"issues/{number}")
         return _read(Issue, found) if found else None
@@ -84,12 +85,15 @@ class GitHub(Client):
 
     def threads(self, number: int) -> dict[int, Thread]:
         threads, after = {}, None
+        owner, name = self.slug.split("/")
         while True:
-            page = self.graphql(_THREADS, number=number, after=after)["pullRequest"]["reviewThreads"]
+            page = self.graphql(_THREADS, owner=owner, name=name, number=number, after=after)
+            page = page["repository"]["pullRequest"]["reviewThreads"]
             for node in page["nodes"]:
                 for first in node["comments"]["nodes"]:
                     resolver = (node["resolvedBy"] or {}).get("login", "")
-                    threads[int(first["fullDatabaseId"])] = Thread(resolved=node["isResolved"], resolver=resolver)
+                    thread = Thread(id=node["id"], resolved=node["isResolved"], resolver=resolver)
+                    threads[int(first["fullDatabaseId"])] = thread
             if not page["pageInfo"]["hasNextPage"]:
                 return threads
             after = page["pageInfo"]["endCursor"]
@@ -121,6 +125,15 @@ class GitHub(Client):
     def dismiss(self, number: int, review: Remark, cause: str) -> None:
         self.write("PUT", f"pulls/{number}/reviews/{review.id}/dismissals", message=cause)
 
+    def resolve(self, thread: Thread) -> None:
+        try:
+            self.graphql(_RESOLVE, id=thread.id)
+        except ForgeError as error:
+            if error.code != "github_permission":
+                raise
+            advice = self.git_permission.format(level="read and write")
+            raise ForgeError(error.code, f"GitHub says: {error.said}. {advice}", error.status, error.said) from None
+
     def file_issue(self, title: str, body: str) -> Issue:
         return _read(Issue, self.write("POST", "issues", title=title, body=body))
 
@@ -140,8 +153,4 @@ def _inline(comment: Anchored) -> dict[str, Any]:
 
 
 def _read(shape: type[Shape], data: Any) -> Shape:
-    try:
-        return shape.model_validate(data)
-    except ValidationError as error:
-        message = f"The answer is not GitHub's ({explain(error)}). Check `url` and `api_url` under [github]."
-        raise ForgeError("github_answer", message) from None
+    return read_shape(shape, data, GitHub.name)

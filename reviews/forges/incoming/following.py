@@ -13,6 +13,7 @@ from reviews.actions.opening.request import Request
 from reviews.actions.pipeline.artifacts import move_head
 from reviews.errors import Conflict, NotFound, Refusal
 from reviews.forges.clients import client
+from reviews.forges.commands.listening import obey_comments
 from reviews.forges.errors import RateLimited, Unavailable
 from reviews.forges.incoming.endings import note_ended
 from reviews.forges.incoming.reading import open_prepared, prepare, read_pull, time_for_checks
@@ -64,7 +65,7 @@ def _look_once(remote: Remote, row: PullRequest) -> float | None:
     except Unavailable as outage:
         if isinstance(outage, RateLimited):
             pause(row.link, outage.wait)
-        if outage.code != "fixer_at_work":
+        if outage.code not in ("fixer_at_work", "awaiting_checks"):
             GitHubLink.objects.filter(pk=row.link_id).update(fault=f"#{row.number}: {outage.message}")
         return max(outage.wait, min(2 * growing, _LONGEST_WAIT))
     except Refusal as refusal:
@@ -94,10 +95,15 @@ def _look(remote: Remote, row: PullRequest) -> None:
     if not pull.is_open:
         note_ended(link, remote, pull)
         PullRequest.objects.filter(pk=row.pk).update(refusal="")
+        obey_comments(link, remote, pull)
         return
     starts = link.watch and not pull.draft
     for artifact in pull_artifacts(link, pull.number):
         _move(link, artifact, pull.head_sha, withdraw=not starts)
+    # After the head has moved, so that no command decides on an old one. Before a round, which may be refused.
+    obey_comments(link, remote, pull)
+    if pull_rounds(link, pull.number).filter(seat__surface=Surface.REVIEW).last() != last:
+        return  # a command has started it
     if starts and (retargeted or row.refusal or not current):
         read = read_pull(link, remote, pull)
         if time_for_checks(read, Request()):

@@ -4,6 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
+from reviews.forges.commands.syntax import is_only_commands
 from reviews.forges.conversation import Conversation, is_ours
 from reviews.forges.remote import Remote
 from reviews.forges.shapes import Remark, Review
@@ -47,7 +48,9 @@ def _outside_threads(conversation: Conversation, author: str) -> Iterator[Commen
         if not (_is_human(one) and (text := one.body.strip())):
             continue
         state, commit = (one.state, one.commit) if isinstance(one, Review) else ("", "")
-        asks_nothing = state != "CHANGES_REQUESTED" and (_PLEASANTRIES.fullmatch(text) or _COMMAND.fullmatch(text))
+        asks_nothing = state != "CHANGES_REQUESTED" and (
+            _PLEASANTRIES.fullmatch(text) or _COMMAND.fullmatch(text) or is_only_commands(text)
+        )
         approved_since = any(later.author == one.author and _is_after(later, one) for later in approvals)
         settled = bool(one.author == author or state in ("APPROVED", "DISMISSED") or asks_nothing or approved_since)
         answers = [later for later in conversation.remarks if _answers(later, one)]

@@ -7,12 +7,15 @@ from django.utils import timezone
 
 from reviews.errors import Refusal
 from reviews.forges.clients import client
+from reviews.forges.commands.accounts import heard
 from reviews.forges.errors import RateLimited
 from reviews.forges.incoming.following import make_due
+from reviews.forges.incoming.landings import follow_branches
 from reviews.forges.outgoing.outbox import pause
 from reviews.models import GitHubLink
 
 _OVERLAP = timedelta(minutes=5)  # a forge's lists lag behind its writes
+_SECOND = timedelta(seconds=1)
 
 
 def poll() -> None:
@@ -34,16 +37,20 @@ def poll() -> None:
 
 
 def poll_link(link: GitHubLink) -> None:
-    """One request, unless over 100 pull requests have changed. Those untouched since the connection are left alone."""
+    """One page of pull requests as a rule, and one fetch. Those untouched since the connection are left alone."""
     connected = link.created_at.replace(microsecond=0)
     since = max(connected, link.seen_until - _OVERLAP) if link.seen_until else connected
     newest = link.seen_until or connected
-    for pull in client(link).recent_pulls("all"):
+    remote, listening = client(link), heard(link).exists()
+    for pull in remote.recent_pulls("all"):
         if pull.updated_at < since:
             break
         row = link.pulls.filter(number=pull.number).first()
-        edited = row and row.refusal and pull.updated_at > (link.seen_until or connected)
-        if (row or link.watch) and (not row or edited or row.seen != pull.outline):
+        updated = pull.updated_at > (link.seen_until or connected)
+        # Times are whole seconds, so a comment may have followed the last reading without changing this one.
+        unheard = listening and (updated or not (row and row.heard_at) or pull.updated_at + _SECOND > row.heard_at)
+        if unheard or (row.seen != pull.outline or (row.refusal and updated) if row else link.watch):
             make_due(link, pull.number)
         newest = max(newest, pull.updated_at)
     GitHubLink.objects.filter(pk=link.pk).update(seen_until=newest, fault="")
+    follow_branches(link, remote)

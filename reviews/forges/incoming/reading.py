@@ -14,7 +14,8 @@ from reviews.actions.opening.request import Request, chosen_policy
 from reviews.actions.tickets import save_ticket
 from reviews.config import load_config
 from reviews.errors import Conflict, Refusal
-from reviews.forges.clients import client
+from reviews.forges.addresses import number_in
+from reviews.forges.clients import client, settings_of
 from reviews.forges.conversation import Conversation
 from reviews.forges.fetching import mirror_of
 from reviews.forges.incoming.dossiers import Rebuilt, is_unknown, rebuild_dossier
@@ -66,7 +67,7 @@ def prepare_pull(
 def _number(link: GitHubLink, typed: str) -> int:
     if digits := re.fullmatch(r"#?([0-9]+)", typed):
         return int(digits[1])
-    if number := client(link).number_in(typed):
+    if number := number_in(typed, link.slug, settings_of(link.kind)):
         return number
     raise Refusal("bad_pull_request", f"Give the number or the address of a pull request of {link.slug}.")
 

@@ -13,17 +13,20 @@ from reviews.access import Access, Actor, require
 from reviews.errors import Conflict, Refusal
 from reviews.forges.clients import client
 from reviews.forges.errors import Unavailable
+from reviews.forges.outgoing.answering import send_answer, send_batch
 from reviews.forges.outgoing.closing import send_closing
 from reviews.forges.outgoing.filing import send_issue
+from reviews.forges.outgoing.merge_queues import send_queue_status
 from reviews.forges.outgoing.merging import send_merge
 from reviews.forges.outgoing.outbox import Kind, State, queue, reschedule, touched_links
 from reviews.forges.outgoing.posting import send_dismissal, send_verdict
 from reviews.forges.outgoing.retiring import send_retirement
 from reviews.forges.outgoing.sending import Overtaken, Sent
 from reviews.forges.outgoing.statuses import send_status
+from reviews.forges.outgoing.threads import send_threads
 from reviews.forges.queries import NEVER_RETRIED, live_link
 from reviews.forges.remote import Remote
-from reviews.models import GitHubDelivery, GitHubLink
+from reviews.models import Forge, GitHubDelivery, GitHubLink
 
 log = logging.getLogger(__name__)
 
@@ -38,6 +41,10 @@ _SENDERS: dict[str, Callable[[Remote, GitHubDelivery], Sent]] = {
     Kind.MERGE: send_merge,
     Kind.CLOSING: send_closing,
     Kind.RETIREMENT: send_retirement,
+    Kind.BATCH: send_batch,
+    Kind.ANSWER: send_answer,
+    Kind.THREADS: send_threads,
+    Kind.QUEUE: send_queue_status,
 }
 
 
@@ -89,7 +96,7 @@ def _deliver_for(link: GitHubLink) -> bool:
         return False
     claim, row = secrets.token_hex(16), GitHubLink.objects.filter(pk=link.pk)
     try:
-        while _within_pace() and row.filter(
+        while _within_pace(link) and row.filter(
             Q(claim=claim) | Q(lease_until__isnull=True) | Q(lease_until__lt=timezone.now())
         ).update(claim=claim, lease_until=timezone.now() + _LEASE):
             if (delivery := _due().filter(link=link).select_related("link__repository").first()) is None:
@@ -100,9 +107,11 @@ def _deliver_for(link: GitHubLink) -> bool:
     return True
 
 
-def _within_pace() -> bool:
-    now = timezone.now()
-    return all(GitHubDelivery.objects.filter(tried_at__gt=now - span).count() < most for span, most in _PACE)
+def _within_pace(link: GitHubLink) -> bool:
+    now, tried = timezone.now(), GitHubDelivery.objects.filter(link__in=GitHubLink.objects.on(Forge.GITHUB))
+    return link.kind != Forge.GITHUB or all(
+        tried.filter(tried_at__gt=now - span).count() < most for span, most in _PACE
+    )
 
 
 def _attempt(remote: Remote, delivery: GitHubDelivery) -> None:

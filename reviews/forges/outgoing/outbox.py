@@ -5,6 +5,7 @@ from datetime import timedelta
 from django.utils import timezone
 
 from reviews.errors import Refusal
+from reviews.forges.commands.accounts import heard
 from reviews.forges.errors import RateLimited, Unavailable
 from reviews.forges.queries import link_of, pending_pushes, pull_number
 from reviews.models import GitHubDelivery, GitHubLink, Round
@@ -29,8 +30,12 @@ def publish(round: Round) -> None:
     queue_status(link, number, round.revision.head, round.seat.surface, round)
     if round.state in (RoundState.CLOSED, RoundState.VOID) and round.outcome:
         queue(link, Kind.VERDICT, str(round.root_id), round, number)
+        if round.audits.filter(accepted=True).exists():
+            queue(link, Kind.THREADS, str(round.pk), round, number)
     else:
         withdraw_approval(link, round)
+    if round.state == RoundState.TRIAGE and round.seat.surface == Surface.REVIEW and heard(link).exists():
+        queue(link, Kind.BATCH, str(round.pk), round, number)
     passes = round.state == RoundState.CLOSED and (round.outcome == Outcome.APPROVED or round.overrides.exists())
     if passes and round.policy.auto_merge and round.seat.surface == Surface.REVIEW:
         queue(link, Kind.MERGE, str(round.pk), round, number)

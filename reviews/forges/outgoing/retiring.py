@@ -1,9 +1,9 @@
 """Saying on a ticket's issue that its seat was retired."""
 
 from reviews.errors import Conflict
-from reviews.forges.conversation import Conversation
+from reviews.forges.outgoing.answering import say_once
 from reviews.forges.outgoing.outbox import Kind, queue
-from reviews.forges.outgoing.review_text import Marker, marker_of
+from reviews.forges.outgoing.review_text import Marker
 from reviews.forges.outgoing.sending import Sent, without_secrets
 from reviews.forges.queries import link_of, pull_number, pull_rounds
 from reviews.forges.remote import Remote
@@ -28,16 +28,13 @@ def send_retirement(remote: Remote, delivery: GitHubDelivery) -> Sent:
     if not number:
         raise Conflict("no_issue", f"{retired.seat.key} has no issue or pull request to post its retirement on.")
     marker = Marker("retirement", delivery.link.mark, retirement.pk)
-    marked = [one for one in Conversation(remote, number).remarks if marker_of(one.body) == marker]
-    url = next((one.html_url for one in marked if one.is_by(remote.login)), "")
-    if not url:
-        successor = markup.code(f"{retired.seat.key}#{retired.number + 1}")
-        text = (
-            f"## Seat retired\n\n{markup.text(retirement.actor)} retired {markup.code(retired.key)}. "
-            f"Its successor {successor} inherits the dossier, and reads everything again.\n\n"
-            f"{markup.quoted(without_secrets(retirement.reason), 'Cause')}"
-        )
-        url = remote.post_remark(number, marker.after(text)).html_url
+    successor = markup.code(f"{retired.seat.key}#{retired.number + 1}")
+    text = (
+        f"## Seat retired\n\n{markup.text(retirement.actor)} retired {markup.code(retired.key)}. "
+        f"Its successor {successor} inherits the dossier, and reads everything again.\n\n"
+        f"{markup.quoted(without_secrets(retirement.reason), 'Cause')}"
+    )
+    url = say_once(remote, number, marker, text).html_url
     return Sent(f"Posted the retirement of {retired.key} on #{number}.", url)
 
 

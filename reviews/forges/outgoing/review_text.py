@@ -4,10 +4,12 @@ import re
 from typing import NamedTuple
 
 from reviews.forges.outgoing.sending import without_secrets
+from reviews.forges.outgoing.suggestions import replacement, suggestion
 from reviews.forges.remote import Anchored
 from reviews.formats.markdown import verdict_markdown
 from reviews.formats.markdown_findings import finding_whole
 from reviews.rules.changes.diff import FileDiff
+from reviews.rules.markdown import read_markdown
 from reviews.rules.record.record import FindingRecord, RoundRecord
 from reviews.rules.vocabulary import Tag
 
@@ -20,9 +22,9 @@ _MARKER = re.compile(r"<!-- review-ledger (\w+) ([0-9a-f]+):(\d+) head=(\w*) fin
 class Marker(NamedTuple):
     """The hidden last line of all that the ledger writes. Other people's text can never be that line."""
 
-    kind: str  # verdict, update, finding, issue or retirement
+    kind: str  # verdict, update, finding, issue, retirement, batch or answer
     ledger: str
-    round: int  # a round and its retries share it; of a retirement, its own id
+    round: int  # a round and its retries share it; of a retirement or an answer, its own id
     head: str = ""
     findings: tuple[str, ...] = ()  # those that it comments on inline, or files
 
@@ -59,18 +61,29 @@ def inline_comments(
         on_forge = {a.reviewer for a in record.assignments if a.kind == "forge"}.intersection(finding.reviewers)
         if not on_forge and finding.path in files and (lines := _shown_lines(finding, files[finding.path])):
             own = marker._replace(kind="finding", findings=(finding.id,))
-            body = own.after(_cut(finding_whole(finding, record), _INLINE_LIMIT))
-            comments[finding.id] = Anchored(finding.path, lines[0], lines[-1], body)
+            body = own.after(_comment_text(finding, record, lines))
+            comments[finding.id] = Anchored(finding.path, min(lines), max(lines), body)
     return comments
 
 
-def _shown_lines(finding: FindingRecord, file: FileDiff) -> list[int]:
+def _comment_text(finding: FindingRecord, record: RoundRecord, lines: dict[int, str]) -> str:
+    first, last = min(lines), max(lines)
+    whole = (first, last) == (finding.line, finding.end_line or finding.line)
+    code = replacement(finding, [text.removesuffix("\r") for text in lines.values()]) if whole else None
+    if code is None or without_secrets(code) != code:
+        return _cut(finding_whole(finding, record), _INLINE_LIMIT)
+    in_words = finding.model_copy(update={"fix": "\n".join(read_markdown(finding.fix).lines).strip()})
+    place = f"line {first}" if first == last else f"lines {first} to {last}"
+    return f"{_cut(finding_whole(in_words, record), _INLINE_LIMIT)}\n\nIn place of {place}:\n\n{suggestion(code)}"
+
+
+def _shown_lines(finding: FindingRecord, file: FileDiff) -> dict[int, str]:
     """A forge takes only lines that the diff shows, and a range only within one hunk."""
     first, last = finding.line or 0, finding.end_line or finding.line or 0
     for hunk in file.hunks:
-        if lines := [line.new for line in hunk.lines if line.new and first <= line.new <= last]:
+        if lines := {line.new: line.text for line in hunk.lines if line.new and first <= line.new <= last}:
             return lines
-    return []
+    return {}
 
 
 def _cut(markdown: str, limit: int) -> str:

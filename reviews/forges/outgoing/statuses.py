@@ -10,7 +10,7 @@ from reviews.rules.vocabulary import Surface
 
 def send_status(remote: Remote, delivery: GitHubDelivery) -> Sent:
     surface, head = delivery.subject.split(":")
-    status = _present_status(delivery.link, surface, head)
+    status = present_status(delivery.link, surface, head)
     # Only a review of the code may satisfy the required check.
     context = remote.settings.status_context + ("" if surface == Surface.REVIEW else f"/{surface}")
     page = round_page(status.round) if status.round else ""
@@ -30,7 +30,7 @@ def _stands_already(delivery: GitHubDelivery, note: str) -> bool:
     return bool(same) and delivery.tries == 1
 
 
-def _present_status(link: GitHubLink, surface: str, head: str) -> Status:
+def present_status(link: GitHubLink, surface: str, head: str) -> Status:
     """A status belongs to a commit, which several pull requests may have as their head. It passes only if all do."""
     on_head = pull_rounds(link).filter(revision__head=head, seat__surface=surface)
     newest = list({round.artifact.name: round for round in on_head}.values())

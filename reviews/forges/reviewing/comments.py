@@ -6,7 +6,7 @@ from typing import Literal
 from reviews.formats.reports import spellings
 from reviews.rules.record.report import Observation
 from reviews.rules.text import shorten
-from reviews.rules.vocabulary import SECURITY, Severity
+from reviews.rules.vocabulary import SECURITY, Severity, highest
 
 _LONGEST = 20_000
 _FLAGS = re.IGNORECASE | re.DOTALL
@@ -18,11 +18,11 @@ _FOLD = re.compile(r"<(/?)details\b[^>]{0,200}>", _FLAGS)
 _IMAGE = re.compile(
     r"""\[?!\[([^\]\n]{0,100})\]\([^)\s]*\)(?:\]\([^)\s]*\))?|<img\b[^<>]*?alt=["']([^"'<>]*)[^<>]*>""", _FLAGS
 )
-_TAG = re.compile(
-    r"</?(?:a|b|i|p|br|hr|div|span|sub|sup|img|picture|source|strong|em|summary|blockquote)\b[^<>]*>", _FLAGS
-)
+_TAG_NAMES = "a|b|i|p|br|hr|div|span|sub|sup|img|picture|source|strong|em|summary|blockquote|dl|dd|h6"
+_TAG = re.compile(rf"</?(?:{_TAG_NAMES})\b[^<>]*>", _FLAGS)
 _FOOTER = re.compile(
-    r"^[^\w\n]*(?:useful\? react|was this helpful|did we get this right|fix in (?:cursor|web)|copilot uses ai|"
+    r"^[^\w\n]*(?:copilot review overview|useful\? react|was this helpful|did we get this right|"
+    r"fix in (?:cursor|web)|copilot uses ai|"
     r"(?:please )?react with|powered by|generated (?:by|with)|reviewed by .{0,80} for commit|spotted by).*$",
     re.IGNORECASE | re.MULTILINE,
 )
@@ -46,6 +46,13 @@ _KINDS = {
     "security",
     "praise",
 }
+_CELL_EDGE = re.compile("[|·]")
+_GRADE_WORDS = ("severity", "priority", "badge")
+_WALKTHROUGH = re.compile(r"^#+ *Walkthrough\b", re.MULTILINE)
+_HEADLINE = re.compile(
+    r"^#+ \W*(?:(?P<clean>approval recommended|approved|looks good)|changes recommended|needs a closer look)\W*$",
+    re.IGNORECASE | re.MULTILINE,
+)
 _RESERVATION = re.compile(r"\b(?:but|except|apart)\b", re.IGNORECASE)
 _NOTICES: dict[Literal["waiting", "failed", "clean"], re.Pattern[str]] = {
     "waiting": re.compile(r"review in progress|currently processing|is (?:now )?reviewing|will review", _FLAGS),
@@ -96,7 +103,7 @@ def observed(body: str, *, by_bot: bool = False) -> Observation | None:
     if "praise" in " ".join(labels).lower() or not (fixes or any(char.isalnum() for char in text)):
         return None
     title, detail = _titled(text) if text else ("Suggests a change to these lines", "")
-    security = any(spellings.category(label) == SECURITY for label in labels)
+    security = any(spellings.category(cell) == SECURITY for label in labels for cell in _CELL_EDGE.split(label))
     return Observation(
         title=title,
         detail=detail,
@@ -109,13 +116,15 @@ def observed(body: str, *, by_bot: bool = False) -> Observation | None:
 
 def notice(body: str) -> Literal["waiting", "failed", "clean"] | None:
     """What a bot's message says of its own review, going by its start."""
-    start = _visible(body)[:400]
+    start = _WALKTHROUGH.split(_visible(body))[0][:400]
     return next((kind for kind, pattern in _NOTICES.items() if pattern.search(start)), None)
 
 
 def says_clean(body: str, *, by_bot: bool) -> bool:
     """Without a reservation. Some bots describe the change first, and those lines are passed over."""
     text = _visible(body)
+    if by_bot and (headline := _HEADLINE.search(text)):
+        return bool(headline["clean"])
     all_clear = _NOTICES["clean"].search(text)
     return bool(
         all_clear and not _RESERVATION.search(text, text.rfind("\n", 0, all_clear.start()) + 1 if by_bot else 0)
@@ -123,7 +132,7 @@ def says_clean(body: str, *, by_bot: bool) -> bool:
 
 
 def _visible(body: str) -> str:
-    return _unfolded(_HIDDEN.sub("", body[:_LONGEST])).strip()
+    return _TAG.sub("", _IMAGE.sub("", _unfolded(_HIDDEN.sub("", body)[:_LONGEST]))).strip()
 
 
 def _unfolded(text: str) -> str:
@@ -155,9 +164,19 @@ def _is_label(label: str) -> bool:
 
 
 def _severity(labels: list[str]) -> Severity | None:
-    """The last word that is one decides, as in `suggestion (blocking)` and `Nitpick | Minor`."""
-    found = [spellings.SEVERITIES[word] for label in labels for word in _words(label) if word in spellings.SEVERITIES]
-    return found[-1] if found else None
+    found = [severity for label in labels for severity in _grades(label)]
+    return highest(found) if found else None
+
+
+def _grades(label: str) -> list[Severity]:
+    """Among cells, only a whole one is a grade: `Low value` and `Error handling` are none.
+
+    In a single label the last word that is one decides, as in `suggestion (blocking)`.
+    """
+    cells = [[word for word in _words(cell) if word not in _GRADE_WORDS] for cell in _CELL_EDGE.split(label)]
+    words = cells[0] if len(cells) == 1 else [cell[0] for cell in cells if len(cell) == 1]
+    grades = [spellings.SEVERITIES[word] for word in words if word in spellings.SEVERITIES]
+    return grades[-1:] if len(cells) == 1 else grades
 
 
 def _titled(text: str) -> tuple[str, str]:

@@ -1,5 +1,6 @@
 """The stand-in's answers, with every field that GitHub's description requires."""
 
+import zlib
 from datetime import UTC, datetime
 
 _USER_LINKS = "avatar events followers following gists html organizations received_events repos starred subscriptions"
@@ -37,13 +38,17 @@ def _hrefs(names):
 
 def user(login):
     plain = {"login": login, "type": "Bot" if login.endswith("[bot]") else "User", "site_admin": False}
-    return {"id": 1, "node_id": "U1", "url": NOWHERE, "gravatar_id": None} | _links(_USER_LINKS) | plain
+    return (
+        {"id": zlib.crc32(login.encode()), "node_id": "U1", "url": NOWHERE, "gravatar_id": None}
+        | _links(_USER_LINKS)
+        | plain
+    )
 
 
 def own_user(login):
     counts = dict.fromkeys(["followers", "following", "public_gists", "public_repos"], 0)
     unset = dict.fromkeys(["bio", "blog", "company", "email", "hireable", "location", "name"])
-    return user(login) | node(1) | counts | unset
+    return node(1) | user(login) | counts | unset
 
 
 def repository(slug, id=1):
@@ -134,3 +139,17 @@ def check_run(id, head, name, state, conclusion):
     output = dict.fromkeys(["title", "summary", "text"]) | {"annotations_count": 0, "annotations_url": NOWHERE}
     own = {"head_sha": head, "name": name, "status": state, "conclusion": conclusion}
     return node(id) | unset | own | {"output": output, "pull_requests": []}
+
+
+def app(slug):
+    own = {"slug": slug, "name": slug, "description": None, "owner": user("github"), "permissions": {}, "events": []}
+    return node(1) | _links("external html") | own
+
+
+def workflow_run(slug, head, suite, workflow):
+    own = {"check_suite_id": suite, "workflow_id": workflow, "head_sha": head, "run_number": suite, "event": "push"}
+    texts = dict.fromkeys(["path", "display_title"], "CI")
+    unset = dict.fromkeys(["head_branch", "status", "conclusion", "head_commit", "pull_requests"])
+    places = dict.fromkeys(["repository", "head_repository"], repository(slug))
+    links = _links("html jobs logs check_suite cancel rerun artifacts workflow")
+    return node(suite) | links | own | texts | unset | places

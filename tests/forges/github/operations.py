@@ -16,6 +16,10 @@ class Operations(Server):
             raise Refused(403, "Resource not accessible by integration")
         return answers.own_user(call.login)
 
+    @route("GET", "/users/{username}")
+    def _account(self, call, login):
+        return _found(None if login == "nobody" else answers.own_user(login))
+
     @route("GET", "installation")
     def _installation(self, call):
         return answers.installation()
@@ -132,6 +136,15 @@ class Operations(Server):
     def _edit_remark(self, call, id):
         return _edited([one for remarks in self.remarks.values() for one in remarks], id, call)
 
+    @route("GET", "commits/{commit_sha}/pulls", "pulls")
+    def _pulls_of_commit(self, call, commit):
+        return [one for one in self.pulls.values() if commit in (one["merge_commit_sha"], one["head"]["sha"])]
+
+    @route("GET", "actions/runs", "actions")
+    def _workflow_runs(self, call):
+        runs = [answers.workflow_run(self.slug, call.query["head_sha"], *pair) for pair in self.workflows.items()]
+        return {"total_count": len(runs), "workflow_runs": runs}
+
     @route("GET", "commits/{ref}/status", "statuses")
     def _combined_status(self, call, head):
         newest = list({one["context"]: one for one in self.statuses[head]}.values())
@@ -164,10 +177,16 @@ class Operations(Server):
     @route("POST", "/graphql")
     def _threads(self, call):
         asked = call.body["variables"]
+        if "resolveReviewThread" in call.body["query"]:
+            if "contents:write" in self.withheld:
+                return {"errors": [{"type": "FORBIDDEN", "message": "Resource not accessible by integration"}]}
+            self.resolvers[int(asked["id"].removeprefix("T"))] = call.login
+            return {"data": {"resolveReviewThread": {"thread": {"isResolved": True}}}}
         roots = [one["id"] for one in self.inline[asked["number"]] if "in_reply_to_id" not in one]
         start = int(asked["after"] or 0)
         nodes = [
             {
+                "id": f"T{id}",
                 "isResolved": id in self.resolvers,
                 "resolvedBy": {"login": self.resolvers[id]} if id in self.resolvers else None,
                 "comments": {"nodes": [{"fullDatabaseId": str(id)}]},

@@ -38,7 +38,7 @@ def route(verb, template, permission="", status=200):
 class Fault:
     verb: str
     ending: str  # of the path
-    status: int
+    status: int  # 0 ends the connection with no answer
     message: str = "Server Error"
     headers: dict = field(default_factory=dict)
     stored: bool = False  # the request is carried out before the error is sent
@@ -128,7 +128,10 @@ class Server:
         return self.logins[secret]
 
     def _paged(self, answer, query):
-        within = next((key for key in ("statuses", "check_runs") if isinstance(answer, dict) and key in answer), None)
+        within = next(
+            (key for key in ("statuses", "check_runs", "workflow_runs") if isinstance(answer, dict) and key in answer),
+            None,
+        )
         items = answer[within] if within else answer
         if not isinstance(items, list):
             return answer, {}
@@ -178,6 +181,8 @@ class _Handler(BaseHTTPRequestHandler):
                 body = b"" if answer is None else json.dumps(answer).encode()
             else:
                 status, body, headers = self.hub.git_service(self.command, url, self.headers, data)
+        if not status:
+            return
         self.send_response(status)
         for name, value in (headers | {"Content-Length": len(body)}).items():
             self.send_header(name, str(value))

@@ -22,6 +22,7 @@ class StandIn(Operations):
         self.reviews, self.inline, self.remarks, self.statuses, self.check_runs = (defaultdict(list) for _ in range(5))
         self.required = []  # the contexts that main's protection requires
         self.locked = set()
+        self.workflows = {}  # the id of each check suite's
         self._numbers, self._ids = itertools.count(1), itertools.count(3_000_000_000)
 
     def git(self, *args):
@@ -93,11 +94,19 @@ class StandIn(Operations):
     def set_check_run(self, head, conclusion, name="tests"):
         self.check_runs[head] = [answers.check_run(1, head, name, "completed" if conclusion else "queued", conclusion)]
 
-    def merge(self, number, login):
+    def add_job(self, head, workflow, suite, name, conclusion):
+        self.workflows[suite] = workflow
+        run = answers.check_run(next(self._ids), head, name, "completed" if conclusion else "queued", conclusion)
+        self.check_runs[head].append(run | {"check_suite": {"id": suite}, "app": answers.app("github-actions")})
+
+    def merge(self, number, login, method="squash"):
         pull, tips = self.pulls[number], self.tips()
         base = pull["base"]["ref"]
-        tree = self.git("merge-tree", "--write-tree", tips[base], pull["head"]["sha"])
-        commit = self.git("commit-tree", tree, "-p", tips[base], "-m", pull["title"])
+        commit, head = tips[base], pull["head"]["sha"]
+        for step in self.git("rev-list", "--reverse", f"{commit}..{head}").split() if method == "rebase" else [head]:
+            tree = self.git("merge-tree", "--write-tree", tips[base], step)
+            second = ["-p", head] if method == "merge" else []
+            commit = self.git("commit-tree", tree, "-p", commit, *second, "-m", pull["title"])
         self.git("update-ref", f"refs/heads/{base}", commit)
         when = dict.fromkeys(["merged_at", "closed_at"], answers.now())
         self.edit(number, state="closed", merged=True, merged_by=answers.user(login), merge_commit_sha=commit, **when)

@@ -3,7 +3,7 @@ from pydantic import ValidationError
 
 from reviews.config import GitHubSettings
 from reviews.errors import Refusal
-from reviews.forges.github.addresses import pull_address, repository_slug
+from reviews.forges.addresses import pull_address, repository_slug
 from reviews.forges.incoming.tickets import claims
 
 OURS = GitHubSettings(url="https://git.invalid")

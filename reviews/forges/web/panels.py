@@ -1,13 +1,13 @@
-"""GitHub's cards on the pages of a round and of a repository, as template tags."""
+"""A forge's cards on the pages of a round and of a repository, as template tags."""
 
 from typing import Any
 
 from django.template import Context, Library
 
-from reviews.config import load_config
+from reviews.forges.clients import settings_of
 from reviews.forges.outgoing.outbox import Kind, State
 from reviews.forges.queries import failures, link_of, pull_number
-from reviews.models import Appearance, Artifact, Repository, Round
+from reviews.models import Appearance, Artifact, Forge, Repository, Round
 from reviews.rules.record.record import RoundRecord
 from reviews.rules.vocabulary import IMPORTED, RoundState, Route, Surface
 
@@ -16,14 +16,15 @@ _SHOWN = 20
 register = Library()
 
 
-@register.inclusion_tag("github/round.html", takes_context=True)
+@register.inclusion_tag("forges/round.html", takes_context=True)
 def forge_round_panel(context: Context, round: Round, record: RoundRecord, is_current: bool) -> dict[Any, Any]:
-    return context.flatten() | {"github": _round_panel(round, record, is_current=is_current)}
+    return context.flatten() | {"forge": _round_panel(round, record, is_current=is_current)}
 
 
-@register.inclusion_tag("github/repository.html", takes_context=True)
+@register.inclusion_tag("forges/repository.html", takes_context=True)
 def forge_repository_panel(context: Context, repository: Repository) -> dict[Any, Any]:
-    return context.flatten() | {"github": _repository_panel(repository)}
+    offered = [one for one in Forge if settings_of(one).url]
+    return context.flatten() | {"forge": _repository_panel(repository), "forges": offered}
 
 
 def _round_panel(round: Round, record: RoundRecord, *, is_current: bool) -> dict[str, Any] | None:
@@ -58,7 +59,8 @@ def _repository_panel(repository: Repository) -> dict[str, Any] | None:
         return None
     return {
         "link": link,
-        "url": f"{load_config().github.url}/{link.slug}",
+        "url": f"{settings_of(link.kind).url}/{link.slug}",
+        "pulls": "pulls" if link.kind == Forge.GITEA else "pull",
         "failed": failures(link).order_by("-id")[:_SHOWN],
         "waiting": link.deliveries.filter(state=State.PENDING).count(),
         "refused": link.pulls.exclude(refusal="").order_by("-number")[:_SHOWN],

@@ -10,12 +10,12 @@ from reviews.api.http.endpoint import Endpoint, operation
 from reviews.api.http.inputs import Id, Input, Name, Prose
 from reviews.api.http.paging import RepositoryQuery, given, list_of, page
 from reviews.api.http.problems import problem, problem_for
-from reviews.forges.github.webhooks import receive_webhook
 from reviews.forges.outgoing.delivery import retry_delivery
 from reviews.forges.outgoing.filing import file_ticket
 from reviews.forges.outgoing.merging import order_merge
 from reviews.forges.queries import deliveries, find_delivery
-from reviews.models import GitHubDelivery
+from reviews.forges.webhooks import receive_webhook
+from reviews.models import Forge, GitHubDelivery
 from reviews.queries.lookup import find_round
 from reviews.rules.values import Value
 
@@ -30,7 +30,7 @@ class DeliverySummary(Value):
     kind: str = Field(description=f"One of {', '.join(GitHubDelivery.Kind.values)}.")
     state: str = Field(description="pending, sent or failed.")
     tries: int
-    note: str = Field(description="What came of it, or why it failed, in GitHub's words where it gave any.")
+    note: str = Field(description="What came of it, or why it failed, in the forge's words where it gave any.")
     url: str
     created_at: datetime
 
@@ -53,7 +53,7 @@ class MergeOrder(Endpoint):
     def post(self, id: int, body: MergeOrderRequest) -> DeliverySummary:
         """Merge a round's pull request at the reviewed head
 
-        It takes a lead who is a person, and an approval or an override. The delivery says what GitHub answered.
+        It takes a lead who is a person, and an approval or an override. The delivery says what the forge answered.
         """
         return _summary(order_merge(self.actor, find_round(self.actor, id), body.reason))
 
@@ -71,7 +71,7 @@ class Filing(Endpoint):
 class Deliveries(Endpoint):
     @operation("list_github_deliveries", list_of(DeliverySummary))
     def get(self, query: DeliveryFilter) -> dict[str, Any]:
-        """List what was sent to GitHub, waits or failed, newest first"""
+        """List what was sent to a forge, waits or failed, newest first"""
         found = deliveries(self.actor).filter(link__repository__in=query.repositories(self.actor))
         return page(
             self.request,
@@ -90,15 +90,15 @@ class RetryDelivery(Endpoint):
 
 @login_not_required
 @csrf_exempt
-def webhook(request: HttpRequest) -> HttpResponse:
-    """GitHub's signature stands in for a token."""
+def webhook(request: HttpRequest, forge: Forge) -> HttpResponse:
+    """The forge's signature stands in for a token."""
     if request.method != "POST":
-        return problem(405, "method_not_allowed", "GitHub posts its webhooks here.")
+        return problem(405, "method_not_allowed", f"{forge.label} posts its webhooks here.")
     if len(body := request.read(_LARGEST_PAYLOAD + 1)) > _LARGEST_PAYLOAD:
         return problem(413, "limit_exceeded", f"A webhook's body has at most {_LARGEST_PAYLOAD:,} bytes.")
     try:
         headers = request.headers
-        due = receive_webhook(headers.get("X-GitHub-Event", ""), headers.get("X-Hub-Signature-256", ""), body)
+        due = receive_webhook(forge, headers.get("X-GitHub-Event", ""), headers.get("X-Hub-Signature-256", ""), body)
     except Exception as error:
         return problem_for(error)
     return JsonResponse({"pull_requests": due}, status=202)

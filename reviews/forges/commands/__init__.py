@@ -1,0 +1,1 @@
+"""`/ledger` comments, with which people decide without leaving the pull request."""
