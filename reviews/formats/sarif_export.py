@@ -7,7 +7,7 @@ from urllib.parse import quote
 from reviews.rules.deciding.coverage import integrity, required_gaps
 from reviews.rules.deciding.owed import with_earlier_owed
 from reviews.rules.record.record import FindingRecord, RoundRecord
-from reviews.rules.vocabulary import SECURITY, Integrity, RoundState, Route, Severity
+from reviews.rules.vocabulary import SECURITY, Integrity, RoundState, Route, Severity, highest
 
 SARIF_HEADER = {"$schema": "https://json.schemastore.org/sarif-2.1.0.json", "version": "2.1.0"}
 _LEVELS = {Severity.BLOCKER: "error", Severity.MAJOR: "error", Severity.MINOR: "warning", Severity.NIT: "note"}
@@ -16,10 +16,12 @@ _SECURITY_SCORES = {Severity.BLOCKER: "9.5", Severity.MAJOR: "7.5", Severity.MIN
 
 def sarif_run(record: RoundRecord) -> dict[str, Any]:
     findings = with_earlier_owed(record)
-    rules = {_rule_id(finding) for finding in findings}
+    rules: dict[str, list[FindingRecord]] = {}
+    for finding in findings:
+        rules.setdefault(_rule_id(finding), []).append(finding)
     facts = {"id", "seat", "round", "head", "state", "outcome", "integrity", "stale", "override", "reasons", "unread"}
     return {
-        "tool": {"driver": {"name": "review-ledger", "rules": [{"id": rule} for rule in sorted(rules)]}},
+        "tool": {"driver": {"name": "review-ledger", "rules": [_rule(id, rules[id]) for id in sorted(rules)]}},
         "automationDetails": {"id": f"{record.repository}/{record.seat}/{record.id}"},
         "invocations": [_invocation(record)],
         "results": [_result(finding, record) for finding in findings],
@@ -40,6 +42,13 @@ def _invocation(record: RoundRecord) -> dict[str, Any]:
         "executionSuccessful": not faults,
         "toolExecutionNotifications": [{"level": level, "message": {"text": note}} for level, note in notes],
     }
+
+
+def _rule(id: str, findings: list[FindingRecord]) -> dict[str, Any]:
+    """Code scanning reads a security rating only from the rule, which so gets that of its worst finding."""
+    if not (severities := [finding.severity for finding in findings if finding.category == SECURITY]):
+        return {"id": id}
+    return {"id": id, "properties": {"tags": [SECURITY], "security-severity": _SECURITY_SCORES[highest(severities)]}}
 
 
 def _rule_id(finding: FindingRecord) -> str:
@@ -67,11 +76,12 @@ def _result(finding: FindingRecord, record: RoundRecord) -> dict[str, Any]:
         "fix",
     }
     own = finding.model_dump(mode="json", include=kept) | {"reviewers": finding.reviewers or finding.raised_by}
+    own |= {} if finding.path else {"wholeChange": True}
     result: dict[str, Any] = {
         "ruleId": _rule_id(finding),
         "level": _LEVELS[finding.severity],
         "message": {"text": f"{finding.title}\n\n{finding.detail}".strip()},
-        "locations": [{"physicalLocation": _location(finding, finding.path)}] if finding.path else [],
+        "locations": [{"physicalLocation": _location(finding, record)}],
         "partialFingerprints": {"reviewLedgerFinding/v1": f"{record.surface}/{record.ticket}/{finding.id}"},
         "properties": {"reviewLedger": own},
     }
@@ -83,8 +93,10 @@ def _result(finding: FindingRecord, record: RoundRecord) -> dict[str, Any]:
     return result
 
 
-def _location(finding: FindingRecord, path: str) -> dict[str, Any]:
+def _location(finding: FindingRecord, record: RoundRecord) -> dict[str, Any]:
+    """Code scanning rejects an upload in which a result has none, so the first changed file stands for the change."""
+    path = finding.path or next((file.path for file in record.opening.profile.files), ".")
     location: dict[str, Any] = {"artifactLocation": {"uri": quote(path)}}
-    if finding.line:
+    if finding.path and finding.line:
         location["region"] = {"startLine": finding.line, "endLine": max(finding.line, finding.end_line or 0)}
     return location
