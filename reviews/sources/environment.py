@@ -2,7 +2,11 @@
 
 import os
 import re
+import subprocess
 from collections.abc import Sequence
+from pathlib import Path
+
+from reviews.config import home
 
 # Any other variable of git's is dropped: some are set inside hooks, and some change what a path or a diff means.
 _KEPT = re.compile(
@@ -45,3 +49,25 @@ def git_environment(settings: Sequence[tuple[str, str]] = PLAIN_SETTINGS) -> dic
     for at, (key, value) in enumerate(settings, theirs):
         kept |= {f"GIT_CONFIG_KEY_{at}": key, f"GIT_CONFIG_VALUE_{at}": value}
     return kept | _FIXED | {"GIT_CONFIG_COUNT": str(theirs + len(settings))}
+
+
+_opened: set[Path] = set()
+
+
+def vouching_options(folder: Path) -> list[str]:
+    """Let git into a mirror, or into the `.git` of a work tree that the user's own settings let it into.
+
+    `safe.directory` and `safe.bareRepository` would refuse both. They go on holding for every other folder.
+    """
+    is_mirror = folder.suffix in (".git", ".new") and folder.parent == home() / "mirrors"
+    if not (is_mirror or (folder.name == ".git" and _opens(folder))):
+        return []
+    return ["-c", "safe.bareRepository=all", *([] if is_mirror else ["-c", f"safe.directory={folder.resolve()}"])]
+
+
+def _opens(git_dir: Path) -> bool:
+    if git_dir not in _opened:
+        asking = ["git", "-C", str(git_dir.parent), "rev-parse", "--git-dir"]
+        if subprocess.run(asking, env=git_environment(), capture_output=True, check=False).stdout == b".git\n":
+            _opened.add(git_dir)
+    return git_dir in _opened
