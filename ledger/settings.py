@@ -60,7 +60,7 @@ TEMPLATES = [
         # A wheel has them inside the package; a checkout has them beside it.
         "DIRS": [
             PACKAGE / "templates" if (PACKAGE / "templates").is_dir() else PACKAGE.parent / "templates",
-            PACKAGE.parent / "reviews/forges/github/templates",
+            PACKAGE.parent / "reviews/forges/web/templates",
         ],
         "APP_DIRS": True,
         "OPTIONS": {
@@ -71,7 +71,7 @@ TEMPLATES = [
             ],
             "builtins": [
                 "django.templatetags.static",
-                "reviews.forges.github.panels",
+                "reviews.forges.web.panels",
                 *(f"reviews.templatetags.{name}" for name in ("layout", "marks", "prose")),
             ],
         },

@@ -1,11 +1,11 @@
 from django.urls import include, path
 
 from reviews.api import urls as api
-from reviews.forges.github import urls as github
+from reviews.forges.web import urls as forges
 
 urlpatterns = [
-    path("api/", include(([*github.api, *api.urlpatterns], "api"))),
-    path("", include(github)),
+    path("api/", include(([*forges.api, *api.urlpatterns], "api"))),
+    path("", include(forges)),
     path("", include("reviews.web.urls")),
 ]
 

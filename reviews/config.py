@@ -6,7 +6,7 @@ import tomllib
 import unicodedata
 from functools import lru_cache
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any, ClassVar, Literal
 
 import platformdirs
 from pydantic import Field, NonNegativeFloat, PositiveFloat, PositiveInt, ValidationError, field_validator
@@ -58,15 +58,14 @@ class CommandSettings(Setting):
         return paths
 
 
-class GitHubSettings(Setting):
-    """The `[github]` table. The credentials go to `url` and `api_url`, and nowhere else."""
+class ForgeSettings(Setting):
+    """What the `[github]` and `[gitea]` tables share."""
 
-    url: str = "https://github.com"
-    api_url: str = Field("", description="By default, the one that goes with `url`.")
-    token_env: str = "GITHUB_TOKEN"
-    app_id: PositiveInt | None = Field(None, description="With it, the ledger acts as that App and needs no token.")
-    private_key_file: str = Field("github-app.pem", description="A relative path starts in the data folder.")
-    webhook_secret_env: str = "GITHUB_WEBHOOK_SECRET"
+    forge: ClassVar[str]  # as people write it
+
+    url: str = ""
+    token_env: str = ""
+    webhook_secret_env: str = ""
     poll_seconds: PositiveFloat = 60
     status_context: str = Field("review-ledger", min_length=1, max_length=200)
     inline_comments: int = Field(10, ge=0, le=50, description="At most this many for a round.")
@@ -79,13 +78,36 @@ class GitHubSettings(Setting):
     ]
     trusted_logins: list[str] = Field([], description="Whose verdicts rebuild a dossier, beside the ledger's own.")
 
-    @field_validator("url", "api_url")
+    @field_validator("url", "api_url", check_fields=False)
     @classmethod
     def _is_address(cls, url: str) -> str:
         url = url.strip().rstrip("/")
         if not re.fullmatch(r"(https://[\w.-]+|http://(127\.0\.0\.1|localhost))(:\d{1,5})?(/[\w./-]*)?", url):
             raise ValueError("write an https address with no user name, such as https://github.example.com")
         return url
+
+
+class GiteaSettings(ForgeSettings):
+    """The `[gitea]` table. The token goes to `url`, and nowhere else."""
+
+    forge = "Gitea"
+
+    token_env: str = "GITEA_TOKEN"
+    webhook_secret_env: str = "GITEA_WEBHOOK_SECRET"
+    bot_logins: list[str] = Field([], description="The accounts that are bots, which Gitea does not say.")
+
+
+class GitHubSettings(ForgeSettings):
+    """The `[github]` table. The credentials go to `url` and `api_url`, and nowhere else."""
+
+    forge = "GitHub"
+
+    url: str = "https://github.com"
+    api_url: str = Field("", description="By default, the one that goes with `url`.")
+    token_env: str = "GITHUB_TOKEN"
+    app_id: PositiveInt | None = Field(None, description="With it, the ledger acts as that App and needs no token.")
+    private_key_file: str = Field("github-app.pem", description="A relative path starts in the data folder.")
+    webhook_secret_env: str = "GITHUB_WEBHOOK_SECRET"
 
     @property
     def api(self) -> str:
@@ -120,6 +142,7 @@ class Config(Setting):
     files: FileTable = Field(default_factory=FileTable)
     commands: CommandSettings = Field(default_factory=CommandSettings)
     github: GitHubSettings = Field(default_factory=GitHubSettings)
+    gitea: GiteaSettings = Field(default_factory=GiteaSettings)
     mail: MailSettings | None = None
     models: dict[str, ModelSettings] = {}
     repositories: dict[str, RepositorySettings] = {}

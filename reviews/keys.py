@@ -15,6 +15,7 @@ _OTHERS = ("REVIEW_LEDGER_METRICS_TOKEN", "REVIEW_LEDGER_TOKEN", "PGPASSWORD", "
 def known_keys(config: Config, variables: Iterable[str] = ()) -> set[str]:
     """Their values, with those of further `variables`. A password in an address also counts by itself."""
     names = [*OPEN_THE_LEDGER, *_OTHERS, *variables, config.github.token_env, config.github.webhook_secret_env]
+    names += [config.gitea.token_env, config.gitea.webhook_secret_env]
     names += [model.api_key_env or "" for model in config.models.values()]
     names += [config.mail.password_env] if config.mail else []
     values = {os.environ[name] for name in names if name in os.environ}

@@ -14,6 +14,7 @@ def home(tmp_path_factory, monkeypatch):
     folder = tmp_path_factory.mktemp("home")
     monkeypatch.setenv("REVIEW_LEDGER_HOME", str(folder))
     monkeypatch.delenv("GITHUB_TOKEN", raising=False)  # without credentials, nothing asks GitHub
+    monkeypatch.delenv("GITEA_TOKEN", raising=False)
     return folder
 
 

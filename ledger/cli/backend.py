@@ -14,7 +14,7 @@ from ledger.cli.terminal.screen import note
 _OUTSIDE_THE_APP = {
     "backups": "ledger.backups.files",
     "service": "ledger.serving.service",
-    "github": "reviews.forges.github.command_line",
+    "forges": "reviews.forges.command_line",
 }
 session = ExitStack()  # closes what a command has opened
 _opened: list[bool] = []
@@ -62,7 +62,7 @@ if TYPE_CHECKING:
         tokens,
         webhooks,
     )
-    from reviews.forges.github import command_line as github
+    from reviews.forges import command_line as forges
 else:
 
     def __getattr__(part: str) -> object:

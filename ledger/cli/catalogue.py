@@ -8,7 +8,7 @@ _GROUPS = {
     "rounds": "review triage show retry cancel void override settle audit addendum grant",
     "seats": "seat ticket resolve deferred",
     "records": "export verify checkpoint replay report join redact",
-    "admin": "serve worker doctor demo backup restore repo policy user token webhook github",
+    "admin": "serve worker doctor demo backup restore repo policy user token webhook github gitea",
 }
 COMMANDS = {name: f"ledger.cli.{group}.{name}" for group, names in _GROUPS.items() for name in names.split()}
 

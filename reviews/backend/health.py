@@ -67,7 +67,7 @@ def _repositories() -> Iterator[Result]:
 
 def _github() -> Iterator[Result]:
     for link in GitHubLink.objects.select_related("repository").order_by("slug"):
-        yield f"GitHub {link.slug}", check_link(link)
+        yield f"{link.forge} {link.slug}", check_link(link)
 
 
 def _reviewers(config: Config, only: str | None, model: str | None) -> Iterator[Result]:

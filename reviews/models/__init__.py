@@ -3,7 +3,15 @@ from reviews.models.base import Fact
 from reviews.models.decisions import Audit, DeferralDecision, Disposition, PersonalAnswer, Proposal, Resolution, Triage
 from reviews.models.drafts import FormDraft, FormReceipt, TriageDraft
 from reviews.models.findings import Appearance, Finding, Source, Supersession
-from reviews.models.github import GitHubDelivery, GitHubLink, GitHubOrder, PullRequest
+from reviews.models.github import (
+    Forge,
+    ForgeAccount,
+    ForgeCommand,
+    GitHubDelivery,
+    GitHubLink,
+    GitHubOrder,
+    PullRequest,
+)
 from reviews.models.journal import Chain, Entry, Event, Redaction, RedactionPermit
 from reviews.models.merges import Merge
 from reviews.models.outbox import Delivery, FeedEnd, Webhook
@@ -33,6 +41,9 @@ __all__ = [
     "FeedEnd",
     "Finding",
     "Fix",
+    "Forge",
+    "ForgeAccount",
+    "ForgeCommand",
     "FormDraft",
     "FormReceipt",
     "Generation",

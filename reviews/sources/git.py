@@ -12,7 +12,7 @@ from reviews.errors import Refusal, TooLarge
 from reviews.rules.limits import Limits
 from reviews.rules.record.packet import Commit
 from reviews.rules.text import clean
-from reviews.sources.environment import git_environment
+from reviews.sources.environment import git_environment, vouching_options
 
 # As in a bare repository, the work tree's .gitattributes are not read: the change's own could hide it.
 _PLAIN = ("-c", "core.bare=true")
@@ -55,9 +55,10 @@ class Git:
 
     @contextmanager
     def _started(self, *args: str, env: dict[str, str] | None = None) -> Iterator[subprocess.Popen[bytes]]:
-        command, pipe = ["git", "-C", str(self.path), *args], subprocess.PIPE
+        pipe = subprocess.PIPE
         env = (env or {}) | ({"GIT_OBJECT_DIRECTORY": self.new_objects} if self.new_objects else {})
         try:
+            command = ["git", *vouching_options(self.path), "-C", str(self.path), *args]
             git = subprocess.Popen(command, stdin=pipe, stdout=pipe, stderr=pipe, env=git_environment() | env)
         except FileNotFoundError:
             raise GitError("git is not installed, or not on PATH.") from None

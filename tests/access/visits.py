@@ -84,6 +84,7 @@ API = [
     Visit("GET /api/v1/github/deliveries/", ACCOUNTS),
     Visit("POST /api/v1/github/deliveries/{delivery}/retry/", LEADS | {"bot"}, status=409),
     Visit("POST /api/v1/github/webhook/", set()),  # it takes a signature, and no token
+    Visit("POST /api/v1/gitea/webhook/", set()),
     *(Visit(f"GET /api/v1/reports/{topic}/", ACCOUNTS) for topic in TOPICS),
     Visit("GET /api/v1/reports/replay/?under=gate", ACCOUNTS),
     Visit("GET /api/v1/reports/outcomes/rows/?repository=shop&figure={figure}", VIEWERS),

@@ -118,3 +118,18 @@ def test_a_link_that_cannot_be_made(project, desk, login, name, code):
     with pytest.raises(Refusal) as refused:
         link_account(ADMIN, Forge.GITHUB, login, User.objects.get(pk=getattr(desk, name).user_id))
     assert (refused.value.code, ForgeAccount.objects.count()) == (code, 1)
+
+
+@on_the_stand_in
+def test_a_fix_is_claimed_by_comment(project, desk):
+    desk.say("a", report(seen()))
+    project.link_people(desk.teammate)
+    project.pull()
+    project.serve()
+    configure_link(ADMIN, project.repository, watch=False)
+    desk.push(line10="v10 = fetch(10, timeout=5)")
+    project.host.upload(desk.repo, "change")
+    assert "addresses i1-F1" in project.say("teammate", "/ledger addressed i1-F1 Five seconds")
+    project.say("teammate", "/ledger review")
+    claim = desk.packet("a")["prior_findings"][0]["resolution"]
+    assert (claim["kind"], claim["revision"], claim["reason"]) == ("addressed", project.head, "Five seconds")

@@ -177,6 +177,19 @@ def github(reader, repo, fixture):
     assert hub.status(repo.head)["state"] == "success"
 
 
+@scene("gitea.md")
+def gitea(reader, repo, fixture):
+    host = fixture("gitea")
+    host.upload(repo, "main", "discounts")
+    url = host.address(host.open_pull("discounts"))
+    host.set_ci(repo.head, "success")
+    reader.cli.cwd, name = reader.home, host.slug.split("/")[1]
+    reader.ours |= {"connect acme/shop": f"connect {host.slug}", "--repo shop": f"--repo {name}"}
+    reader.ours |= {"https://git.example.com/acme/shop/pulls/1": url, "=...": f"={host.token}"}
+    reader.follow()
+    assert (host.status(repo.head), host.stances(1)) == ("success", ["APPROVED"])
+
+
 @scene("record.md")
 def record(reader, repo, fixture):
     two_rounds(reader, repo)

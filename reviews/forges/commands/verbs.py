@@ -14,6 +14,7 @@ from reviews.actions.opening.retry import worth_retrying
 from reviews.errors import Conflict, Refusal
 from reviews.forges.commands.syntax import Command
 from reviews.forges.errors import Unavailable
+from reviews.forges.fetching import mirror_of
 from reviews.forges.incoming.reading import open_prepared, prepare, read_pull, time_for_checks
 from reviews.forges.outgoing.merging import order_merge
 from reviews.forges.queries import pull_rounds
@@ -28,7 +29,7 @@ _ROUTES = {"drop": Route.DROP, "defer": Route.DEFER, "ticket": Route.TICKET, "fi
 _BARE = ("review", "accept")
 _USAGE = (
     "The commands are `/ledger review`, `accept`, `refuse REASON`, `override REASON` and `merge`, "
-    "and `drop`, `defer`, `ticket` or `fix` with a finding's id and a reason."
+    "and `drop`, `defer`, `ticket`, `fix` or `addressed` with a finding's id and a reason."
 )
 
 
@@ -53,14 +54,14 @@ def prepared(order: Order) -> Callable[[], str]:
     if order.remark.updated_at != order.remark.at:
         # Whoever may write to a repository can edit other people's comments there.
         raise Refusal("edited_command", "That comment was edited, so it may not be yours. Write a new one.")
-    if not verbs <= {*_ROUTES, *_BARE, "refuse", "override", "merge"}:
+    if not verbs <= {*_ROUTES, *_BARE, "addressed", "refuse", "override", "merge"}:
         raise Refusal("bad_command", _USAGE)
     # `/ledger accept but not i1-F2` must not accept all.
     if wordy := next((one for one in order.commands if one.verb in _BARE and one.rest), None):
         raise Refusal("bad_command", f"`/ledger {wordy.verb}` takes no further words. {_USAGE}")
     triages = verbs <= {*_ROUTES, "accept"}
-    if len(order.commands) > 1 and not triages:
-        raise Refusal("bad_command", "Only decisions on findings can share a comment. Write one for each command.")
+    if len(order.commands) > 1 and not (triages or verbs == {"addressed"}):
+        raise Refusal("bad_command", "Those commands cannot share a comment. Write one for each.")
     require(order.actor, order.link.repository, Access.REVIEWER, person=True)
     if not order.pull.is_open:
         raise Conflict("pull_request_closed", f"#{order.pull.number} is not open.")
@@ -69,6 +70,9 @@ def prepared(order: Order) -> Callable[[], str]:
         return _review(order, round)
     if round is None:
         raise Conflict("no_round", f"#{order.pull.number} has no round yet. Start one with `/ledger review`.")
+    if first.verb == "addressed":
+        mirror_of(order.link, order.remote).fetch_head(order.pull.number, order.pull.head_sha)
+        return partial(_claim, order, round)
     return partial(_decide, order, round) if triages else partial(_judge, order, round, first)
 
 
@@ -99,6 +103,15 @@ def _decide(order: Order, round: Round) -> str:
     )
 
 
+def _claim(order: Order, round: Round) -> str:
+    claims, head = [_finding_and_reason(command) for command in order.commands], order.pull.head_sha
+    for key, note in claims:
+        resolve_finding(
+            order.actor, find_finding(round.seat, key), ResolutionKind.ADDRESSED, revision=head, reason=note
+        )
+    return f"The next round checks whether {head[:10]} addresses {listed([key for key, _ in claims])}."
+
+
 def _judge(order: Order, round: Round, command: Command) -> str:
     if command.verb == "refuse":
         refuse_batch(order.actor, round, command.rest, version=_seen_version(order, round))
@@ -115,13 +128,18 @@ def _judge(order: Order, round: Round, command: Command) -> str:
 def _amendments(commands: list[Command]) -> dict[str, Amendment]:
     amendments: dict[str, Amendment] = {}
     for command in (one for one in commands if one.verb in _ROUTES):
-        key, _, reason = " ".join(command.rest.split()).partition(" ")
-        if not (key := key.strip("`*:,")):
-            raise Refusal("bad_command", f"Name the finding, as in `/ledger {command.verb} i1-F2 REASON`.")
+        key, reason = _finding_and_reason(command)
         if key.lower() in map(str.lower, amendments):
             raise Refusal("bad_command", f"That comment decides {key} twice.")
         amendments[key] = Amendment(_ROUTES[command.verb], reason)
     return amendments
+
+
+def _finding_and_reason(command: Command) -> tuple[str, str]:
+    key, _, reason = " ".join(command.rest.split()).partition(" ")
+    if not (key := key.strip("`*:,")):
+        raise Refusal("bad_command", f"Name the finding, as in `/ledger {command.verb} i1-F2 REASON`.")
+    return key, reason
 
 
 def _seen_version(order: Order, round: Round) -> int:

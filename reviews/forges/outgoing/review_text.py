@@ -72,7 +72,9 @@ def _comment_text(finding: FindingRecord, record: RoundRecord, lines: dict[int, 
     code = replacement(finding, [text.removesuffix("\r") for text in lines.values()]) if whole else None
     if code is None or without_secrets(code) != code:
         return _cut(finding_whole(finding, record), _INLINE_LIMIT)
-    in_words = finding.model_copy(update={"fix": "\n".join(read_markdown(finding.fix).lines).strip()})
+    words = {"fix": "\n".join(read_markdown(finding.fix).lines).strip()}
+    sources = [one.model_copy(update=words) if one.fix == finding.fix else one for one in finding.sources]
+    in_words = finding.model_copy(update={**words, "sources": sources})
     place = f"line {first}" if first == last else f"lines {first} to {last}"
     return f"{_cut(finding_whole(in_words, record), _INLINE_LIMIT)}\n\nIn place of {place}:\n\n{suggestion(code)}"
 

@@ -17,7 +17,8 @@ def send_threads(remote: Remote, delivery: GitHubDelivery) -> Sent:
     mended = {entry.finding for entry in round_record(round).audit if entry.accepted}
     # Another seat, or another ledger, has findings with the same ids.
     own_rounds = set(round.seat.rounds.values_list("pk", flat=True))
-    conversation, resolved = Conversation(remote, delivery.pull_request or 0), []
+    conversation = Conversation(remote, delivery.pull_request or 0)
+    resolved: list[str] = []
     for comment in conversation.inline:
         marker = marker_of(comment.body) if comment.is_by(remote.login) else None
         if not (marker and marker.ledger == delivery.link.mark and marker.round in own_rounds):

@@ -10,7 +10,7 @@ from reviews.rules.vocabulary import Severity
 
 _QUOTE_MARK = re.compile(r"^> ?", re.MULTILINE)
 _FENCE = re.compile(r"\s*(`{3,})([^`]*)")
-_STRUCTURE = re.compile(r"(`[^`\n]+`)|(</?details\b[^<>]*>|<summary\b[^<>]*>.*?</summary>)", re.IGNORECASE)
+_STRUCTURE = re.compile(r"(`[^`\n]+`)|(</?details\b[^<>]*>|<summary\b[^<>]*>.{0,2000}?</summary>)", re.IGNORECASE)
 _DECORATION = re.compile(r"<[^<>]*>|[*#\u200b]")
 _SECTION = re.compile(
     r"\W*(?:(?P<before>\d{1,4}) )?(?P<name>[a-z ,]{0,30}?(?:outside diff range|suppressed|previously missed|nitpick|"
@@ -22,7 +22,7 @@ _PLACE = re.compile(
     r"(?:[-*] |Line range hint )?(`|\*\*)(?:(?P<path>[^`*]+):)?(?P<first>[1-9]\d{0,6})(?:-(?P<last>\d{1,7}))?\1"
     r"(?:\s*$|\s*[:—*] *(?P<rest>.*))"
 )
-_LINKED = re.compile(r"^\s*[-*] (.*?)\[[^\n]*#discussion_r(\d{1,19})\)", re.MULTILINE)
+_LINKED = re.compile(r"^ *[-*] ([^\[\n]*)\[[^\n]*#discussion_r(\d{1,19})\)", re.MULTILINE)
 
 
 @dataclass

@@ -54,14 +54,14 @@ class Results:
         rule, properties = self._rule(described), result.child("properties")
         own = properties.child("review_ledger")  # what this product's export knows beyond SARIF's three levels
         level = own.choice(_SEVERITIES, "severity") or result.choice(_LEVELS, "level") or rule.level or Severity.MINOR
-        rated = properties if properties.get("security_severity") is not None else rule.properties
+        rated = properties if own.fields or properties.get("security_severity") is not None else rule.properties
         score, word = as_number(rated.get("security_severity")), rated.word("security_severity")
         unrated = bool(word) and score is None and word not in spellings.SEVERITIES
         severity = highest((level, analysers.security_floor(score, word or properties.word("severity"))))
         security = rule.security or _tagged_security(result) or (word and score != 0)
         package = analysers.package_in(text)
         title, detail = _words(text, package, rule_id, rule.description)
-        places = list(self.run.places(result.children("locations")))
+        places = [] if own.flag("whole_change") else list(self.run.places(result.children("locations")))
         path, region = places[0] if places else (None, NOTHING)
         line, end_line = line_range(region.line("start_line"), region.line("end_line"))
         others = [*places[1:], *self.run.places(self._other_locations(result))] if path else []

@@ -19,6 +19,7 @@ from reviews.rules.policy import agents
 from reviews.rules.text import decode
 from reviews.secrets.masking import mask
 from reviews.sources.git import Git, GitError
+from reviews.sources.partial_clones import fetch_missing_files
 
 _KEPT_VARIABLES = ("HOME", "USER", "LOGNAME", "SHELL", "LANG", "LANGUAGE", "TZ", "SSL_CERT_FILE", "SSL_CERT_DIR")
 # Without the user's settings no filter is defined, whatever the change's .gitattributes asks for.
@@ -101,6 +102,7 @@ def _read_origin(source: Git, base: str, head: str) -> _Origin:
     objects, shallow, *commits = answer.split("\n")
     if not commits:
         raise Refusal("unknown_revision", f"{source.path} has no commit {head[:40]}.")
+    fetch_missing_files(source, source.path / objects, commits[0])
     branches = dict(zip(("review", "base"), commits, strict=False))
     return _Origin(branches, (source.path / objects).resolve(), (source.path / shallow).resolve())
 

@@ -28,7 +28,7 @@ def test_a_verdict_a_force_push_and_a_merge(project, desk, host):
     assert (first.seat, first.opening.criteria[0].text) == (f"review/{ticket}", "Prices load")
     assert (project.status, host.stances(number)) == ("failure", ["CHANGES_REQUESTED"])
     ((line, comment),) = host.inline(number)
-    assert (line, f"\n\n{fix}\n" in comment) == (10, True)
+    assert (line, f"\n\n{fix}\n" in comment, comment.count("timeout=5")) == (10, True, 1)
 
     file_ticket(desk.teammate, desk.round(first), "i1-F2")
     project.deliver()
