@@ -2,11 +2,11 @@ from django.urls import include, path
 
 from reviews.api import urls as api
 from reviews.backend import route
-from reviews.forges.github import urls as github
+from reviews.forges.web import urls as forges
 
 urlpatterns = [
-    path("api/", include(([*github.api, *route.urlpatterns, *api.urlpatterns], "api"))),
-    path("", include(github)),
+    path("api/", include(([*forges.api, *route.urlpatterns, *api.urlpatterns], "api"))),
+    path("", include(forges)),
     path("sso/", include("reviews.web.single_sign_on")),
     path("", include("reviews.web.urls")),
 ]

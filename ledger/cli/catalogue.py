@@ -13,7 +13,7 @@ _GROUPS = {
     "seats": "seat ticket resolve deferred finding note reopen",
     "automation": "ci hook mcp",
     "records": "export verify checkpoint key replay report join redact",
-    "admin": "init serve worker doctor demo backup restore repo policy user token webhook github",
+    "admin": "init serve worker doctor demo backup restore repo policy user token webhook github gitea",
 }
 COMMANDS = {name: f"ledger.cli.{group}.{name}" for group, names in _GROUPS.items() for name in names.split()}
 

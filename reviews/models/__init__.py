@@ -13,7 +13,15 @@ from reviews.models.decisions import (
 )
 from reviews.models.drafts import FormDraft, FormReceipt, TriageDraft
 from reviews.models.findings import Appearance, Finding, Source, Supersession
-from reviews.models.github import GitHubDelivery, GitHubLink, GitHubOrder, PullRequest
+from reviews.models.github import (
+    Forge,
+    ForgeAccount,
+    ForgeCommand,
+    GitHubDelivery,
+    GitHubLink,
+    GitHubOrder,
+    PullRequest,
+)
 from reviews.models.journal import Chain, Entry, Event, Redaction, RedactionPermit
 from reviews.models.merges import Merge
 from reviews.models.outbox import Delivery, FeedEnd, Webhook
@@ -46,6 +54,9 @@ __all__ = [
     "Finding",
     "Fix",
     "FollowUp",
+    "Forge",
+    "ForgeAccount",
+    "ForgeCommand",
     "FormDraft",
     "FormReceipt",
     "Generation",
