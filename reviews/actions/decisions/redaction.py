@@ -19,6 +19,7 @@ from reviews.errors import Conflict, Forbidden, Refusal
 from reviews.formats.secret import Secret
 from reviews.models import Blob, Entry, Fact, Redaction, RedactionPermit, Repository, Round, Ticket
 from reviews.models.belonging import path_to
+from reviews.models.packed import PackedTextField
 from reviews.queries.rounds.record import rounds
 from reviews.queries.verify import verify_ledger
 from reviews.rules.record.packet import Packet
@@ -119,10 +120,13 @@ def _text_columns(model: type[Model]) -> list[str]:
 def _holders(model: type[Model], secret: Secret) -> list[int]:
     if not (columns := _text_columns(model)):
         return []
-    texts = {f"{column}_as_text": Cast(column, TextField()) for column in columns}
-    suspect = reduce(or_, (Q(**{f"{text}__contains": needle}) for text in texts for needle in secret.needles))
-    rows = model._default_manager.alias(**texts).filter(suspect).values_list("pk", *columns)
-    return [pk for pk, *values in rows.iterator(100) if secret.scrubbed(values) != values]
+    rows = model._default_manager.all()
+    # SQLite cannot look into packed text, so there every row is read.
+    if connection.vendor != "sqlite" or not any(isinstance(field, PackedTextField) for field in model._meta.fields):
+        texts = {f"{column}_as_text": Cast(column, TextField()) for column in columns}
+        needles = (Q(**{f"{text}__contains": needle}) for text in texts for needle in secret.needles)
+        rows = rows.alias(**texts).filter(reduce(or_, needles))
+    return [pk for pk, *values in rows.values_list("pk", *columns).iterator(100) if secret.scrubbed(values) != values]
 
 
 def _owners(copies: Copies, owner: type[Model]) -> set[int]:
