@@ -1,6 +1,7 @@
-"""When the database is away or full. A restart is waited out, so that finished work is not thrown away."""
+"""When the database is away, locked or full. The first two are waited out, so that finished work is not thrown away."""
 
 import logging
+import threading
 import time
 from collections.abc import Callable
 from typing import TypeVar
@@ -9,24 +10,26 @@ from django.db import InterfaceError, OperationalError, connection
 
 Result = TypeVar("Result")
 log = logging.getLogger(__name__)
-_PATIENCE = 120.0
+_PATIENCE = 3_600.0
 _PAUSE = 0.5
 
 
-def patiently(step: Callable[[], Result]) -> Result:
+def patiently(step: Callable[[], Result], give_up: threading.Event | None = None) -> Result:
     """`step` must be safe to repeat: its commit may have gone through just before the connection was lost."""
-    until, told = time.monotonic() + _PATIENCE, False
+    until, told, give_up = time.monotonic() + _PATIENCE, False, give_up or threading.Event()
     while True:
         try:
             return step()
         except (OperationalError, InterfaceError) as error:
-            if connection.vendor == "sqlite" or connection.in_atomic_block or time.monotonic() > until:
+            may_pass = connection.vendor != "sqlite" or "is locked" in str(error)
+            if not may_pass or connection.in_atomic_block or time.monotonic() > until:
                 raise
             if not told:
                 log.warning("Waiting for the database: %s", str(error).strip().split("\n")[0])
             told = True
             connection.close()
-            time.sleep(_PAUSE)
+            if give_up.wait(_PAUSE):
+                raise
 
 
 def explain_outage(error: Exception) -> str:

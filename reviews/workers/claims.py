@@ -3,9 +3,10 @@
 import os
 import secrets
 from contextlib import suppress
-from datetime import timedelta
+from datetime import datetime, timedelta
 from pathlib import Path
 
+from django.db import transaction
 from django.db.models import F
 from django.utils import timezone
 
@@ -44,7 +45,9 @@ def claim_round(round: Round) -> str | None:
 def renew_claim(round: Round, claim: str) -> bool:
     """False once the round has ended or somebody else has taken it."""
     held = Round.objects.filter(pk=round.pk, claim=claim, state=RoundState.RUNNING)
-    return bool(held.update(lease_until=timezone.now() + LEASE))
+    # Locked first, since a lease that is dated before a long wait would be over when it is written.
+    with transaction.atomic():
+        return bool(held.select_for_update().exists() and held.update(lease_until=timezone.now() + LEASE))
 
 
 def release_claim(round: Round, claim: str) -> None:
@@ -79,13 +82,15 @@ def take_assignments(round: Round, claim: str) -> list[Assignment]:
         return taken
 
 
-def record_replies(round: Round, claim: str, replies: dict[Assignment, Reply]) -> None:
+def record_replies(
+    round: Round, claim: str, replies: dict[Assignment, Reply], arrived: dict[Assignment, datetime]
+) -> None:
     """Only under the current claim, and only once."""
     with on_round(round, LEDGER, "record_replies") as journal:
         if round.claim == claim and round.state == RoundState.RUNNING:
             for assignment in open_assignments(round.pk):
                 if assignment in replies:
-                    store_reply(journal, round, assignment, replies[assignment])
+                    store_reply(journal, round, assignment, replies[assignment], arrived[assignment])
 
 
 def let_go(round: Round) -> None:

@@ -3,15 +3,18 @@
 import threading
 import time
 from collections.abc import Callable
+from datetime import datetime
 from functools import partial
 from queue import Empty, SimpleQueue
+
+from django.utils import timezone
 
 from reviews.actions.forge import forge
 from reviews.actions.pipeline.advance import advance_round
 from reviews.actions.pipeline.replies import prepare_reply
 from reviews.config import load_config
 from reviews.models import Assignment, Round
-from reviews.outages import patiently
+from reviews.outages import Result, patiently
 from reviews.queries.rounds.checkouts import is_stale
 from reviews.queries.rounds.jobs import jobs_for
 from reviews.queries.rounds.queues import can_run_here
@@ -31,6 +34,11 @@ _POLL = 0.25
 leaving = threading.Event()
 
 
+def waiting_out(step: Callable[[], Result]) -> Result:
+    """Outlasts an outage of the database, unless this process is told to end."""
+    return patiently(step, leaving)
+
+
 def run_to_rest(round: Round, progress: Progress = lambda round: None) -> None:
     """In the foreground, until the round is finished, or waits for a person or for a host with its repository."""
     claim = None
@@ -40,7 +48,7 @@ def run_to_rest(round: Round, progress: Progress = lambda round: None) -> None:
         while round.state == RoundState.RUNNING and can_run_here(round):
             progress(round)
             claim = claim if claim and renew_claim(round, claim) else claim_round(round)
-            if not (claim and run_stage(round, claim, progress)):
+            if not (claim and waiting_out(partial(run_stage, round, claim, progress))):
                 time.sleep(_POLL)
                 round.refresh_from_db(fields=Round.lifecycle)
         progress(round)
@@ -72,18 +80,21 @@ def run_stage(round: Round, claim: str, progress: Progress = lambda round: None)
 def _run_together(round: Round, claim: str, assignments: list[Assignment], progress: Progress) -> None:
     jobs = dict(zip(assignments, jobs_for(round, assignments, forge().reviewer(round)), strict=True))
     replies: SimpleQueue[tuple[Assignment, Reply]] = SimpleQueue()
+    times: dict[Assignment, datetime] = {}  # an outage before a reply is stored is not its reviewer's time
     places = threading.Semaphore(load_config().limits.reviewers)
 
     def work(assignment: Assignment, job: Job) -> None:
         with places:
-            replies.put((assignment, run_job(job)))
+            reply = run_job(job)
+            times[assignment] = timezone.now()
+            replies.put((assignment, reply))
 
     def record(arrived: dict[Assignment, Reply]) -> None:
         prepared = {
             one: prepare_reply(round, jobs[one].reviewer, jobs[one].stage, jobs[one].packet, reply)
             for one, reply in arrived.items()
         }
-        record_replies(round, claim, prepared)
+        record_replies(round, claim, prepared, times)
 
     # Daemon threads, so that a reviewer that ignores its deadline cannot keep the process alive.
     threads = [threading.Thread(target=work, args=pair, daemon=True) for pair in jobs.items()]
@@ -92,7 +103,7 @@ def _run_together(round: Round, claim: str, assignments: list[Assignment], progr
         for thread in threads:
             thread.start()
         while not replies.empty() or any(time.monotonic() < job.deadline + _GRACE for job in pending.values()):
-            progress(round)
+            waiting_out(partial(progress, round))
             try:
                 first = replies.get(timeout=_POLL)
             except Empty:
@@ -101,11 +112,11 @@ def _run_together(round: Round, claim: str, assignments: list[Assignment], progr
             else:
                 # Those that came meanwhile share its transaction.
                 arrived = dict([first, *(replies.get() for _ in range(replies.qsize()))])
-                patiently(partial(record, arrived))
+                waiting_out(partial(record, arrived))
                 pending = {one: job for one, job in pending.items() if one not in arrived}
             if pending and time.monotonic() - beat > _HEARTBEAT:
                 beat = time.monotonic()
-                if not patiently(lambda: renew_claim(round, claim)) or is_stale(round):
+                if not waiting_out(lambda: renew_claim(round, claim) and not is_stale(round)):
                     return
     finally:
         for job in jobs.values():

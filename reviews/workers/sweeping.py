@@ -1,27 +1,30 @@
 """Finding the rounds that a lost task, a dead worker or a passed deadline has left standing."""
 
 import logging
+import time
 from collections import defaultdict
 from datetime import datetime, timedelta
 
-from django.db import InterfaceError, OperationalError
-from django.db.models import Min
+from django.db import InterfaceError, OperationalError, connection, transaction
+from django.db.models import Min, QuerySet
 from django.utils import timezone
 
 from reviews.access import LEDGER
-from reviews.actions.journal import on_round
+from reviews.actions.journal import lock, on_round
 from reviews.actions.pipeline.advance import advance_round
 from reviews.actions.pipeline.cancel import cancel
 from reviews.actions.pipeline.fetching import fetched_or_ended
 from reviews.config import load_config
-from reviews.models import Round
+from reviews.models import Round, Ticket
 from reviews.queries.rounds.checkouts import is_stale, origin_of
 from reviews.queries.rounds.queues import can_run_here, queue_of
 from reviews.queries.rounds.record import rounds
 from reviews.rules.vocabulary import AssignmentState, RoundState
 from reviews.workers.claims import has_work, is_held, let_go
+from reviews.workers.runner import leaving, waiting_out
 
 _WAKE_AGAIN_AFTER = timedelta(seconds=10)
+_SHORTEST_OUTAGE, _LONGEST_RESPITE = 1.0, 15.0  # seconds
 _STARTED = timezone.now()
 
 log = logging.getLogger(__name__)
@@ -31,6 +34,7 @@ def sweep() -> None:
     """Wake the rounds that nobody is working on, and end those whose deadlines or heads have passed them by."""
     waiting: dict[str, list[Round]] = defaultdict(list)
     running = Round.objects.filter(state=RoundState.RUNNING)
+    _allow_for_outage(running)
     unheld = [round.pk for round in running.only("holder", "lease_until") if not is_held(round)]
     for round in rounds().filter(pk__in=unheld, state=RoundState.RUNNING).order_by("id"):
         try:
@@ -42,6 +46,22 @@ def sweep() -> None:
             log.exception("A round could not be swept", extra={"round": round.pk})
     for queue, its_rounds in waiting.items():
         _wake_forgotten(queue, its_rounds)
+
+
+def _allow_for_outage(running: QuerySet[Round]) -> None:
+    """Those who held a report or a lease while nobody could write get time to write, before they are judged."""
+
+    def take_turns() -> None:
+        tickets = list(Ticket.objects.filter(rounds__in=running))
+        # On SQLite any turn will do. Elsewhere a lock on one ticket shows only when that ticket is asked for.
+        for ticket in tickets[:1] if connection.vendor == "sqlite" else tickets:
+            with transaction.atomic():
+                lock(ticket)
+
+    start = time.monotonic()
+    waiting_out(take_turns)
+    if (waited := time.monotonic() - start) > _SHORTEST_OUTAGE:
+        leaving.wait(min(waited, _LONGEST_RESPITE))
 
 
 def _waits_for_worker(round: Round) -> bool:

@@ -12,11 +12,12 @@ class Shop:
         repo.commit({"app.py": "price = 1\n"})
         repo.branch("change")
         repo.commit({"app.py": "price = fetch()\n"})
-        names = ("quick", "held")
-        reviewers = [{"name": name, "command": ["sh", "-c", _REVIEWER, str(self.folder), name]} for name in names]
-        write_policy(host, "two", *reviewers)
+        write_policy(host, "two", self.reviewer("quick"), self.reviewer("held"))
         self.let_go("quick")
         self.token = host("token", "create", "bot", "--repo", repo.path).stdout.strip()
+
+    def reviewer(self, name):
+        return {"name": name, "command": ["sh", "-c", _REVIEWER, str(self.folder), name]}
 
     def let_go(self, name="held"):
         (self.folder / f"{name}.go").touch()

@@ -39,7 +39,9 @@ def test_a_worker_that_lost_its_lease_cannot_report(desk):
     assert claim_round(round) is None
     age(round, 1, "lease_until")
     sweep()
-    record_replies(round, old, {assignment: Reply(AssignmentState.FAILED, cause="Too late.")})
+    record_replies(
+        round, old, {assignment: Reply(AssignmentState.FAILED, cause="Too late.")}, {assignment: timezone.now()}
+    )
     assert (assignment.state, OrmQ.objects.count()) == ("open", 1)
     for _ in range(2):
         work_on_round(round.pk)
