@@ -2,10 +2,12 @@
 
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from itertools import islice
+from itertools import islice, repeat
+from operator import attrgetter
 from typing import Any, TypeVar
 
-from django.db import connection, transaction
+from django.db import connection, connections, transaction
+from django.db.models import BooleanField, ForeignKey, IntegerField, Max
 from django.utils import timezone
 
 from reviews.access import LEDGER, Actor
@@ -18,6 +20,7 @@ from reviews.secrets.masking import mask
 
 Row = TypeVar("Row", bound=Fact)
 _BATCH = 2_000
+_MANY = 200
 _CHANGING = (*Round.lifecycle, *Round.volatile)
 
 
@@ -34,7 +37,9 @@ class Journal:
         for act in (row for row in rows if isinstance(row, Act)):
             act.actor_kind = {LEDGER.name: LEDGER.kind, self.actor.name: self.actor.kind}.get(act.actor)
             act.reason = act.reason and mask(act.reason)
-        if rows:
+        if len(rows) > _MANY and connection.vendor == "sqlite":
+            _insert_many(rows)
+        elif rows:
             type(rows[0])._default_manager.bulk_create(rows, batch_size=_BATCH)
         for row in rows:
             self.note(row)
@@ -97,6 +102,27 @@ class Journal:
 
     def _chain(self) -> Chain:
         return Chain.objects.select_for_update().get(repository=self.repository)
+
+
+def _insert_many(rows: list[Row]) -> None:
+    """On SQLite every other writer waits meanwhile, and `bulk_create` takes three times as long.
+
+    The transaction has the database to itself, and no fact is ever deleted, so the next ids are known.
+    """
+    model, database = type(rows[0]), connections["default"]
+    fields, quote = model._meta.concrete_fields, database.ops.quote_name
+    last = model._default_manager.aggregate(last=Max("id"))["last"] or 0
+    for id, row in enumerate(rows, last + 1):
+        row.id, row._state.adding, row._state.db = id, False, database.alias
+    columns = []
+    for field in fields:
+        values = map(attrgetter(field.attname), rows)
+        is_number = isinstance(field, IntegerField | BooleanField | ForeignKey)
+        columns.append(values if is_number else map(field.get_db_prep_save, values, repeat(database)))
+    names, places = ", ".join(quote(str(field.column)) for field in fields), ", ".join(["%s"] * len(fields))
+    with database.cursor() as cursor:
+        statement = f"INSERT INTO {quote(model._meta.db_table)} ({names}) VALUES ({places})"
+        cursor.executemany(statement, list(zip(*columns, strict=True)))
 
 
 @contextmanager

@@ -6,7 +6,7 @@ from django.utils import timezone
 from reviews.actions.events import EventKind, announce
 from reviews.actions.journal import Journal
 from reviews.actions.pipeline.assignments import end_open
-from reviews.actions.pipeline.seal import seal
+from reviews.actions.pipeline.seal import SealDraft, seal
 from reviews.models import Audit, Round, Verdict, WorkItem
 from reviews.queries.rounds.record import build_record
 from reviews.rules.deciding.audit import mended_in_round
@@ -17,12 +17,12 @@ from reviews.rules.record.record import RULES_VERSION, FindingRecord, FixRecord,
 from reviews.rules.vocabulary import ArtifactKind, AssignmentState, BackInScope, RoundState
 
 
-def close(journal: Journal, round: Round, record: RoundRecord | None = None) -> None:
+def close(journal: Journal, round: Round, record: RoundRecord | None = None, draft: SealDraft | None = None) -> None:
     """Issue the verdict, for the first time or again. The caller holds the ticket's lock, and `record` is current."""
     if not (record and round.review_closed) or any(a.state is AssignmentState.OPEN for a in record.assignments):
         end_open(journal, round, "It never started: the round ended before its turn.")
         round.review_closed = True
-        record = build_record(round)
+        record, draft = build_record(round), None
     # A verdict that is issued again is issued under today's rules, whichever gave the first.
     verdict = decide(round.policy, record.model_copy(update={"rules_version": RULES_VERSION}))
     journal.add(Verdict(round=round, outcome=verdict.outcome, body=verdict.model_dump_json()))
@@ -52,7 +52,7 @@ def close(journal: Journal, round: Round, record: RoundRecord | None = None) -> 
         cost=used.cost,
     )
     announce(journal, EventKind.VERDICT, round, outcome=verdict.outcome)
-    seal(journal, round)
+    seal(journal, round, draft)
 
 
 def add_work_items(journal: Journal, round: Round, features: list[tuple[int, str, str]]) -> None:

@@ -1,9 +1,11 @@
 """Joining a round's new reports into its batch, and tying findings to those of earlier rounds."""
 
+from typing import NamedTuple
+
 from reviews.actions.journal import Journal
-from reviews.actions.pipeline.batch import scopes_of, write_findings
+from reviews.actions.pipeline.batch import appearances_of, scopes_of, store_findings
 from reviews.actions.pipeline.kept_merges import keep_merges
-from reviews.models import Observation, Round
+from reviews.models import Appearance, Observation, Round
 from reviews.queries.rounds.checkouts import round_git
 from reviews.queries.seats.history import Known, as_audited, finished_rounds, known_findings, lineage
 from reviews.queries.seats.places import as_earlier, present_places
@@ -18,18 +20,40 @@ from reviews.rules.vocabulary import AssignmentState, Placement, Route, Status
 _OWED = (Status.OPEN, Status.CLAIMED)
 
 
+class Joined(NamedTuple):
+    """The outcome of a join, before any of it is written."""
+
+    assignments: list[int]
+    drafts: list[Draft]
+    described: list[tuple[Appearance, Draft]]
+
+    def write(self, journal: Journal, round: Round) -> None:
+        if self.drafts:
+            store_findings(journal, round, self.drafts, self.described, "joined", "A later report says the same.")
+        rows = round.assignments.filter(pk__in=self.assignments, state=AssignmentState.REPORTED)
+        journal.change_all(list(rows), joined=True)
+        journal.change(round, review_closed=True)
+
+
 def join_reports(journal: Journal, round: Round, record: RoundRecord) -> None:
+    work_out_join(round, record).write(journal, round)
+
+
+def work_out_join(round: Round, record: RoundRecord) -> Joined:
     """Findings that the batch has already keep their members; a person may have split or merged them."""
     arrived = [a for a in record.assignments if a.stage in JOINED_STAGES and a.reported and not a.joined]
-    if record.opening.profile.prior or any(a.report and a.report.findings for a in arrived):
-        _join(journal, round, record, [a for a in arrived if not a.void])
-    rows = round.assignments.filter(pk__in=[a.id for a in arrived], state=AssignmentState.REPORTED)
-    journal.change_all(list(rows), joined=True)
-    journal.change(round, review_closed=True)
+    if not (record.opening.profile.prior or any(a.report and a.report.findings for a in arrived)):
+        return Joined([a.id for a in arrived], [], [])
+    scopes = scopes_of(round)
+    drafts, moved = _join(round, record, [a for a in arrived if not a.void], scopes)
+    return Joined([a.id for a in arrived], drafts, appearances_of(round, record, drafts, scopes, moved))
 
 
-def _join(journal: Journal, round: Round, record: RoundRecord, arrived: list[AssignmentRecord]) -> None:
-    policy, scopes = record.policy, scopes_of(round)
+def _join(
+    round: Round, record: RoundRecord, arrived: list[AssignmentRecord], scopes: ScopeMap
+) -> tuple[list[Draft], dict[str, Place]]:
+    """The findings to write, and where those that are carried now stand."""
+    policy = record.policy
     sources, set_aside = _sources(round, arrived, scopes)
     counting = [source for source in sources if not source.trial]
     present = [Draft.of(finding, finding.sources) for finding in record.findings]
@@ -51,10 +75,7 @@ def _join(journal: Journal, round: Round, record: RoundRecord, arrived: list[Ass
     on_trial = [source for source in sources if source.trial]
     seconded, trial_only = attach(policy, present + new, on_trial)
     changed = {id(draft): draft for draft in [*grown, *new, *carried, *seconded, *trial_only]}
-    moved = {draft.id: places[draft.id] for draft in carried}
-    write_findings(
-        journal, round, record, list(changed.values()), scopes, reason="A later report says the same.", places=moved
-    )
+    return list(changed.values()), {draft.id: places[draft.id] for draft in carried}
 
 
 def _sources(round: Round, assignments: list[AssignmentRecord], scopes: ScopeMap) -> tuple[list[Source], list[Source]]:

@@ -1,6 +1,7 @@
 """Taking in what a reviewer hands back."""
 
 from dataclasses import replace
+from datetime import datetime
 from functools import lru_cache
 
 from django.db.models import Max
@@ -9,7 +10,7 @@ from django.utils import timezone
 from reviews.actions.journal import Journal
 from reviews.actions.pipeline.alerts import raise_alerts
 from reviews.config import load_config
-from reviews.errors import MalformedReport
+from reviews.errors import MalformedReport, TooLarge
 from reviews.keys import distinctive_keys
 from reviews.models import Assignment, Observation, Report, Round
 from reviews.queries.rounds.checkouts import round_git
@@ -17,6 +18,7 @@ from reviews.queries.rounds.jobs import files_at_head
 from reviews.queries.rounds.record import assignment_records
 from reviews.reviewers.job import Reply
 from reviews.rules.deciding import intake
+from reviews.rules.deciding.scope import ScopeMap
 from reviews.rules.deciding.tagging import lost_in_retagging, retagged
 from reviews.rules.policy.reviewer import Reviewer
 from reviews.rules.record.packet import Packet
@@ -34,7 +36,9 @@ def prepare_reply(round: Round, reviewer: Reviewer, stage: Stage, packet: Packet
     """Check, complete and mask a reply. This reads git, so it is done before the lock is taken."""
     try:
         reply = _completed(round, reviewer, stage, packet, reply, reply.report) if reply.report else reply
-    except MalformedReport as refusal:
+    except (MalformedReport, TooLarge) as refusal:
+        if isinstance(refusal, TooLarge) and (reviewer.remote or reviewer.file):
+            raise  # whoever brought it is there to be told, and can bring a shorter one
         reply = replace(reply, state=AssignmentState.MALFORMED, report=None, cause=refusal.message)
     known = _secrets_around(packet)
     texts = {name: mask(clean(getattr(reply, name)), known) for name in ("raw", "cause", "stderr")}
@@ -80,9 +84,23 @@ def _completed(
     report, read = intake.take_in(
         policy, reviewer, report, packet, files_at_head(round, packet), reply.read, person=person
     )
+    _refuse_too_many(report, packet)
     usage = reply.usage if reply.usage.model or not report.usage else report.usage
     usage = usage.model_copy(update={"family": reviewer.family or usage.family})
     return replace(reply, report=report, read=read, usage=usage)
+
+
+def _refuse_too_many(report: ReadReport, packet: Packet) -> None:
+    """An observation that becomes a finding costs several times the memory of one that is only counted."""
+    scopes, limits = ScopeMap(packet.files, packet.bound), load_config().limits
+    joined = [seen for seen in report.findings if scopes.is_joined(seen, analyser=report.analyser)]
+    if len(joined) > limits.report_findings:
+        raise TooLarge("The number of a report's findings", "report_findings", limits.report_findings)
+    length = sum(len(seen.title) + len(seen.detail) + len(seen.evidence) + len(seen.fix) for seen in joined)
+    if length > limits.report_finding_characters:
+        raise TooLarge(
+            "The length of a report's findings", "report_finding_characters", limits.report_finding_characters
+        )
 
 
 def _is_person(round: Round, reviewer: Reviewer) -> bool:
@@ -99,7 +117,9 @@ def _retagged(round: Round, reviewer: Reviewer, report: ReadReport) -> ReadRepor
     return retagged(first, report)
 
 
-def store_reply(journal: Journal, round: Round, assignment: Assignment, reply: Reply) -> None:
+def store_reply(
+    journal: Journal, round: Round, assignment: Assignment, reply: Reply, arrived: datetime | None = None
+) -> None:
     """The caller holds the ticket's lock, and has seen under it that the assignment is open."""
     report, usage = reply.report, reply.usage
     row = journal.add(
@@ -121,10 +141,10 @@ def store_reply(journal: Journal, round: Round, assignment: Assignment, reply: R
     if offset := _next_index(round, assignment) if observations else 0:
         observations = [one.model_copy(update={"index": one.index + offset}) for one in observations]
     stored = journal.add_all(
-        [Observation(report=row, index=one.index, body=one.model_dump_json()) for one in observations]
+        [Observation(report_id=row.id, index=one.index, body=one.model_dump_json()) for one in observations]
     )
     cause = shorten(clean(reply.cause), 2_000)
-    journal.change(assignment, state=reply.state, cause=cause, report=row, ended_at=timezone.now())
+    journal.change(assignment, state=reply.state, cause=cause, report=row, ended_at=arrived or timezone.now())
     blockers = [(kept, one) for kept, one in zip(stored, observations, strict=True) if one.is_security_blocker]
     raise_alerts(journal, round, assignment.reviewer, blockers)
 
