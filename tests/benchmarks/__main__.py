@@ -21,6 +21,10 @@ WITH_TARGETS = [
     "many_bots",
     "refusals",
     "report_speed",
+    "real_change",
+    "storage",
+    "writer_wait",
+    "large_inputs",
 ]
 OTHERS = ["reports", "join_scaling", "model_startup"]
 

@@ -10,12 +10,18 @@ from typing import NamedTuple
 from tests.cli import COMMAND
 from tests.repos import Repo
 
+GIGABYTE = 1_000
+
 
 class Cost(NamedTuple):
     seconds: float
     cpu: float  # with that of the children that it waited for
     mebibytes: float  # the peak resident size of its largest process
     output: str = ""
+
+    @property
+    def megabytes(self):
+        return self.mebibytes * 2**20 / 1e6
 
 
 def cost_of(command, *, status=0, **options):
@@ -26,7 +32,8 @@ def cost_of(command, *, status=0, **options):
         seconds, child.returncode = time.monotonic() - start, os.waitstatus_to_exitcode(ending)
         output.seek(0)
         said = output.read()
-    assert child.returncode == status, f"exit {child.returncode}: {said[-3000:]}"
+    expected = status if isinstance(status, tuple) else (status,)
+    assert child.returncode in expected, f"exit {child.returncode}: {said[-3000:]}"
     return Cost(seconds, used.ru_utime + used.ru_stime, used.ru_maxrss / 1024, said)
 
 
@@ -42,7 +49,7 @@ def medians(runs, *measures):
 
 def state(work, figure, target, detail, unit="x"):
     verdict = "ok" if figure <= target else "MISSED"
-    print(f"{verdict:7}{work:58}{figure:6.2f}{unit} (at most {target:.3g})  {detail}", flush=True)
+    print(f"{verdict:7}{work:58}{figure:6.2f}{unit} (at most {target:.4g})  {detail}", flush=True)
 
 
 def module(number, changed=False):

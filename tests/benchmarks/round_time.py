@@ -1,20 +1,23 @@
-"""From the API call to the verdict, for a round of five reviewers that each take 30 s.
+"""From the API call to the verdict, for rounds of five reviewers that each take 30 s: one, and twenty at once.
 
     python -m tests.benchmarks.round_time [SETUP...]
 
-Each round is the first of its kind after the server's start, which is the slowest.
+Nothing is warmed up. Twenty rounds have twenty workers, and are timed from the first call to the last verdict.
 """
 
 import itertools
+import os
 import sys
 import time
+from concurrent.futures import ThreadPoolExecutor
 
 from tests.benchmarks.figures import repository, state
 from tests.hosts import temporary_site, usable, write_policy
 from tests.model_servers import ModelServer, Says
 from tests.serving import Server
 
-SECONDS, TARGET = 30, 1.10
+SECONDS = 30
+TARGETS = {1: 1.10, 20: 1.15}  # by the number of rounds at once
 
 
 def slow_model(request):
@@ -39,12 +42,13 @@ def measure(setup):
             round = server.request("POST", "/api/v1/rounds/", token, json=asked).headers["Location"]
             assert server.get(f"{round}?wait=100", token).json()["outcome"] == "approved"
 
-        with Server(host) as server:
-            for kind in kinds:
-                start = time.monotonic()
-                one_round(kind)
+        with Server(host, "--workers", max(TARGETS)) as server, ThreadPoolExecutor(max(TARGETS)) as callers:
+            for (rounds, target), kind in itertools.product(TARGETS.items(), kinds):
+                load, start = os.getloadavg()[0], time.monotonic()
+                list(callers.map(one_round, [kind] * rounds))
                 seconds = time.monotonic() - start
-                state(f"a round of five {kind}, {setup}", seconds / SECONDS, TARGET, f"{seconds:.2f} s")
+                detail = f"{seconds:.2f} s, at a load of {load:.1f}"
+                state(f"{rounds} at once, five {kind}, {setup}", seconds / SECONDS, target, detail)
 
 
 if __name__ == "__main__":

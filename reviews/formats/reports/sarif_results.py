@@ -16,6 +16,7 @@ from reviews.rules.vocabulary import SECURITY, Severity, highest
 
 _LEVELS = {"error": Severity.MAJOR, "warning": Severity.MINOR, "note": Severity.NIT, "none": Severity.NIT}
 _SEVERITIES = {severity.value: severity for severity in Severity}
+_SHORTEST_DESCRIPTION, _ALL_DESCRIPTIONS = 100, 2_000_000  # characters
 _NO_CLAIM = {"pass": "the check passed", "not_applicable": "the check does not apply", "informational": "informational"}
 
 
@@ -31,6 +32,10 @@ class Results:
     def __init__(self, run: Run) -> None:
         self.run = run
         self._rules: dict[str, _Rule] = {}
+        # Each result gets a copy of its rule's description, so the more results, the shorter that is.
+        self._room = max(
+            _SHORTEST_DESCRIPTION, min(SHARED_TEXT, _ALL_DESCRIPTIONS // (len(run.entry.items("results")) + 1))
+        )
 
     def read(self, result: Entry, index: int) -> Observation | Skipped:
         observation = analysers.as_meant(self.run.tool, self._observation(result, index))
@@ -91,7 +96,7 @@ class Results:
     def _rule(self, rule: Entry) -> _Rule:
         if rule.place not in self._rules:
             override = self.run.overrides.get(rule.place, NOTHING) if rule.place else NOTHING
-            description = shorten(rule.child("short_description").text("text"), SHARED_TEXT)
+            description = shorten(rule.child("short_description").text("text"), self._room)
             self._rules[rule.place] = _Rule(
                 override.choice(_LEVELS, "level") or rule.child("default_configuration").choice(_LEVELS, "level"),
                 _tagged_security(rule),

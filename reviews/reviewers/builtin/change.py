@@ -6,13 +6,14 @@ from functools import cached_property
 
 from reviews.reviewers import own_tools
 from reviews.reviewers.builtin.python import notebooks
-from reviews.reviewers.builtin.source import Source, parsed_language
+from reviews.reviewers.builtin.source import Shelf, Source, pack, parsed_language
 from reviews.reviewers.job import Job
 from reviews.rules.changes.diff import FileDiff
 from reviews.rules.changes.files import ChangedFile, FileKind, describe
 from reviews.rules.changes.languages import PYTHON, language_of
 from reviews.rules.record.report import Observation
 from reviews.rules.text import decode
+from reviews.sources.batches import in_batches
 from reviews.sources.git import Git, GitError, git_environment
 
 MAX_FILE_BYTES = 1_000_000
@@ -37,6 +38,7 @@ class Change:
     def __init__(self, job: Job) -> None:
         self.job = job
         self.base, self.head = job.packet.base, job.packet.head
+        self._shelf = Shelf()
 
     @property
     def git(self) -> Git:
@@ -62,14 +64,15 @@ class Change:
             return []
         self.git.run("rev-parse", f"{self.base}^{{tree}}", f"{self.head}^{{tree}}")  # or all would look deleted
         files = [file for file in self.files if file.kind is not FileKind.BINARY]
-        now = self.git.read_files(self.head, [file.path for file in files], MAX_FILE_BYTES)
-        old_paths = [file.old_path for file in files if file.path in now and file.status != "added"]
-        then = self.git.read_files(self.base, old_paths, MAX_FILE_BYTES)
+        # The builtins of a stage share one copy.
+        now = self.job.once(_packed_code, self.git, self.head, tuple(f.path for f in files if f.status != "deleted"))
+        old_paths = tuple(file.old_path for file in files if file.path in now and file.status != "added")
+        then = self.job.once(_packed_code, self.git, self.base, old_paths)
         sources = []
-        for file in files:
-            if (text := _code(file.path, now.get(file.path))) is not None:
-                old = "" if self._became_code(file) else _code(file.old_path, then.get(file.old_path))
-                sources.append(Source(file, text, None if old is None else Source(file, old)))
+        for file in (file for file in files if file.path in now):
+            old = pack("") if self._became_code(file) else then.get(file.old_path)
+            before = None if old is None else Source(file, old, self._shelf)
+            sources.append(Source(file, now[file.path], self._shelf, before))
         return sources
 
     def _became_code(self, file: ChangedFile) -> bool:
@@ -122,9 +125,12 @@ class Change:
 
     def read(self, revision: str, paths: Iterable[str]) -> dict[str, Source]:
         """Other files of the repository."""
+        asked, found = list(paths), {}
         self.keep_going()
-        found = self.git.read_files(revision, paths, MAX_FILE_BYTES)
-        return {path: Source(self._unchanged(path), decode(data)) for path, data in found.items()}
+        for batch in in_batches(self.git, revision, asked, MAX_FILE_BYTES):
+            self.keep_going()
+            found |= {path: pack(_decoded(data)) for path, data in batch.items()}
+        return {path: Source(self._unchanged(path), found[path], self._shelf) for path in asked if path in found}
 
     def files_naming(self, words: Iterable[str], *globs: str) -> set[str]:
         """The files at the head that hold any of these whole words."""
@@ -144,8 +150,18 @@ class Change:
         return describe(FileDiff(path, path), self.job.config.files)
 
 
-def _code(path: str, data: bytes | None) -> str | None:
+def _packed_code(git: Git, revision: str, paths: tuple[str, ...]) -> dict[str, bytes]:
+    files = (file for batch in in_batches(git, revision, paths, MAX_FILE_BYTES) for file in batch.items())
+    return {path: pack(text) for path, data in files if (text := _code(path, data)) is not None}
+
+
+def _code(path: str, data: bytes) -> str | None:
     """None where the code cannot be had: LFS keeps it, or it is a notebook that cannot be followed."""
-    if data is None or data.startswith(b"version https://git-lfs"):
+    if data.startswith(b"version https://git-lfs"):
         return None
-    return notebooks.as_python(decode(data)) if path.lower().endswith(".ipynb") else decode(data)
+    return notebooks.as_python(_decoded(data)) if path.lower().endswith(".ipynb") else _decoded(data)
+
+
+def _decoded(data: bytes) -> str:
+    """Most code is ASCII, which needs no guess at its encoding."""
+    return data.decode() if data.isascii() and b"\0" not in data else decode(data)

@@ -1,8 +1,13 @@
 """One version of one file."""
 
+import zlib
+from bisect import bisect_left
+from collections import deque
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
+from operator import itemgetter
+from typing import Any, TypeVar, cast
 
 from tree_sitter import Node
 
@@ -15,6 +20,9 @@ from reviews.rules.text import split_lines
 from reviews.rules.vocabulary import Severity
 
 LONGEST_QUOTE = 4_000  # cut to size only after masking, which has to see a secret whole
+_OPEN_AT_ONCE = 3
+
+Result = TypeVar("Result")
 
 
 def parsed_language(path: str, text: str = "") -> Language | None:
@@ -22,13 +30,53 @@ def parsed_language(path: str, text: str = "") -> Language | None:
     return language if language and language.parser else None
 
 
+def pack(text: str) -> bytes:
+    return zlib.compress(text.encode(), 1)
+
+
+class Shelf:
+    """The few sources whose text, lines and tree are in memory. A tree is some thirty times the size of its text."""
+
+    def __init__(self) -> None:
+        self._open: deque[Source] = deque()
+
+    def make_room_for(self, source: "Source") -> None:
+        self._open.append(source)
+        if len(self._open) > _OPEN_AT_ONCE:
+            self._open.popleft().put_away()
+
+
 @dataclass(eq=False)
 class Source:
-    """The version on the base has the head's `file`, so that both sides of a rename go by one path."""
+    """The version on the base has the head's `file`, so that both sides of a rename go by one path.
+
+    A node keeps its whole tree alive, so none should be kept once its file has been dealt with.
+    """
 
     file: ChangedFile
-    text: str
+    packed: bytes
+    shelf: Shelf
     before: "Source | None" = None
+
+    @cached_property
+    def text(self) -> str:
+        self.shelf.make_room_for(self)
+        return zlib.decompress(self.packed).decode()
+
+    def put_away(self) -> None:
+        """Forget all that can be had again from `packed`."""
+        for name in ("text", "lines", "tree", "_results"):
+            vars(self).pop(name, None)
+
+    def once(self, work_out: Callable[["Source"], Result]) -> Result:
+        """For a fact about the whole file that each of many faults asks for."""
+        if work_out not in self._results:
+            self._results[work_out] = work_out(self)
+        return cast(Result, self._results[work_out])
+
+    @cached_property
+    def _results(self) -> dict[object, object]:
+        return {}
 
     @property
     def path(self) -> str:
@@ -68,7 +116,8 @@ class Source:
         return self.lines[number - 1] if number and number <= len(self.lines) else ""
 
     def is_added(self, number: int) -> bool:
-        return any(first <= number <= last for first, last in self.file.ranges)
+        run = bisect_left(self.file.ranges, number, key=itemgetter(1))
+        return run < len(self.file.ranges) and self.file.ranges[run][0] <= number
 
     def observe(self, rule: str, line: int, severity: Severity, title: str, **fields: Any) -> Observation:
         evidence = self.line(line).strip()[:LONGEST_QUOTE]

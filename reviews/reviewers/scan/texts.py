@@ -12,11 +12,12 @@ from reviews.rules.changes.diff import FileDiff
 from reviews.rules.changes.files import ChangedFile, FileKind, is_lfs_pointer
 from reviews.rules.record.report import Observation
 from reviews.rules.text import clean, decode, split_lines
+from reviews.sources.batches import in_batches
 from reviews.sources.git import Git
 
 MOST_SECONDS = 60
 LARGEST_FILE = 20_000_000
-_FILES_AT_ONCE = 200
+MOST_LINES = 1_000_000  # of a file that is read whole
 
 Lines = dict[int, str]
 
@@ -69,13 +70,15 @@ class Scan:
         if self.git:
             self.git.run("rev-parse", f"{self.base}^{{tree}}", f"{self.head}^{{tree}}")  # or no file would be found
         described = {file.path: file for file in self.files}
-        diffs = [diff for diff in self.diffs if diff.status != "deleted" and not is_lfs_pointer(diff)]
-        for start in range(0, len(diffs), _FILES_AT_ONCE):
-            batch = diffs[start : start + _FILES_AT_ONCE]
-            whole = self.git.read_files(self.head, [diff.path for diff in batch], LARGEST_FILE) if self.git else {}
-            for diff in batch:
+        diffs = {diff.path: diff for diff in self.diffs if diff.status != "deleted" and not is_lfs_pointer(diff)}
+        for whole in in_batches(self.git, self.head, list(diffs), LARGEST_FILE) if self.git else ():
+            for path, data in whole.items():
                 self.keep_going()
-                yield self._text(diff, described[diff.path], whole.get(diff.path))
+                if data.count(b"\n") <= MOST_LINES:
+                    yield self._text(diffs.pop(path), described[path], data)
+        for diff in diffs.values():
+            self.keep_going()
+            yield self._text(diff, described[diff.path], None)
 
     def _text(self, diff: FileDiff, file: ChangedFile, data: bytes | None) -> Text:
         if data is None:

@@ -75,6 +75,9 @@ def parse_diff(text: str, limits: Limits | None = None) -> list[FileDiff]:
         # Halved, since a file that became a link appears twice.
         _check_file_count(text.count("\ndiff --git ") // 2, limits)
         _check_file_count(len(set(_NEW_SIDE.findall(text))) - 1, limits)
+        # A line costs much the same memory however short it is.
+        if text.count("\n") > limits.diff_lines:
+            raise TooLarge("The number of lines in the diff", "diff_lines", limits.diff_lines)
     files = _read_files(split_lines(text))
     if limits:
         _refuse_series(files)

@@ -59,24 +59,30 @@ def _is_switched_off(node: Node) -> bool:
 
 
 def _unreferenced(change: Change, sources: list[Source]) -> Iterator[Observation]:
-    added = [(source, node) for source in sources for node in _new_definitions(source)]
+    added = [
+        (source, _name(node), first_line(node), last_line(node))
+        for source in sources
+        for node in _new_definitions(source)
+    ]
     if not added:
         return
-    uses = Counter(word for source in change.sources for word in _WORD.findall(source.text))
-    lonely = [(source, node) for source, node in added if uses[_name(node)] == 1]
-    others = change.files_naming(_name(node) for _, node in lonely) - {source.path for source in change.sources}
+    names = {name for _, name, _, _ in added}
+    uses = Counter(word for source in change.sources for word in _WORD.findall(source.text) if word in names)
+    lonely = {name for name in names if uses[name] == 1}
+    others = change.files_naming(lonely) - {source.path for source in change.sources}
     read = change.read(change.head, others)
     if len(read) < len(others):
         return  # a file too large to read names one of them
-    elsewhere = {word for source in read.values() for word in _WORD.findall(source.text)}
-    for source, node in lonely:
-        if (name := _name(node)) not in elsewhere:
+    for source in read.values():
+        lonely.difference_update(_WORD.findall(source.text))
+    for source, name, first, last in added:
+        if name in lonely:
             yield source.observe(
                 "unused-definition",
-                first_line(node),
+                first,
                 Severity.MINOR if name.startswith("_") else Severity.NIT,
                 f"`{name}` is added, but nothing in the repository uses it",
-                end_line=last_line(node),
+                end_line=last,
                 detail="No code, test or document names it.",
                 fix="Call it, test it or remove it.",
                 category="dead code",
@@ -88,13 +94,14 @@ def _new_definitions(source: Source) -> Iterator[Node]:
     if not source.file.added or source.path.endswith(".pyi"):
         return
     old = set(_WORD.findall(source.before.text)) if source.before else set()
+    looks_up_names = "getattr(" in source.text
     for node in walk(source.tree, skip={"function_definition", "expression_statement"}):
         name = _name(node) if node.type in _DEFINITIONS else ""
         if not name or name in old or decorators(node) or _HOOK.fullmatch(name) or field(node, "superclasses"):
             continue
         owner = node.parent.parent if node.parent else None
         # A method may override one of a base class, or be looked up by a computed name.
-        is_plain_private = name.startswith("_") and not field(owner, "superclasses") and "getattr(" not in source.text
+        is_plain_private = name.startswith("_") and not field(owner, "superclasses") and not looks_up_names
         if not owner or is_plain_private:
             yield node
 

@@ -2,7 +2,9 @@
 
 import heapq
 import re
+from array import array
 from collections.abc import Iterator
+from itertools import compress, product
 from pathlib import PurePosixPath
 from typing import NamedTuple
 
@@ -29,43 +31,57 @@ class _Line(NamedTuple):
     starts_statement: bool
 
 
+class _Windows(NamedTuple):
+    """Every run of `_LEAST_LINES` body lines in a file, in a few bytes each."""
+
+    shapes: "array[int]"  # a hash, or 0 where the run is too slight to count
+    numbers: "array[int]"  # of its first line
+    is_new: bytes
+
+
+_Place = tuple[str, int]  # a path, and a window's position
+
+
 def find_copies(change: Change, sources: list[Source]) -> Iterator[Observation]:
     comparable = [source for source in sources if not source.is_test and not matches(source.path, _REPETITIVE)]
     growing = [source for source in comparable if source.file.added >= _LEAST_LINES]
     if not growing:
         return
-    lines = {}
+    files = {}
     for source in [*comparable, *_neighbours(change, growing)]:
         change.keep_going()
-        lines[source.path] = _body_lines(source)
-    added = {
-        source.path: {line.number for line in lines[source.path] if source.is_added(line.number)} for source in growing
-    }
+        files[source.path] = _windows(source)
+    wanted = {shape for file in files.values() for shape in compress(file.shapes, file.is_new)} - {0}
+    first_seen: dict[int, _Place] = {}
+    copies: dict[str, dict[int, _Place]] = {}
     # Old code is indexed first, so that the copy is what gets reported.
-    windows = [(path, start) for path in lines for start in range(len(lines[path]) - _LEAST_LINES + 1)]
-    first_seen: dict[tuple[str, ...], tuple[str, int]] = {}
-    copies: dict[tuple[str, int], tuple[str, int]] = {}
-
-    def is_new(place: tuple[str, int]) -> bool:
-        path, start = place
-        return all(line.number in added.get(path, ()) for line in lines[path][start : start + _LEAST_LINES])
-
-    for path, start in sorted(windows, key=is_new):
-        window = lines[path][start : start + _LEAST_LINES]
-        if _is_substantial(window):
-            original = first_seen.setdefault(tuple(line.shape for line in window), (path, start))
-            if is_new((path, start)) and (original[0] != path or abs(original[1] - start) >= _LEAST_LINES):
-                copies[path, start] = original
-    for source in growing:
-        yield from _observations(source, lines, copies)
+    for is_new, (path, file) in product((False, True), files.items()):
+        for start, shape in enumerate(file.shapes):
+            if shape in wanted and file.is_new[start] == is_new:
+                original = first_seen.setdefault(shape, (path, start))
+                if is_new and (original[0] != path or abs(original[1] - start) >= _LEAST_LINES):
+                    copies.setdefault(path, {})[start] = original
+    for source in (source for source in growing if source.path in copies):
+        change.keep_going()
+        yield from _observations(source, files, copies[source.path])
 
 
-def _observations(
-    source: Source, lines: dict[str, list[_Line]], copies: dict[tuple[str, int], tuple[str, int]]
-) -> Iterator[Observation]:
-    own = lines[source.path]
+def _windows(source: Source) -> _Windows:
+    lines = _body_lines(source)
+    added = [source.is_added(line.number) for line in lines]
+    starts = range(len(lines) - _LEAST_LINES + 1)
+    runs = (lines[start : start + _LEAST_LINES] for start in starts)
+    return _Windows(
+        array("q", (hash(tuple(line.shape for line in run)) if _is_substantial(run) else 0 for run in runs)),
+        array("I", (line.number for line in lines)),
+        bytes(all(added[start : start + _LEAST_LINES]) for start in starts),
+    )
+
+
+def _observations(source: Source, files: dict[str, _Windows], copies: dict[int, _Place]) -> Iterator[Observation]:
+    own = _body_lines(source)
     runs: list[list[int]] = []
-    for start in sorted(start for path, start in copies if path == source.path):
+    for start in sorted(copies):
         if runs and start <= runs[-1][1]:
             runs[-1][1] = start + _LEAST_LINES
         else:
@@ -74,14 +90,14 @@ def _observations(
     for start, end in runs:
         if all("".join(line.code.split()) in old for line in own[start:end]) and not _grew(source, own[start:end]):
             continue
-        path, original = copies[source.path, start]
+        path, original = copies[start]
         yield source.observe(
             "duplicated-code",
             own[start].number,
             Severity.MINOR,
             f"Duplicated code: these lines repeat {'others in this file' if path == source.path else path}",
             end_line=own[end - 1].number,
-            detail=f"The same steps are at {path}:{lines[path][original].number}. A fix to one will miss the other.",
+            detail=f"The same steps are at {path}:{files[path].numbers[original]}. A fix to one will miss the other.",
             fix="Move them into one function, and call it from both places.",
             category="duplication",
             absent_on_base=True,

@@ -50,29 +50,33 @@ class _Imports:
         self.names: dict[str, set[str] | None] = {}
         moved = [file for file in change.files if file.status in ("deleted", "renamed")]
         self.gone = {file.old_path for file in moved if file.old_path.endswith(".py")}
-        self.altered = {source.path: altered_signatures(source) for source in change.python}
-        self.removed = {
-            source.path: top_level_names(source.before) - names - _newly_quoted(source.before, source)
-            for source in change.python
-            if source.before and source.file.deleted and (names := self._names(source.path)) is not None
-        }
+        self.altered: dict[str, dict[str, Altered]] = {}
+        self.removed: dict[str, set[str]] = {}
+        for source in change.python:
+            change.keep_going()
+            self.altered[source.path] = altered_signatures(source)
+            if source.before and source.file.deleted and (names := self._names(source.path)) is not None:
+                self.removed[source.path] = (
+                    top_level_names(source.before) - names - _newly_quoted(source.before, source)
+                )
 
     def broken(self) -> Iterator[Observation]:
-        importers = [*self.sources.values(), *self._other_importers()]
-        wanted = {
-            (source.path, imported): locate(imported.module, source.path, self.change.paths)
+        importers = [source for source in (*self.sources.values(), *self._other_importers()) if not source.is_test_data]
+        added = {
+            locate(imported.module, source.path, self.change.paths)
             for source in importers
-            if not source.is_test_data
+            if source.file.added
             for imported in imports_of(source.tree)
+            if source.is_added(first_line(imported.node))
         }
-        by_path = {source.path: source for source in importers}
-        added = {to for (path, imported), to in wanted.items() if by_path[path].is_added(first_line(imported.node))}
         self.sources |= self.change.read(self.change.head, {path for path in added if path} - set(self.sources))
-        for (path, imported), target in wanted.items():
-            self.change.keep_going()
-            source = by_path[path]
-            yield from _observations(source, "broken-import", self._faults(source, imported, target))
-            yield from _observations(source, "broken-call", _misfits(source, self._callables(source, imported, target)))
+        for source in importers:
+            for imported in imports_of(source.tree):
+                self.change.keep_going()
+                target = locate(imported.module, source.path, self.change.paths)
+                callables = self._callables(source, imported, target)
+                yield from _observations(source, "broken-import", self._faults(source, imported, target))
+                yield from _observations(source, "broken-call", _misfits(source, callables))
         for source in self.change.python:
             yield from _observations(source, "broken-call", _misfits(source, self.altered[source.path]))
 

@@ -7,13 +7,14 @@ import tempfile
 from collections import Counter
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
+from functools import cache
 from pathlib import Path
 from typing import Any
 
 import tomli_w
 from ruff import find_ruff_bin
 
-from reviews.errors import Refusal
+from reviews.errors import Refusal, TooLarge
 from reviews.reviewers import own_tools
 from reviews.reviewers.builtin.baseline import against_base
 from reviews.reviewers.builtin.change import Analysis, Change
@@ -28,6 +29,8 @@ FILE_SUPPRESSION = re.compile(r"#\s*(ruff|flake8)\s*:(?!\s*ignore)", re.IGNORECA
 ANY_SUPPRESSION = re.compile(r"#\s*(noqa|(ruff|flake8)\s*:)", re.IGNORECASE)
 _NEEDS_ANOTHER_VERSION = re.compile(r"\(syntax was (added|removed) in|\b(on|before) Python 3\.\d+")
 _TOOL_FAULTS = (None, "panic", "io-error", "E902")
+_BATCH_CHARACTERS = 1_000_000
+_MOST_EDITS = 5_000_000  # characters, for one file
 
 
 class RuffFailed(Refusal):
@@ -67,14 +70,30 @@ def only(codes: list[str], minor_version: int = NEWEST) -> dict[str, Any]:
 
 def run_lint(change: Change, sources: list[Source], lint: Lint) -> Analysis:
     """A file that is excluded or has a syntax error is not read, since ruff applies no rule to it."""
-    now = _diagnose(change, lint, {source.path: _disarmed(source, source.before, lint) for source in sources})
-    flagged = [source for source in sources if now.get(source.path)]
-    bases = {source.path: _disarmed(source.before, source, lint) for source in flagged if source.before}
-    then = _diagnose(change, lint, bases)
-    observations: list[Observation] = []
-    for source in flagged:
-        observations += _compared(change, lint, source, now[source.path], then.get(source.path, []))
-    return Analysis(observations, {path for path, diagnostics in now.items() if not _broken(diagnostics)})
+    result = Analysis([], set())
+    for batch in _batches(sources):
+        texts = {source.path: _disarmed(source, source.before, lint) for source in batch}
+        now = _diagnose(change, lint, texts)
+        flagged = [source for source in batch if now.get(source.path)]
+        # With its advice, ruff prints the edit, which for each of a table's complaints can be the whole table.
+        modest = {path: text for path, text in texts.items() if 0 < len(now.get(path, ())) * len(text) < _MOST_EDITS}
+        now |= _diagnose(change, lint, modest, advice=True)
+        bases = {source.path: _disarmed(source.before, source, lint) for source in flagged if source.before}
+        then = _diagnose(change, lint, bases)
+        for source in flagged:
+            result.observations += _compared(change, lint, source, now[source.path], then.get(source.path, []))
+        result.read |= {path for path, diagnostics in now.items() if not _broken(diagnostics)}
+    return result
+
+
+def _batches(sources: list[Source]) -> Iterator[list[Source]]:
+    batch, size = list[Source](), 0
+    for source in sources:
+        batch.append(source)
+        size += len(source.text)
+        if size > _BATCH_CHARACTERS or source is sources[-1]:
+            yield batch
+            batch, size = [], 0
 
 
 def _compared(
@@ -85,9 +104,12 @@ def _compared(
     before = _judged(change, source.before, then, lint) if source.before else []
     comparable = source.file.status == "added" or (source.before and (not _broken(then) or _broken(now)))
     file_comments = [number for number, line in enumerate(source.lines, 1) if FILE_SUPPRESSION.search(line)]
+    # One speaks for all: a new one if there is any.
+    file_comments = sorted(file_comments, key=source.is_added)[-1:]
+    has_comment = cache(lambda number: bool(ANY_SUPPRESSION.search(source.line(number))))
     for seen in against_base(source, _judged(change, source, now, lint), before if comparable else None):
         line = seen.line or 0
-        own_comments = [at for at in {line, seen.end_line or line} if ANY_SUPPRESSION.search(source.line(at))]
+        own_comments = [at for at in {line, seen.end_line or line} if has_comment(at)]
         comments = (
             [] if lint.obeys_comments or seen.rule in (SYNTAX_ERROR, NEWER_SYNTAX) else own_comments + file_comments
         )
@@ -125,7 +147,9 @@ def _disarmed(source: Source, other_side: Source | None, lint: Lint) -> str:
     return "\n".join(lines)
 
 
-def _diagnose(change: Change, lint: Lint, texts: dict[str, str]) -> dict[str, list[Diagnostic]]:
+def _diagnose(
+    change: Change, lint: Lint, texts: dict[str, str], *, advice: bool = False
+) -> dict[str, list[Diagnostic]]:
     """An entry for each file that ruff checked."""
     if not texts:
         return {}
@@ -140,15 +164,20 @@ def _diagnose(change: Change, lint: Lint, texts: dict[str, str]) -> dict[str, li
                 copy.write(text.encode())
         (scratch / "ruff.toml").write_text(tomli_w.dumps(lint.settings), encoding="utf-8")
         (scratch / "files").write_text("".join(f"{tree / path}\n" for path in texts), encoding="utf-8")
-        entries = _entries(_run(change, scratch, tree / lint.folder, "--output-format=json"))
+        options = ["--output-format=json", *([] if advice else ["--unfixable=ALL"])]
+        output = _run(change, scratch, tree / lint.folder, *options)
+        if output.count(b'"filename":') > (limit := change.job.config.limits.report_observations):
+            raise TooLarge("The number of ruff's complaints", "report_observations", limit)
+        entries = _entries(output)
         checked = list(texts)
         if lint.settings.get("exclude") != [] or "extend-exclude" in lint.settings:
             shown = set(os.fsdecode(_run(change, scratch, tree / lint.folder, "--show-files")).splitlines())
             checked = [path for path in texts if str(tree / path) in shown]
     found: dict[str, list[Diagnostic]] = {path: [] for path in checked}
-    lines = {path: _git_lines(text) for path, text in texts.items()}
+    paths = {name: Path(name).relative_to(tree).as_posix() for name in {entry["filename"] for entry in entries}}
+    lines = {path: _git_lines(texts[path]) for path in paths.values()}
     for entry in entries:
-        path = Path(entry["filename"]).relative_to(tree).as_posix()
+        path = paths[entry["filename"]]
         code = entry["code"] or entry.get("name")  # some rules have only a name
         if code in _TOOL_FAULTS:
             raise RuffFailed(f"{path}: {entry['message']}")
@@ -169,9 +198,9 @@ def _diagnose(change: Change, lint: Lint, texts: dict[str, str]) -> dict[str, li
     return found
 
 
-def _run(change: Change, scratch: Path, folder: Path, output: str) -> bytes:
+def _run(change: Change, scratch: Path, folder: Path, *output: str) -> bytes:
     options = ["--no-cache", "--no-fix", "--exit-zero", "--force-exclude", "--no-respect-gitignore"]
-    command = [find_ruff_bin(), "check", *options, output, f"--config={scratch / 'ruff.toml'}"]
+    command = [find_ruff_bin(), "check", *options, *output, f"--config={scratch / 'ruff.toml'}"]
     env = {name: value for name, value in os.environ.items() if not name.startswith("RUFF_")}
     done = own_tools.run(change.job, [*command, f"@{scratch / 'files'}"], folder, env)
     errors = done.stderr.decode(errors="replace").replace(f"{scratch}{os.sep}", "")

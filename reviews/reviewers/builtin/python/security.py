@@ -1,6 +1,8 @@
 """Ruff's security rules for Python, weighed by what reaches the call, and secrets in any file."""
 
 import re
+from collections.abc import Callable
+from functools import cache
 
 from tree_sitter import Node
 
@@ -45,26 +47,28 @@ def _unverified(source: Source, from_ruff: list[Observation]) -> list[Observatio
     taken = {seen.line for seen in from_ruff if (seen.path, seen.rule) == (source.path, "S501")}
     # A context is switched off in two lines, which are one fault.
     new = [seen for seen in against_base(source, now, before) if seen.absent_on_base and seen.line not in taken]
-    return [seen for seen in new if not any(other.line == (seen.line or 0) - 1 for other in new)]
+    lines = {seen.line for seen in new}
+    return [seen for seen in new if (seen.line or 0) - 1 not in lines]
 
 
 def _judge(source: Source, diagnostic: ruff.Diagnostic) -> Observation | None:
     rule = SECURITY_RULES.get(diagnostic.code)
     # After a lone carriage return, ruff's column no longer points into git's line.
     if rule and "\r" not in source.line(diagnostic.line):
-        rule = _weigh(rule, diagnostic.code, source.node_at(diagnostic.line, diagnostic.column))
+        rule = _weigh(source, rule, diagnostic.code, source.node_at(diagnostic.line, diagnostic.column))
     if rule and source.is_test and diagnostic.code != "PLE2502":
         # Tests do unsafe things on purpose, to input of their own.
         rule = rule._replace(severity=Severity.NIT) if rule.severity.serious else None
     return observe(source, diagnostic, rule, SECURITY) if rule else None
 
 
-def _weigh(rule: Rule, code: str, node: Node) -> Rule | None:
+def _weigh(source: Source, rule: Rule, code: str, node: Node) -> Rule | None:
     statement = enclosing(node, "expression_statement", "return_statement") or node.parent or node
     function = enclosing(node, "function_definition")
     if code in _INJECTIONS:
         subject = _query(node) if code == "S608" else _first_argument(node)
-        values = _origins(subject, function, _CONVERTS if code in _RUNS_ITS_INPUT else _SANITISES) if subject else []
+        makes_safe = _CONVERTS if code in _RUNS_ITS_INPUT else _SANITISES
+        values = _origins(source, subject, function, makes_safe) if subject else []
         if subject and not values:
             return None
         if code == "S608" and not _fills_in_a_value(text(subject), " ".join(map(text, values))):
@@ -84,10 +88,9 @@ def _weigh(rule: Rule, code: str, node: Node) -> Rule | None:
     return rule
 
 
-def _is_from_outside(name: Node) -> bool:
+def _filled_from_outside(source: Source) -> set[str]:
     """Capitals mark a constant, unless a script fills it from its input."""
-    assignments = find(enclosing(name, "module"), "assignment")
-    return any(text(field(one, "left")) == text(name) and _FROM_OUTSIDE.search(text(one)) for one in assignments)
+    return {text(field(one, "left")) for one in find(source.tree, "assignment") if _FROM_OUTSIDE.search(text(one))}
 
 
 def _fills_in_a_value(query: str, values: str) -> bool:
@@ -111,12 +114,9 @@ def _query(node: Node) -> Node:
     return node
 
 
-def _origins(expression: Node, function: Node | None, makes_safe: re.Pattern[str]) -> list[Node]:
+def _origins(source: Source, expression: Node, function: Node | None, makes_safe: re.Pattern[str]) -> list[Node]:
     """The variable values that an expression is made of, followed back through the function's own assignments."""
-    assigned: dict[str, list[Node]] = {}
-    for assignment in find(function, "assignment", "augmented_assignment"):
-        if (value := field(assignment, "right")) and assignment.start_byte < expression.start_byte:
-            assigned.setdefault(text(field(assignment, "left")), []).append(value)
+    assigned = source.once(_assignments_by_function)(function)
     given = parameters(function) if function else set()
     origins, pending, followed = [], [expression], set()
     while pending:
@@ -129,12 +129,28 @@ def _origins(expression: Node, function: Node | None, makes_safe: re.Pattern[str
                 pending += parts(field(node, "arguments")) + parts(field(node, "function"))[:1]
         elif node.type == "keyword_argument":
             pending += parts(node)[1:]
-        elif node.type == "identifier" and name in assigned:
+        elif node.type == "identifier" and name in assigned and assigned[name][0][0] < expression.start_byte:
             origins += [node] if name in given else []
-            pending += [] if name in followed else assigned[name]
+            if name not in followed:
+                pending += [value for start, value in assigned[name] if start < expression.start_byte]
             followed.add(name)
         elif node.type in ("identifier", "attribute"):
-            origins += [] if name.isupper() and name not in given and not _is_from_outside(node) else [node]
+            is_constant = name.isupper() and name not in given and name not in source.once(_filled_from_outside)
+            origins += [] if is_constant else [node]
         else:
             pending += parts(node)
     return origins
+
+
+def _assignments_by_function(source: Source) -> Callable[[Node | None], dict[str, list[tuple[int, Node]]]]:
+    """For each name that a function assigns, where and what. A long function can have thousands of faults."""
+
+    @cache
+    def assignments(function: Node | None) -> dict[str, list[tuple[int, Node]]]:
+        assigned: dict[str, list[tuple[int, Node]]] = {}
+        for assignment in find(function, "assignment", "augmented_assignment"):
+            if value := field(assignment, "right"):
+                assigned.setdefault(text(field(assignment, "left")), []).append((assignment.start_byte, value))
+        return assigned
+
+    return assignments

@@ -28,11 +28,11 @@ def undefined(source: Source, diagnostic: ruff.Diagnostic, node: Node, version: 
         return rule._replace(severity=Severity.MINOR, detail="The annotation names something that is not defined.")
     if is_expected_to_fail(node, "NameError") or (source.is_notebook and name in _FROM_IPYTHON):
         return None
-    was_defined = source.before and name in top_level_names(source.before)
+    was_defined = source.before and name in source.before.once(top_level_names)
     is_injected = name in _INJECTED and re.search(_INJECTED[name], f"{source.path}\n{source.text}")
     is_guarded = "requires-python" in diagnostic.message and "version_info" in source.text
-    is_accepted = diagnostic.on_base and (name in _INJECTED or ruff.ANY_SUPPRESSION.search(source.text))
-    if not was_defined and (is_injected or is_guarded or (is_accepted and not _is_bound_somewhere(source, name))):
+    is_accepted = diagnostic.on_base and (name in _INJECTED or source.once(_has_suppression))
+    if not was_defined and (is_injected or is_guarded or (is_accepted and name not in source.once(_bound_somewhere))):
         return rule._replace(severity=Severity.MINOR, detail="This fails unless the runtime provides the name.")
     return rule
 
@@ -55,7 +55,7 @@ def beside_star(
 
 
 def _is_evaluated(source: Source, annotation: Node, version: int | None) -> bool:
-    is_lazy = (version or 0) >= _LAZY_ANNOTATIONS or re.search(r"from __future__ import .*annotations", source.text)
+    is_lazy = (version or 0) >= _LAZY_ANNOTATIONS or source.once(_defers_annotations)
     owner = enclosing(
         annotation,
         "assignment",
@@ -66,9 +66,17 @@ def _is_evaluated(source: Source, annotation: Node, version: int | None) -> bool
     return not (is_lazy or is_local or is_alias or enclosing(annotation, "string"))
 
 
-def _is_bound_somewhere(source: Source, name: str) -> bool:
-    name = re.escape(name)
-    return bool(re.search(rf"(?m)^\s*{name}\s*=(?!=)|\b(def|class|as|for) {name}\b", source.text))
+def _has_suppression(source: Source) -> bool:
+    return bool(ruff.ANY_SUPPRESSION.search(source.text))
+
+
+def _defers_annotations(source: Source) -> bool:
+    return bool(re.search(r"from __future__ import .*annotations", source.text))
+
+
+def _bound_somewhere(source: Source) -> set[str]:
+    assigned = re.findall(r"(?m)^[ \t]*(\w+)\s*=(?!=)", source.text)
+    return {*assigned, *re.findall(r"\b(?:def|class|as|for) (?=(\w+))", source.text)}
 
 
 def is_expected_to_fail(node: Node, error: str = "") -> bool:
