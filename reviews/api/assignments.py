@@ -1,8 +1,10 @@
 import time
 from dataclasses import replace
 from datetime import datetime
+from functools import partial
 from typing import Any
 
+from django.utils import timezone
 from drf_spectacular.types import OpenApiTypes
 from pydantic import Field
 
@@ -12,7 +14,7 @@ from reviews.api.http.description import examples
 from reviews.api.http.endpoint import Endpoint, operation
 from reviews.api.http.inputs import Id, read_text
 from reviews.api.http.paging import RepositoryQuery, given, list_of, page
-from reviews.api.http.waiting import Wait, Watch
+from reviews.api.http.waiting import Wait, Watch, through_outage
 from reviews.models import Assignment
 from reviews.queries.rounds.assignments import find_assignment, in_state, own_assignments, state_of
 from reviews.queries.rounds.jobs import jobs_for
@@ -108,6 +110,10 @@ class ItsPacket(Endpoint):
 
 
 class ItsReport(Endpoint):
+    def initial(self, request: Any, *args: Any, **kwargs: Any) -> None:
+        self.arrived = timezone.now()
+        through_outage(request, partial(super().initial, request, *args, **kwargs))
+
     @operation("submit_report", AssignmentSummary, **_A_REPORT)
     def put(self, id: int) -> AssignmentSummary:
         """Hand in an assignment's report
@@ -115,8 +121,9 @@ class ItsReport(Endpoint):
         The body is the report itself, in any format that the ledger reads. The same body again changes nothing. One
         that cannot be read is refused, and the assignment stays open until its deadline.
         """
-        assignment = find_assignment(self.actor, id)
-        submit_report(self.actor, assignment, read_text(self.request._request, "report_bytes"))
+        assignment = through_outage(self.request, lambda: find_assignment(self.actor, id))
+        raw = read_text(self.request._request, "report_bytes")
+        through_outage(self.request, lambda: submit_report(self.actor, assignment, raw, self.arrived))
         return _summary(assignment)
 
 

@@ -1,6 +1,7 @@
 from django.db import models
 
 from reviews.models.base import Act, Fact
+from reviews.models.packed import PackedTextField
 from reviews.models.repositories import Repository
 
 # Above any number that a forge will give, so the two never collide.
@@ -32,7 +33,7 @@ class Blob(Fact):
 
     ticket = models.ForeignKey(Ticket, models.PROTECT, related_name="blobs")
     digest = models.CharField(max_length=64)
-    text = models.TextField()
+    text = PackedTextField()
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["ticket", "digest"], name="one_blob_per_digest")]

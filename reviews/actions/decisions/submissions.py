@@ -1,6 +1,7 @@
 """Reports that arrive from outside: a remote reviewer's, and an addendum."""
 
 from dataclasses import replace
+from datetime import datetime
 
 from django.utils import timezone
 
@@ -28,8 +29,9 @@ from reviews.rules.text import clean, digest, listed
 from reviews.rules.vocabulary import AssignmentState, Role, RoundState, Stage
 
 
-def submit_report(actor: Actor, assignment: Assignment, raw: str) -> None:
+def submit_report(actor: Actor, assignment: Assignment, raw: str, arrived: datetime | None = None) -> None:
     """One that cannot be read is refused, and the assignment stays open. The same report again changes nothing."""
+    arrived = arrived or timezone.now()  # a wait for the database does not make it late
     round, raw = assignment.round, clean(raw)
     require(actor, round.repository, Access.REVIEWER)
     if assignment.account != actor.name or assignment.started_at is None:
@@ -37,15 +39,15 @@ def submit_report(actor: Actor, assignment: Assignment, raw: str) -> None:
     packet = stored_packet(assignment.packet_blob_id)
     if _already_has(assignment, as_kept(packet, raw)):
         return
-    _refuse_if_ended(round, assignment)
+    _refuse_if_ended(round, assignment, arrived)
     reviewer = round.policy.reviewer(assignment.reviewer)
     reply = _usable(round, reviewer, Stage(assignment.stage), packet, raw)
     with on_round(round, actor, "submit_report") as journal:
         assignment.refresh_from_db(fields=Assignment.lifecycle)
         if _already_has(assignment, reply.raw):
             return
-        _refuse_if_ended(round, assignment)
-        store_reply(journal, round, assignment, reply)
+        _refuse_if_ended(round, assignment, arrived)
+        store_reply(journal, round, assignment, reply, arrived)
         if not round.assignments.filter(state=AssignmentState.OPEN, stage=assignment.stage).exists():
             wake(round)
 
@@ -122,7 +124,7 @@ def _refuse_retired(round: Round) -> None:
         )
 
 
-def _refuse_if_ended(round: Round, assignment: Assignment) -> None:
+def _refuse_if_ended(round: Round, assignment: Assignment, arrived: datetime) -> None:
     _refuse_retired(round)
     if assignment.state == AssignmentState.REPORTED:
         raise Conflict(
@@ -132,5 +134,5 @@ def _refuse_if_ended(round: Round, assignment: Assignment) -> None:
         raise Conflict(
             "assignment_ended", f"Assignment {assignment.pk} has ended as {assignment.state}. {assignment.cause}"
         )
-    if assignment.deadline and assignment.deadline < timezone.now():
+    if assignment.deadline and assignment.deadline < arrived:
         raise Conflict("assignment_ended", f"The deadline of assignment {assignment.pk} has passed.")

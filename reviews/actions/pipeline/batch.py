@@ -38,10 +38,36 @@ def write_findings(
     reason: str = "",
     places: dict[str, Place] | None = None,
 ) -> list[str]:
-    """Mint ids for the new ones, and supersede the appearances that the drafts replace. `places` moves carried ones."""
+    store_findings(journal, round, drafts, appearances_of(round, record, drafts, scopes, places), because, reason)
+    return [draft.id for draft in drafts]
+
+
+def appearances_of(
+    round: Round, record: RoundRecord, drafts: list[Draft], scopes: ScopeMap, places: dict[str, Place] | None
+) -> list[tuple[Appearance, Draft]]:
+    """Rows that lack only their finding, in the order in which ids are minted. `places` moves carried ones."""
     assignments = {assignment.id: assignment for assignment in record.assignments}
     described = [(describe_finding(record.policy, draft, assignments, scopes), draft) for draft in drafts]
     described.sort(key=lambda pair: _minting_order(pair[0]))
+    rows = []
+    for finding, draft in described:
+        if place := (places or {}).get(draft.id):
+            finding = finding.model_copy(
+                update={"path": place.path or finding.path, "line": place.line, "end_line": place.end_line}
+            )
+        rows.append((_appearance(round, finding), draft))
+    return rows
+
+
+def store_findings(
+    journal: Journal,
+    round: Round,
+    drafts: list[Draft],
+    described: list[tuple[Appearance, Draft]],
+    because: str,
+    reason: str,
+) -> None:
+    """Mint ids for the new ones, and supersede the appearances that the drafts replace."""
     replaced = current_appearances(round) if any(draft.replaces for draft in drafts) else {}
     new = [draft for _, draft in described if not draft.id]
     for draft, minted in zip(new, _mint(journal, round, len(new)), strict=True):
@@ -59,18 +85,13 @@ def write_findings(
             for key, keys in into.items()
         ]
     )
-    rows = []
-    for finding, draft in described:
-        if place := (places or {}).get(draft.id):
-            finding = finding.model_copy(
-                update={"path": place.path or finding.path, "line": place.line, "end_line": place.end_line}
-            )
-        rows.append(_appearance(round, pks[draft.id], finding))
-    journal.add_all(rows)
+    for row, draft in described:
+        row.finding_id = pks[draft.id]
+    rows = journal.add_all([row for row, _ in described])
     journal.add_all(
         [
             Source(
-                appearance=row,
+                appearance_id=row.id,
                 observation_id=source.observation,
                 assignment_id=source.assignment,
                 position=position,
@@ -81,10 +102,13 @@ def write_findings(
         ]
     )
     keep_files(journal, round.revision, round_git(round), {row.path for row in rows if row.path})
-    return [draft.id for draft in drafts]
 
 
 def write_proposals(journal: Journal, round: Round, record: RoundRecord) -> None:
+    journal.add_all(proposal_rows(round, record))
+
+
+def proposal_rows(round: Round, record: RoundRecord) -> list[Proposal]:
     proposals, appearances = routing.propose(record.policy, record), current_appearances(round)
     rows = []
     for finding in record.findings:
@@ -93,7 +117,7 @@ def write_proposals(journal: Journal, round: Round, record: RoundRecord) -> None
             rank = routing.rank(proposal.route, finding.severity, finding.agreement)
             said = {name: getattr(proposal, name) for name in ("route", "reason", "urgent", "contested", "kept")}
             rows.append(Proposal(appearance_id=appearances[finding.id], rank=rank, **said))
-    journal.add_all(rows)
+    return rows
 
 
 def current_appearances(round: Round) -> dict[str, int]:
@@ -110,11 +134,14 @@ def _mint(journal: Journal, round: Round, count: int) -> list[Finding]:
     last = round.seat.findings.filter(prefix=prefix).aggregate(last=Max("serial"))["last"] or 0
     serials = range(last + 1, last + 1 + count)
     return journal.add_all(
-        [Finding(seat_id=round.seat_id, round=round, prefix=prefix, serial=n, key=f"{prefix}-F{n}") for n in serials]
+        [
+            Finding(seat_id=round.seat_id, round_id=round.id, prefix=prefix, serial=n, key=f"{prefix}-F{n}")
+            for n in serials
+        ]
     )
 
 
-def _appearance(round: Round, finding_pk: int, finding: FindingRecord) -> Appearance:
+def _appearance(round: Round, finding: FindingRecord) -> Appearance:
     columns = {name: getattr(finding, name) for name in APPEARANCE_COLUMNS} | {"path": finding.path or ""}
     traits = finding.model_dump_json(include=_TRAITS)
-    return Appearance(round=round, finding_id=finding_pk, revision_id=round.revision_id, traits=traits, **columns)
+    return Appearance(round=round, revision_id=round.revision_id, traits=traits, **columns)

@@ -8,6 +8,7 @@ from reviews.rules.changes.diff import FileDiff
 from reviews.rules.changes.files import ChangedFile, FileKind
 from reviews.rules.changes.interdiff import fingerprint
 from reviews.rules.text import clean
+from reviews.sources.batches import in_batches
 from reviews.sources.change import Change
 from reviews.sources.git import Git
 
@@ -33,8 +34,8 @@ def keep_files(journal: Journal, revision: Revision, git: Git | None, paths: Ite
     if git is None or not wanted:
         return
     wanted.difference_update(revision.snapshots.values_list("path", flat=True))
-    files = git.read_files(revision.head, sorted(wanted), _LARGEST_SNAPSHOT)
-    _add_snapshots(journal, revision, {path: clean(data.decode(errors="replace")) for path, data in files.items()})
+    for files in in_batches(git, revision.head, sorted(wanted), _LARGEST_SNAPSHOT):
+        _add_snapshots(journal, revision, {path: clean(data.decode(errors="replace")) for path, data in files.items()})
 
 
 def _add_snapshots(journal: Journal, revision: Revision, texts: dict[str, str]) -> None:

@@ -6,12 +6,13 @@ from collections.abc import Callable, Hashable, Iterable, Iterator
 from contextlib import contextmanager, nullcontext
 from typing import Annotated, Generic, TypeVar
 
-from django.db import connection
+from django.db import InterfaceError, OperationalError, connection
 from pydantic import Field
 from rest_framework.request import Request
 
 from reviews.config import load_config
 from reviews.errors import Throttled
+from reviews.outages import Result, patiently
 
 # The server puts a context manager here, which has another thread serve requests for as long as it is entered.
 LEND_THREAD = "review_ledger.lend_thread"
@@ -81,6 +82,15 @@ class Watch(Generic[Key]):
                     if key in done:
                         self._waiting.pop(waiter, None)
                 _changed.notify_all()
+
+
+def through_outage(request: Request, step: Callable[[], Result]) -> Result:
+    """For a request that could not simply be sent again, since it would then be late."""
+    try:
+        return step()
+    except (OperationalError, InterfaceError):
+        with _a_place(), request.META.get(LEND_THREAD, nullcontext)():
+            return patiently(step)
 
 
 def _give_up_connection() -> None:

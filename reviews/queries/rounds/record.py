@@ -74,14 +74,24 @@ def as_shown(record: RoundRecord) -> dict[str, Any]:
 
 
 def build_record(
-    round: Round, *, with_reports: bool = True, with_digests: bool = False, only: Q | None = None
+    round: Round,
+    *,
+    with_reports: bool = True,
+    with_digests: bool = False,
+    only: Q | None = None,
+    earlier: RoundRecord | None = None,
 ) -> RoundRecord:
     """Every fact of a round, from its rows. Only actions may ask for reports while the review stage is open.
 
     `only` makes it an outline for a page: just these findings, and no observations or work items.
+    `earlier` spares reading the findings and assignments again, where neither has changed since.
     """
     policy, opening = round.policy, round.opening
-    findings = list(finding_records(round.appearances.filter(only or Q()).order_by(*BATCH_ORDER)).values())
+    if earlier:
+        findings, assignments = [*earlier.findings, *earlier.superseded], earlier.assignments
+    else:
+        findings = list(finding_records(round.appearances.filter(only or Q()).order_by(*BATCH_ORDER)).values())
+        assignments = assignment_records(round, with_reports=with_reports, with_digests=with_digests, whole=not only)
     record = RoundRecord(
         id=round.pk,
         repository=round.repository.name,
@@ -96,7 +106,7 @@ def build_record(
         state=round.state,
         tier=opening.roster.tier,
         risk=opening.roster.risk,
-        assignments=assignment_records(round, with_reports=with_reports, with_digests=with_digests, whole=not only),
+        assignments=assignments,
         findings=[finding for finding in findings if not finding.superseded],
         superseded=[finding for finding in findings if finding.superseded],
         fixes=[shapes.FixRecord.model_validate_json(fix.body) for fix in round.fixes.order_by("id")],

@@ -20,7 +20,7 @@ from reviews.rules.text import split_lines
 from reviews.rules.vocabulary import Severity
 
 LONGEST_QUOTE = 4_000  # cut to size only after masking, which has to see a secret whole
-_OPEN_AT_ONCE = 3
+_OPEN_CHARACTERS, _FEWEST_OPEN = 300_000, 3
 
 Result = TypeVar("Result")
 
@@ -38,12 +38,16 @@ class Shelf:
     """The few sources whose text, lines and tree are in memory. A tree is some thirty times the size of its text."""
 
     def __init__(self) -> None:
-        self._open: deque[Source] = deque()
+        self._open: deque[tuple[Source, int]] = deque()
+        self._characters = 0
 
-    def make_room_for(self, source: "Source") -> None:
-        self._open.append(source)
-        if len(self._open) > _OPEN_AT_ONCE:
-            self._open.popleft().put_away()
+    def make_room_for(self, source: "Source", characters: int) -> None:
+        self._open.append((source, characters))
+        self._characters += characters
+        while self._characters > _OPEN_CHARACTERS and len(self._open) > _FEWEST_OPEN:
+            oldest, its_characters = self._open.popleft()
+            self._characters -= its_characters
+            oldest.put_away()
 
 
 @dataclass(eq=False)
@@ -60,8 +64,9 @@ class Source:
 
     @cached_property
     def text(self) -> str:
-        self.shelf.make_room_for(self)
-        return zlib.decompress(self.packed).decode()
+        text = zlib.decompress(self.packed).decode()
+        self.shelf.make_room_for(self, len(text))
+        return text
 
     def put_away(self) -> None:
         """Forget all that can be had again from `packed`."""

@@ -1,9 +1,11 @@
 """What kind of file a changed file is, and so whether somebody has to read it."""
 
 import re
+from bisect import bisect_left
 from collections.abc import Collection
 from dataclasses import replace
 from enum import StrEnum
+from operator import itemgetter
 
 from pydantic import Field
 
@@ -114,8 +116,9 @@ class ChangedFile(Value):
 
     def touches(self, first: int, last: int) -> bool:
         """Whether any of these lines changed, or stands next to a deletion."""
-        return any(start <= last and first <= end for start, end in self.ranges) or any(
-            first <= after <= last + 1 for after in self.deletions
+        run, gap = bisect_left(self.ranges, first, key=itemgetter(1)), bisect_left(self.deletions, first)
+        return (run < len(self.ranges) and self.ranges[run][0] <= last) or (
+            gap < len(self.deletions) and self.deletions[gap] <= last + 1
         )
 
 

@@ -2,6 +2,7 @@
 
 import difflib
 import re
+from collections import defaultdict
 from collections.abc import Callable, Collection
 from functools import cache
 from typing import NamedTuple
@@ -12,6 +13,8 @@ from reviews.rules.record.report import Observation, Spot
 
 _LINES_OF_A_PACKAGE = 3  # a lock file gives the version a line or two under the name
 _PATHS_COMPARED = 200
+_NAMES_COMPARED = 1_000_000
+_WORD = re.compile(r"[^\W_]+")
 
 
 class Files(NamedTuple):
@@ -31,6 +34,8 @@ class Locator:
         self._paths, self._lines, self._sees_all = paths, cache(head.lines), head.complete
         self._relative = [path for path in map(plain_path, sorted(named)) if path[0] != "/"][:_PATHS_COMPARED]
         self._could_run_in = cache(self._holds_all_named)
+        self._places_of_words, self._likely = cache(self._index_words), cache(self._nearest_name)
+        self._by_name = {known.rpartition("/")[2].casefold(): known for known in self._files}
 
     def locate(self, seen: Observation) -> Observation:
         # Only what could block is looked into, so a doubted minor stays quiet.
@@ -82,11 +87,21 @@ class Locator:
             return seen.model_copy(update={"line": None, "end_line": None}) if whole else seen
         name = "[-_.]".join(map(re.escape, re.split(r"[-_.]", seen.package)))
         mention = re.compile(rf"(?<![\w.-]){name}(?![\w-])", re.IGNORECASE)
-        named = [at for at, text in enumerate(self._lines(file.path) or [], 1) if mention.search(text)]
+        lines, places = self._lines(file.path) or [], self._places_of_words(file.path)
+        holding = (places.get(word, []) for word in _WORD.findall(seen.package.casefold()))
+        named = [at for at in min(holding, key=len, default=[]) if mention.search(lines[at - 1])]
         below = _LINES_OF_A_PACKAGE if file.kind is FileKind.LOCK or file.path.endswith(".xml") else 0
         changed = [line for at in named for line in range(at, at + below + 1) if file.touches(line, line)]
         # One that the file does not name comes in through another, which may be any that changed.
         return seen.model_copy(update={"line": next(iter(changed or named), None), "end_line": None})
+
+    def _index_words(self, path: str) -> dict[str, list[int]]:
+        """A scanner can name thousands of packages in one lock file."""
+        places = defaultdict(list)
+        for at, text in enumerate(self._lines(path) or [], 1):
+            for word in set(_WORD.findall(text.casefold())):
+                places[word].append(at)
+        return places
 
     def _doubt(self, seen: Observation, twins: list[str], must_exist: bool) -> str:
         path = seen.path or ""
@@ -104,6 +119,8 @@ class Locator:
             return f"{past_end} It may mean {twins[0]}."
         if self._paths.exists(path) or is_in_dependency(path):
             return ""
+        if self._likely.cache_info().currsize * len(self._by_name) > _NAMES_COMPARED:
+            return f"It names {path}, which is one of too many unknown files to look for."
         likely = self._likely(path)
         if not (likely or must_exist):
             return ""
@@ -114,7 +131,6 @@ class Locator:
         is_past = lines is not None and line and line > len(lines) + 1
         return f"It names line {line} of {path}, which has {len(lines or [])} lines." if is_past else ""
 
-    def _likely(self, path: str) -> str:
-        by_name = {known.rpartition("/")[2].casefold(): known for known in self._files}
-        near = difflib.get_close_matches(plain_path(path).rpartition("/")[2].casefold(), by_name, n=1, cutoff=0.8)
-        return by_name[near[0]] if near else ""
+    def _nearest_name(self, path: str) -> str:
+        near = difflib.get_close_matches(plain_path(path).rpartition("/")[2].casefold(), self._by_name, n=1, cutoff=0.8)
+        return self._by_name[near[0]] if near else ""

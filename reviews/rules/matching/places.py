@@ -74,8 +74,9 @@ class Journey:
             return Place(new_path, line, end_line, new_path in self.now.sources and new_path == path)
         file = self._file(path)
         if line is None:
-            same = file.path is not None and dict(self.then[path]) == dict(self.now.sources[file.path])
-            return Place(file.path or path, None, None, not same)
+            if file.is_same is None:
+                file.is_same = file.path is not None and dict(self.then[path]) == dict(self.now.sources[file.path])
+            return Place(file.path or path, None, None, not file.is_same)
         start, stop = bisect_left(file.old.numbers, line), bisect_left(file.old.numbers, max(line, end_line or 0) + 1)
         homes = [self._home(file, at) for at in range(start, stop)]
         if homes and homes[0] and all(home == (homes[0][0], homes[0][1] + step) for step, home in enumerate(homes)):
@@ -152,6 +153,7 @@ class _File:
         self.kept = align(old.lines, new.lines)
         self.taken = set(self.kept.values())
         self.moved: dict[int, tuple[str, int] | None] = {}
+        self.is_same: bool | None = None  # once it has been asked
         self._survivors = sorted(self.kept)
 
     def estimate(self, line: int) -> int:

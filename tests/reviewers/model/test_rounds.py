@@ -53,3 +53,4 @@ def test_a_lens_that_fails_forbids_approval_and_its_key_is_not_stored(server, cl
     assert (record["outcome"], record["integrity"]) == ("escalated", "degraded")
     assert "Bad key [key]" in str(record["reasons"])
     assert not [path for path in home.rglob("*") if path.is_file() and key.encode() in path.read_bytes()]
+    assert "It is in 0 rows" in cli("redact", "--dry-run", "--reason", "Packed text too", stdin=key).stdout

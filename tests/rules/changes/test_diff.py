@@ -134,8 +134,8 @@ def test_a_damaged_diff_is_refused(text, cause):
 @pytest.mark.parametrize("count", [3, 50])
 def test_limits(count):
     text = "".join(f"--- a/{n}\n+++ b/{n}\n@@ -1 +1 @@\n-a\n+é\n" for n in range(count))
-    assert len(parse_diff(text, Limits(diff_files=count, diff_bytes=len(text.encode())))) == count
-    for setting, limit in [("diff_files", 2), ("diff_bytes", len(text))]:
+    assert len(parse_diff(text, Limits(diff_files=count, diff_lines=5 * count, diff_bytes=len(text.encode())))) == count
+    for setting, limit in [("diff_files", 2), ("diff_bytes", len(text)), ("diff_lines", 5 * count - 1)]:
         with pytest.raises(Refusal, match=f"limits.{setting}"):
             parse_diff(text, Limits(**{setting: limit}))
 

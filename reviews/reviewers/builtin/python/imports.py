@@ -52,8 +52,10 @@ class _Imports:
         self.gone = {file.old_path for file in moved if file.old_path.endswith(".py")}
         self.altered: dict[str, dict[str, Altered]] = {}
         self.removed: dict[str, set[str]] = {}
+        self.newly_imported: set[str] = set()
         for source in change.python:
             change.keep_going()
+            self.newly_imported.update(self._newly_imported(source))
             self.altered[source.path] = altered_signatures(source)
             if source.before and source.file.deleted and (names := self._names(source.path)) is not None:
                 self.removed[source.path] = (
@@ -62,14 +64,7 @@ class _Imports:
 
     def broken(self) -> Iterator[Observation]:
         importers = [source for source in (*self.sources.values(), *self._other_importers()) if not source.is_test_data]
-        added = {
-            locate(imported.module, source.path, self.change.paths)
-            for source in importers
-            if source.file.added
-            for imported in imports_of(source.tree)
-            if source.is_added(first_line(imported.node))
-        }
-        self.sources |= self.change.read(self.change.head, {path for path in added if path} - set(self.sources))
+        self.sources |= self.change.read(self.change.head, self.newly_imported - set(self.sources))
         for source in importers:
             for imported in imports_of(source.tree):
                 self.change.keep_going()
@@ -79,6 +74,12 @@ class _Imports:
                 yield from _observations(source, "broken-call", _misfits(source, callables))
         for source in self.change.python:
             yield from _observations(source, "broken-call", _misfits(source, self.altered[source.path]))
+
+    def _newly_imported(self, source: Source) -> Iterator[str]:
+        for imported in imports_of(source.tree) if source.file.added and not source.is_test_data else ():
+            is_new = source.is_added(first_line(imported.node))
+            if is_new and (path := locate(imported.module, source.path, self.change.paths)):
+                yield path
 
     def _callables(self, source: Source, imported: Import, target: str | None) -> dict[str, Altered]:
         """The altered functions that an import brings in, as the importer spells them."""
