@@ -1,5 +1,7 @@
 """Writing findings and their proposals. The caller holds the ticket's lock."""
 
+from typing import NamedTuple
+
 from django.db.models import Max
 
 from reviews.actions.journal import Journal
@@ -23,6 +25,12 @@ _TRAITS = {
 }
 
 
+class Described(NamedTuple):
+    row: Appearance
+    finding: FindingRecord
+    draft: Draft
+
+
 def scopes_of(round: Round) -> ScopeMap:
     packet = Packet.model_validate_json(round.packet_blob.text)
     return ScopeMap(packet.files, packet.bound)
@@ -39,16 +47,42 @@ def write_findings(
     reason: str = "",
     places: dict[str, Place] | None = None,
 ) -> list[str]:
-    """Mint ids for the new ones, and supersede the appearances that the drafts replace. `places` moves carried ones."""
+    store_findings(journal, round, drafts, appearances_of(round, record, drafts, scopes, places), because, reason)
+    return [draft.id for draft in drafts]
+
+
+def appearances_of(
+    round: Round, record: RoundRecord, drafts: list[Draft], scopes: ScopeMap, places: dict[str, Place] | None
+) -> list[Described]:
+    """Rows that lack only their finding, in the order in which ids are minted. `places` moves carried ones."""
     assignments = {assignment.id: assignment for assignment in record.assignments}
     described = [(describe_finding(record.policy, draft, assignments, scopes), draft) for draft in drafts]
     described.sort(key=lambda pair: _minting_order(pair[0]))
+    rows = []
+    for finding, draft in described:
+        if place := (places or {}).get(draft.id):
+            finding = finding.model_copy(
+                update={"path": place.path or finding.path, "line": place.line, "end_line": place.end_line}
+            )
+        rows.append(Described(_appearance(round, finding), finding, draft))
+    return rows
+
+
+def store_findings(
+    journal: Journal,
+    round: Round,
+    drafts: list[Draft],
+    described: list[Described],
+    because: str,
+    reason: str,
+) -> None:
+    """Mint ids for the new ones, and supersede the appearances that the drafts replace."""
     replaced = current_appearances(round) if any(draft.replaces for draft in drafts) else {}
-    findings = [_moved(finding, (places or {}).get(draft.id)) for finding, draft in described]
+    findings = [one.finding for one in described]
     keep_files(journal, round.revision, round_git(round), {finding.path for finding in findings if finding.path})
     anchors = anchors_of(round, findings)
     recognised = recognise(round, findings, anchors)
-    new = {at: draft for at, (_, draft) in enumerate(described) if not draft.id}
+    new = {at: one.draft for at, one in enumerate(described) if not one.draft.id}
     firsts = [recognised[at].first if at in recognised else None for at in new]
     for draft, minted in zip(new.values(), _mint(journal, round, firsts), strict=True):
         draft.id = minted.key
@@ -65,28 +99,31 @@ def write_findings(
             for key, keys in into.items()
         ]
     )
-    rows = []
-    for at, (_, draft) in enumerate(described):
-        finding = findings[at].model_copy(update={"known": recognised[at].known}) if at in recognised else findings[at]
-        rows.append(_appearance(round, pks[draft.id], finding, anchors[at]))
-    journal.add_all(rows)
+    for at, (row, finding, draft) in enumerate(described):
+        row.finding_id, row.anchor = pks[draft.id], anchors[at]
+        if at in recognised:
+            row.traits = finding.model_copy(update={"known": recognised[at].known}).model_dump_json(include=_TRAITS)
+    rows = journal.add_all([one.row for one in described])
     journal.add_all(
         [
             Source(
-                appearance=row,
+                appearance_id=row.id,
                 observation_id=source.observation,
                 assignment_id=source.assignment,
                 position=position,
                 why=source.why,
             )
-            for row, (_, draft) in zip(rows, described, strict=True)
+            for row, (_, _, draft) in zip(rows, described, strict=True)
             for position, source in enumerate(draft.sources)
         ]
     )
-    return [draft.id for draft in drafts]
 
 
 def write_proposals(journal: Journal, round: Round, record: RoundRecord) -> None:
+    journal.add_all(proposal_rows(round, record))
+
+
+def proposal_rows(round: Round, record: RoundRecord) -> list[Proposal]:
     proposals, appearances = routing.propose(record.policy, record), current_appearances(round)
     rows = []
     for finding in record.findings:
@@ -95,7 +132,7 @@ def write_proposals(journal: Journal, round: Round, record: RoundRecord) -> None
             rank = routing.rank(proposal.route, finding.severity, finding.agreement)
             said = {name: getattr(proposal, name) for name in ("route", "reason", "urgent", "contested", "kept")}
             rows.append(Proposal(appearance_id=appearances[finding.id], rank=rank, **said))
-    journal.add_all(rows)
+    return rows
 
 
 def current_appearances(round: Round) -> dict[str, int]:
@@ -107,27 +144,17 @@ def _minting_order(finding: FindingRecord) -> tuple[object, ...]:
     return (finding.trial, not finding.in_scope, finding.severity.rank, -finding.agreement, *where)
 
 
-def _moved(finding: FindingRecord, place: Place | None) -> FindingRecord:
-    if place is None:
-        return finding
-    return finding.model_copy(
-        update={"path": place.path or finding.path, "line": place.line, "end_line": place.end_line}
-    )
-
-
 def _mint(journal: Journal, round: Round, firsts: list[int | None]) -> list[Finding]:
     """One for each of `firsts`, which holds the finding of another ticket that it repeats, if any."""
     prefix = round.id_prefix
     last = round.seat.findings.filter(prefix=prefix).aggregate(last=Max("serial"))["last"] or 0
+    where = {"seat_id": round.seat_id, "round_id": round.id, "prefix": prefix}
     return journal.add_all(
-        [
-            Finding(seat_id=round.seat_id, round=round, prefix=prefix, serial=n, key=f"{prefix}-F{n}", same_as_id=first)
-            for n, first in enumerate(firsts, last + 1)
-        ]
+        [Finding(**where, serial=n, key=f"{prefix}-F{n}", same_as_id=first) for n, first in enumerate(firsts, last + 1)]
     )
 
 
-def _appearance(round: Round, finding_pk: int, finding: FindingRecord, anchor: str | None) -> Appearance:
+def _appearance(round: Round, finding: FindingRecord) -> Appearance:
     columns = {name: getattr(finding, name) for name in APPEARANCE_COLUMNS} | {"path": finding.path or ""}
-    columns |= {"anchor": anchor, "traits": finding.model_dump_json(include=_TRAITS)}
-    return Appearance(round=round, finding_id=finding_pk, revision_id=round.revision_id, **columns)
+    traits = finding.model_dump_json(include=_TRAITS)
+    return Appearance(round=round, revision_id=round.revision_id, traits=traits, **columns)

@@ -3,10 +3,9 @@
 from dataclasses import dataclass, replace
 
 from reviews.rules.deciding.assessment import below_threshold, concerns, opinions, voters
+from reviews.rules.following.known import earlier_drop
 from reviews.rules.globs import matches
 from reviews.rules.policy.policy import SETTINGS_FILE, Ignore, Policy
-from reviews.rules.following.known import earlier_drop
-from reviews.rules.policy.policy import Policy
 from reviews.rules.record.record import REVIEW_STAGES, FindingRecord, RoundRecord
 from reviews.rules.text import counted
 from reviews.rules.vocabulary import SECURITY, Route, RulingKind, Severity, Stage, Tag

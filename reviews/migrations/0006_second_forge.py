@@ -8,7 +8,7 @@ from django.db import migrations, models
 
 class Migration(migrations.Migration):
     dependencies = [
-        ("reviews", "0004_form_drafts"),
+        ("reviews", "0005_following_findings"),
         migrations.swappable_dependency(settings.AUTH_USER_MODEL),
     ]
 

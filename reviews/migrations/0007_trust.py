@@ -8,7 +8,7 @@ from django.db import migrations, models
 
 class Migration(migrations.Migration):
     dependencies = [
-        ("reviews", "0004_form_drafts"),
+        ("reviews", "0006_second_forge"),
         migrations.swappable_dependency(settings.AUTH_USER_MODEL),
     ]
 
