@@ -3,10 +3,14 @@
 import math
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, field
-from typing import Literal
+from typing import Annotated, Literal
+
+from pydantic import GetPydanticSchema
 
 RowKind = Literal["rounds", "merges", "findings", "assignments", "issues", "dismissals", "rights"]
 Unit = Literal["text", "count", "number", "share", "seconds", "cost"]
+# How a client reads them, which gets a report as JSON.
+_AS_LIST = GetPydanticSchema(lambda _, handler: handler(list[int]))
 _Z = 1.959964  # for 95%
 
 
@@ -16,7 +20,7 @@ class Figure:
 
     value: float | str | None
     kind: RowKind | None = None
-    ids: Collection[int] = ()
+    ids: Annotated[Collection[int], _AS_LIST] = ()
     round_id: int | None = None  # it stands for this one round
     at_least: bool = False  # a part of it is unknown
     finding_id: int | None = None  # it stands for this one finding

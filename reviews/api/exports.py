@@ -50,7 +50,7 @@ class RoundExport(Endpoint):
 
 class DossierExport(Endpoint):
     @operation("export_dossier", _FORMS)
-    def get(self, repository: str, surface: str, ticket: int, query: ExportQuery) -> HttpResponseBase:
+    def get(self, repository: str, surface: str, ticket: str, query: ExportQuery) -> HttpResponseBase:
         """Export a seat's dossier, with the record of each of its rounds"""
         seat = find_seat(find_repository(self.actor, repository), f"{surface}/{ticket}")
         return streamed(export_dossier(seat, query.format))
@@ -58,7 +58,7 @@ class DossierExport(Endpoint):
 
 class WorkItemsExport(Endpoint):
     @operation("export_work_items", list_of(WorkItemFile))
-    def get(self, repository: str, ticket: int) -> dict[str, object]:
+    def get(self, repository: str, ticket: str) -> dict[str, object]:
         """Export a ticket's work items, each as a Markdown file"""
         files = work_item_files(find_ticket(find_repository(self.actor, repository), ticket))
         return {"results": [WorkItemFile(name=name, markdown=text) for name, text in files], "next": None}

@@ -9,7 +9,7 @@ from reviews.actions.decisions.deferrals import decide_deferred
 from reviews.actions.decisions.resolutions import resolve_finding
 from reviews.api.http.description import examples
 from reviews.api.http.endpoint import Endpoint, operation
-from reviews.api.http.inputs import Id, Input, Name, Prose
+from reviews.api.http.inputs import Id, Input, Name, Prose, TicketName
 from reviews.api.http.paging import RepositoryQuery, TicketQuery, given, list_of, page, under
 from reviews.models import Appearance, DeferralDecision, Finding, Round
 from reviews.queries.findings import finding_records
@@ -70,7 +70,9 @@ class ResolutionRequest(Input):
 
 class DeferralRequest(Input):
     choice: DeferralDecision.Choice
-    ticket: Id | None = Field(None, description="For `promote`: whose next round audits it. By default its own.")
+    ticket: TicketName | None = Field(
+        None, description="For `promote`: whose next round audits it. By default its own."
+    )
     reason: Prose = Field("", description="Needed to accept a blocker or a major.")
 
 

@@ -49,14 +49,14 @@ class Seats(Endpoint):
 
 class OneSeat(Endpoint):
     @operation("read_dossier", Dossier)
-    def get(self, repository: str, surface: str, ticket: int) -> Dossier:
+    def get(self, repository: str, surface: str, ticket: str) -> Dossier:
         """Read a seat's dossier: its verdicts in order, and what became of each finding"""
         return dossier(_seat(self.actor, repository, surface, ticket))
 
 
 class Retire(Endpoint):
     @operation("retire_seat", Dossier)
-    def post(self, repository: str, surface: str, ticket: int, body: ReasonRequest) -> Dossier:
+    def post(self, repository: str, surface: str, ticket: str, body: ReasonRequest) -> Dossier:
         """Retire a seat
 
         For leads who are people. Its successor inherits the dossier, and reads everything again.
@@ -66,7 +66,7 @@ class Retire(Endpoint):
 
 class Vacate(Endpoint):
     @operation("vacate_seat", Dossier)
-    def post(self, repository: str, surface: str, ticket: int, body: ReasonRequest) -> Dossier:
+    def post(self, repository: str, surface: str, ticket: str, body: ReasonRequest) -> Dossier:
         """Say that a seat's earlier rounds cannot be rebuilt
 
         For leads who are people. The next round reads everything.
@@ -78,7 +78,7 @@ class Vacate(Endpoint):
 
 class Replace(Endpoint):
     @operation("replace_artifact", Dossier)
-    def post(self, repository: str, surface: str, ticket: int, body: ReplacementRequest) -> Dossier:
+    def post(self, repository: str, surface: str, ticket: str, body: ReplacementRequest) -> Dossier:
         """Say that one branch or pull request takes the place of another
 
         For people. The next round reads everything, and audits the findings of both.
@@ -88,7 +88,7 @@ class Replace(Endpoint):
         return dossier(seat)
 
 
-def _seat(actor: Actor, repository: str, surface: str, ticket: int) -> Seat:
+def _seat(actor: Actor, repository: str, surface: str, ticket: str) -> Seat:
     return find_seat(find_repository(actor, repository), f"{surface}/{ticket}")
 
 

@@ -66,7 +66,7 @@ class Tickets(Endpoint):
 
 class OneTicket(Endpoint):
     @operation("read_ticket", TicketSummary)
-    def get(self, repository: str, ticket: int) -> TicketSummary:
+    def get(self, repository: str, ticket: str) -> TicketSummary:
         """Read a ticket"""
         return _summaries([find_ticket(find_repository(self.actor, repository), ticket)])[0]
 

@@ -22,7 +22,7 @@ from reviews.api import (
 from reviews.api.http import problems, reference
 
 _REPOSITORY = "v1/repositories/<str:repository>/"
-_SEAT = f"{_REPOSITORY}seats/<str:surface>/<int:ticket>/"
+_SEAT = f"{_REPOSITORY}seats/<str:surface>/<slug:ticket>/"
 _FINDING = "v1/rounds/<int:id>/findings/<str:finding>/"
 
 urlpatterns = [
@@ -42,7 +42,7 @@ urlpatterns = [
     path(f"{_REPOSITORY}merges/", merges.Merges.as_view(), name="merges"),
     path("v1/rounds/<int:id>/export/", exports.RoundExport.as_view(), name="export_round"),
     path(f"{_SEAT}export/", exports.DossierExport.as_view(), name="export_dossier"),
-    path(f"{_REPOSITORY}tickets/<int:ticket>/export/", exports.WorkItemsExport.as_view(), name="export_work_items"),
+    path(f"{_REPOSITORY}tickets/<slug:ticket>/export/", exports.WorkItemsExport.as_view(), name="export_work_items"),
     path("v1/export/", exports.RangeExport.as_view(), name="export_rounds"),
     path("v1/checkpoints/", verify.Checkpoints.as_view(), name="checkpoints"),
     path("v1/verify/", verify.Verify.as_view(), name="verify"),
@@ -67,7 +67,7 @@ urlpatterns = [
     path("v1/repositories/", repositories.Repositories.as_view(), name="repositories"),
     path(_REPOSITORY, repositories.OneRepository.as_view(), name="repository"),
     path(f"{_REPOSITORY}tickets/", tickets.Tickets.as_view(), name="tickets"),
-    path(f"{_REPOSITORY}tickets/<int:ticket>/", tickets.OneTicket.as_view(), name="ticket"),
+    path(f"{_REPOSITORY}tickets/<slug:ticket>/", tickets.OneTicket.as_view(), name="ticket"),
     path(f"{_REPOSITORY}seats/", seats.Seats.as_view(), name="seats"),
     path(_SEAT, seats.OneSeat.as_view(), name="seat"),
     path(f"{_SEAT}retire/", seats.Retire.as_view(), name="retire"),

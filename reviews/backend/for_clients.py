@@ -4,7 +4,7 @@ from typing import Any, Self
 
 from pydantic import Field, model_validator
 
-from reviews.backend.shapes import DeferredEntry, Document, ListedRound, Origin, Progress, TicketOverview
+from reviews.backend.shapes import DeferredEntry, Document, ListedRound, Origin, Progress, Report, TicketOverview
 from reviews.rules.changes.criteria import TicketKey
 from reviews.rules.values import Setting
 from reviews.rules.vocabulary import ArtifactKind, Surface
@@ -68,14 +68,21 @@ FOR_CLIENTS: dict[str, Any] = {
     **dict.fromkeys(("records.export_round", "records.export_dossier", "records.export_range"), list[str]),
     "records.work_item_files": dict[str, str],
     "records.audit_pack": str,
+    "records.report_names": list[str],
+    "records.report": Report,
     "seats.dossier": dict[str, Any],
     "seats.retire": str,
     "seats.vacate": str,
     "seats.replace": None,
     "seats.origin": Origin,
-    "seats.resolve": tuple[str, bool],
+    "seats.resolve": tuple[str, str],
+    "seats.finding": dict[str, Any],
+    "seats.follow_up": None,
+    "seats.note": str,
+    "seats.reopen": tuple[str, str, list[int]],
+    "seats.ignore_offers": list[tuple[str, int, str]],
     "seats.deferred": tuple[str, list[DeferredEntry]],
-    "seats.decide_deferred": None,
+    "seats.decide_deferred": tuple[str, str],
     "seats.ticket": TicketOverview,
     "seats.save": None,
     "seats.mark_work_item": None,

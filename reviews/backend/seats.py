@@ -18,6 +18,7 @@ from reviews.queries.lookup import active_generation, find_finding, find_seat, f
 from reviews.queries.search import present_standings
 from reviews.queries.seats import work
 from reviews.queries.seats.dossier import dossier as read_dossier
+from reviews.rules.changes.criteria import TicketKey
 from reviews.rules.following.course import Course
 from reviews.rules.record.record import WorkItemRecord
 from reviews.rules.text import listed
@@ -50,10 +51,14 @@ def origin(repo: str | None, seat: str, finding: str) -> Origin:
     return Origin(found.key, ArtifactKind(artifact.kind), artifact.name, round.revision.head, round.repository.git_dir)
 
 
-def resolve(repo: str | None, seat: str, finding: str, kind: ResolutionKind, **claim: Any) -> tuple[str, str]:
-    """`claim` is a revision, a reason and a text. Gives the revision on record, and the finding's Course."""
+def resolve(
+    repo: str | None, seat: str, finding: str, kind: ResolutionKind, *, revision: str, reason: str, text: str | None
+) -> tuple[str, str]:
+    """Gives the revision on record, and the finding's Course."""
     actor, found = _deciding(repo, seat)
-    resolution = resolutions.resolve_finding(actor, find_finding(found, finding), kind, **claim)
+    resolution = resolutions.resolve_finding(
+        actor, find_finding(found, finding), kind, revision=revision, reason=reason, text=text
+    )
     standing, _ = present_standings([pk := resolution.finding_id])[pk]
     course = followed_now([pk])[pk].course
     return resolution.revision, str(Course.TICKETED if standing.is_ticket else course)
@@ -69,7 +74,7 @@ def deferred(repo: str | None) -> tuple[str, list[DeferredEntry]]:
 
 
 def decide_deferred(
-    repo: str | None, seat: str, finding: str, choice: str, reason: str, ticket: int | None = None
+    repo: str | None, seat: str, finding: str, choice: str, reason: str, ticket: int | TicketKey | None = None
 ) -> tuple[str, str]:
     """Gives the seat and the id that it goes on under."""
     actor, found = _deciding(repo, seat)
@@ -109,7 +114,7 @@ def ignore_offers(round: int) -> list[tuple[str, int, str]]:
     return [(one.rule, one.drops, one.lines) for one in repeated_drops.ignore_offers(chosen_round(round))]
 
 
-def ticket(repo: str | None, number: int) -> TicketOverview:
+def ticket(repo: str | None, number: int | TicketKey) -> TicketOverview:
     ticket = find_ticket(chosen_repository(repo), number)
     text, seats = ticket_text(ticket), [active_generation(seat).key for seat in ticket.seats.all()]
     items = [(_in_record(one.item), ": ".join(filter(None, [one.state, one.reason]))) for one in work.work_of(ticket)]
@@ -121,13 +126,21 @@ def _in_record(item: WorkItem) -> WorkItemRecord:
     return WorkItemRecord.model_validate({"number": item.number, "title": item.title} | origin)
 
 
-def save(repo: str | None, number: int, **text: Any) -> None:
+def save(
+    repo: str | None,
+    number: int | TicketKey,
+    *,
+    title: str | None,
+    reference: str | None,
+    body: str | None,
+    criteria: list[str] | None,
+) -> None:
     """What is None stays as it was."""
     repository = chosen_repository(repo)
-    save_ticket(decider(repository), repository, number, **text)
+    save_ticket(decider(repository), repository, number, title=title, reference=reference, body=body, criteria=criteria)
 
 
-def mark_work_item(repo: str | None, ticket: int, number: int, mark: str, reason: str) -> None:
+def mark_work_item(repo: str | None, ticket: int | TicketKey, number: int, mark: str, reason: str) -> None:
     repository = chosen_repository(repo)
     if (item := find_ticket(repository, ticket).work_items.filter(number=number).first()) is None:
         raise NotFound("unknown_work_item", f"Ticket {ticket} has no work item {number}.")

@@ -11,7 +11,7 @@ _SHORTEST, _LONG = 500, 200_000
 _PACKED = b"\xff"
 
 
-class PackedTextField(models.TextField):  # type: ignore[type-arg]
+class PackedTextField(models.TextField):
     """Python, the journal's digests and backups see only the text. SQL cannot search it."""
 
     def get_db_prep_save(self, value: Any, connection: BaseDatabaseWrapper) -> Any:

@@ -42,7 +42,7 @@ def sees_running(actor: Actor, round_id: int) -> bool:
 
 def ticket_number(repository: Repository, name: int | str) -> int | None:
     """A number stands for itself. None for a tracker's key that no ticket has."""
-    if isinstance(name, int) or name.isdecimal():
+    if isinstance(name, int) or (name.isdecimal() and len(name) < 20):
         return int(name)
     texts = TicketText.objects.filter(ticket__repository=repository, reference=clean(name).upper())
     return texts.order_by("id").values_list("ticket__number", flat=True).last()

@@ -30,7 +30,7 @@ from reviews.web.rounds.overview import is_at_cap, review_again
 _SIZE = 25
 
 
-def ticket_page(request: HttpRequest, name: str, number: int) -> HttpResponse:
+def ticket_page(request: HttpRequest, name: str, number: str) -> HttpResponse:
     ticket = _ticket(request, name, number, Access.VIEWER)
     rounds = page_of(request, listed_rounds().filter(ticket=ticket).order_by("-id"), _SIZE, "rounds")
     mark_stale(rounds)
@@ -45,6 +45,7 @@ def ticket_page(request: HttpRequest, name: str, number: int) -> HttpResponse:
     context = {
         "ticket": ticket,
         "text": ticket_text(ticket),
+        "first_title": listed_rounds().filter(ticket=ticket).order_by("id").values_list("title", flat=True).first(),
         "may": may(request, ticket.repository),
         "rounds": rounds,
         "review_again": review_again(rounds.items[0]) if rounds else "",
@@ -58,7 +59,7 @@ def ticket_page(request: HttpRequest, name: str, number: int) -> HttpResponse:
     return render(request, "ticket.html", context)
 
 
-def edit(request: HttpRequest, name: str, number: int) -> HttpResponse:
+def edit(request: HttpRequest, name: str, number: str) -> HttpResponse:
     ticket = _ticket(request, name, number, Access.REVIEWER)
     text = ticket_text(ticket)
 
@@ -79,7 +80,7 @@ def edit(request: HttpRequest, name: str, number: int) -> HttpResponse:
     return ask(request, fields, act, present=present, **texts, **_on(ticket))
 
 
-def mark(request: HttpRequest, name: str, number: int, item: int) -> HttpResponse:
+def mark(request: HttpRequest, name: str, number: str, item: int) -> HttpResponse:
     ticket = _ticket(request, name, number, Access.REVIEWER)
     work = ticket.work_items.filter(number=item).first()
     if work is None:
@@ -98,7 +99,7 @@ def mark(request: HttpRequest, name: str, number: int, item: int) -> HttpRespons
     )
 
 
-def retire(request: HttpRequest, name: str, number: int, surface: str) -> HttpResponse:
+def retire(request: HttpRequest, name: str, number: str, surface: str) -> HttpResponse:
     seat = _seat(request, name, number, surface, Access.LEAD)
     return ask(
         request,
@@ -111,7 +112,7 @@ def retire(request: HttpRequest, name: str, number: int, surface: str) -> HttpRe
     )
 
 
-def vacate(request: HttpRequest, name: str, number: int, surface: str) -> HttpResponse:
+def vacate(request: HttpRequest, name: str, number: str, surface: str) -> HttpResponse:
     seat = _seat(request, name, number, surface, Access.LEAD)
     return ask(
         request,
@@ -124,7 +125,7 @@ def vacate(request: HttpRequest, name: str, number: int, surface: str) -> HttpRe
     )
 
 
-def replace(request: HttpRequest, name: str, number: int, surface: str) -> HttpResponse:
+def replace(request: HttpRequest, name: str, number: str, surface: str) -> HttpResponse:
     seat = _seat(request, name, number, surface, Access.REVIEWER)
     artifacts = {str(artifact.pk): artifact for artifact in seat.artifacts.filter(replacement=None).order_by("id")}
     names = {pk: artifact.name for pk, artifact in artifacts.items()}
@@ -145,14 +146,14 @@ def replace(request: HttpRequest, name: str, number: int, surface: str) -> HttpR
     )
 
 
-def _ticket(request: HttpRequest, name: str, number: int, needed: Access) -> Ticket:
+def _ticket(request: HttpRequest, name: str, number: str, needed: Access) -> Ticket:
     actor = actor_of(request)
     repository = find_repository(actor, name)
     require(actor, repository, needed)
     return find_ticket(repository, number)
 
 
-def _seat(request: HttpRequest, name: str, number: int, surface: str, needed: Access) -> Seat:
+def _seat(request: HttpRequest, name: str, number: str, surface: str, needed: Access) -> Seat:
     return find_seat(_ticket(request, name, number, needed).repository, f"{surface}/{number}")
 
 

@@ -9,7 +9,7 @@ from reviews.web.forms.drafts import save_draft
 from reviews.web.reports.urls import urlpatterns as reports
 from reviews.web.rounds import acts, assignment, audit, changes, listing, opening, overview, raw_report
 
-_TICKET = "repositories/<str:name>/tickets/<int:number>/"
+_TICKET = "repositories/<str:name>/tickets/<slug:number>/"
 
 urlpatterns = [
     path("", inbox.inbox, name="inbox"),

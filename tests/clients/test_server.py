@@ -5,10 +5,14 @@ import json
 import socket
 import subprocess
 import sys
+from importlib import import_module
+from inspect import Parameter, signature
 
 import pytest
 from mcp import Client, StdioServerParameters
+from pydantic import TypeAdapter
 
+from reviews.backend.for_clients import FOR_CLIENTS
 from tests.clients.changes import SAFE, UNSAFE
 
 
@@ -73,6 +77,32 @@ def test_a_report_travels_with_it_and_the_seat_remembers_base_and_policy(client,
     work.commit({"a.py": "AMOUNT = 1\n"})
     second = client.json("review", cwd=work.path, status=None)
     assert (second["base"], second["policy"]["name"], second["seat"]) == (below, "panel", first["seat"])
+
+
+def test_a_person_follows_a_finding_and_reads_reports(client, central, clone, origin):
+    work = clone("work")
+    work.branch("PLAT-7-run")
+    work.commit(UNSAFE)
+    seat = client.json("review", cwd=work.path, status=1)["seat"]
+    client("ticket", "set", "PLAT-7", "--title", "Run it", cwd=work.path)
+    assert "Run it" in client("ticket", "show", "plat-7", cwd=work.path).stdout
+    assert "i1-F1" in client("finding", seat, "i1-F1", cwd=work.path).stdout
+    assert "person" in client("note", seat, "i1-F1", "Seen", cwd=work.path, status=2).stderr
+    for name in ("backlog", "outcomes"):
+        asked = ("report", name, "--repo", origin.path.name, "--time-zone", "UTC")
+        assert client(*asked, "--format", "csv").stdout == central.admin(*asked, "--format", "csv").stdout
+        assert client.json(*asked) == central.admin.json(*asked)
+
+
+@pytest.mark.parametrize("function", FOR_CLIENTS)
+def test_whatever_a_client_may_call_has_its_arguments_checked(function):
+    part, name = function.split(".")
+    called = getattr(import_module(f"reviews.backend.{part}"), name)
+    assert {one.kind for one in signature(called).parameters.values()}.isdisjoint(
+        {Parameter.VAR_KEYWORD, Parameter.VAR_POSITIONAL}
+    )
+    assert "local_actor" not in called.__code__.co_names
+    assert TypeAdapter(FOR_CLIENTS[function]).validator
 
 
 def test_a_token_reaches_only_its_own_repository(client, central, clone):

@@ -3,7 +3,7 @@
 from argparse import ArgumentParser, Namespace
 
 from ledger.cli import backend
-from ledger.cli.options import add_reason_option, add_repository_option
+from ledger.cli.options import add_reason_option, add_repository_option, ticket_option
 from ledger.cli.terminal.screen import Screen, say
 from reviews.config import load_config
 from reviews.errors import Refusal
@@ -21,7 +21,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("seat", nargs="?", metavar="SEAT")
     parser.add_argument("finding", nargs="?", metavar="FINDING")
     parser.add_argument(
-        "--ticket", type=int, metavar="N", help="for promote: the ticket whose next round audits it (default: its own)"
+        "--ticket", type=ticket_option, help="for promote: the ticket whose next round audits it (default: its own)"
     )
     add_reason_option(parser, "needed to accept a blocker or a major")
     add_repository_option(parser)

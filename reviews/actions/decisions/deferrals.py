@@ -8,6 +8,7 @@ from reviews.actions.pipeline.closing import add_work_items
 from reviews.actions.tickets import LARGEST_TICKET, locked_ticket
 from reviews.errors import Conflict, Refusal
 from reviews.models import Appearance, DeferralDecision, Finding, Promotion, Ticket, WorkItem
+from reviews.queries.lookup import ticket_number
 from reviews.queries.seats.history import newest_round_id
 from reviews.queries.seats.work import deferred
 from reviews.rules.text import clean
@@ -17,7 +18,7 @@ Choice = DeferralDecision.Choice
 
 
 def decide_deferred(
-    actor: Actor, finding: Finding, choice: Choice, reason: str = "", *, ticket: int | None = None
+    actor: Actor, finding: Finding, choice: Choice, reason: str = "", *, ticket: int | str | None = None
 ) -> Finding:
     """Promote it to a work item of `ticket`, by default its own, accept it for good, or carry it on.
 
@@ -46,10 +47,11 @@ def decide_deferred(
     return finding
 
 
-def _ticket(journal: Journal, number: int) -> Ticket:
+def _ticket(journal: Journal, name: int | str) -> Ticket:
     """One that exists is not locked yet, since two tickets are locked in the order of their ids."""
+    number = ticket_number(journal.repository, name) or 0
     known = journal.repository.tickets.filter(number=number).first() if 0 < number <= LARGEST_TICKET else None
-    return known or locked_ticket(journal, number)
+    return known or locked_ticket(journal, name)
 
 
 def _move(journal: Journal, decision: DeferralDecision, entry: Appearance, ticket: Ticket) -> Finding:

@@ -3,7 +3,7 @@
 from reviews.actions.journal import Journal
 from reviews.actions.tickets import locked_ticket, revise_ticket
 from reviews.errors import Refusal
-from reviews.models import TicketText
+from reviews.models import Repository, TicketText
 from reviews.queries.lookup import ticket_number
 from reviews.rules.changes.criteria import claimed_tickets, keys_in_branch, referred_tickets
 from reviews.rules.vocabulary import ArtifactKind
@@ -32,10 +32,10 @@ def ticket_referred_to(journal: Journal, change: Change) -> int | None:
     return next(filter(None, (_find(journal, change, name) for name in mentioned)), None)
 
 
-def key_of_branch(journal: Journal, change: Change) -> str | None:
+def key_of_branch(repository: Repository, branch: str) -> str | None:
     """A key in lower case counts only for a project that the ledger knows, or `fix-12` would be one."""
-    texts = TicketText.objects.filter(ticket__repository=journal.repository)
-    for key in keys_in_branch(change.name) if change.kind is ArtifactKind.BRANCH else ():
+    texts = TicketText.objects.filter(ticket__repository=repository)
+    for key in keys_in_branch(branch):
         if key.isupper() or texts.filter(reference__startswith=f"{key.upper().partition('-')[0]}-").exists():
             return key.upper()
     return None

@@ -39,13 +39,15 @@ def open_round(actor: Actor, repository: Repository, change: Change, request: Re
                 "wrong_revision", f"The report '{given.name}' is for revision {named}, not for {change.head[:12]}."
             )
     with journalled(repository, actor, "open_round") as journal:
-        named = locked_ticket(journal, request.ticket).number if isinstance(request.ticket, str) else request.ticket
+        asked_for = request.ticket
+        named = locked_ticket(journal, asked_for).number if isinstance(asked_for, str) else asked_for
         claimed = tickets_claimed(journal, change, named)
         referred = None if claimed else ticket_referred_to(journal, change)
         earlier = earlier_work(repository, request.surface, change, fingerprint(examined.diffs))
         continued = next((one.last.ticket.number for one in reversed(earlier) if one.goes_on_as(change)), None)
         number = named if named is not None else next(iter(claimed), None)
-        otherwise = continued or key_of_branch(journal, change) or referred
+        key = key_of_branch(repository, change.name) if change.kind is ArtifactKind.BRANCH else None
+        otherwise = continued or key or referred
         artifact = place(journal, change, request.surface, number, otherwise)
         if whole := _with_earlier_commits(artifact, change, config):
             change, examined = whole, examine(whole, config)

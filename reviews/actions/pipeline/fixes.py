@@ -51,9 +51,8 @@ def take_fix(journal: Journal, round: Round, step: TakeFix) -> bool:
         fix = fix.model_copy(update={"note": f"The fixer's inline fixes are confirmed, but not on the branch. {how}"})
     else:
         config, base = load_config(), round.revision.base
-        change = Change(
-            ArtifactKind(round.artifact.kind), round.artifact.name, new, git.diff(base, new, config.limits), base, git
-        )
+        kind, diff = ArtifactKind(round.artifact.kind), git.diff(base, new, config.limits)
+        change = Change(kind, round.artifact.name, new, diff, base, git=git)
         diffs = parse_diff(change.diff)
         files = describe_files(diffs, config.files, git, base)
         journal.change(round, revision=store_revision(journal, round.artifact, change, diffs, files))

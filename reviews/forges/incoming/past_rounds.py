@@ -49,7 +49,15 @@ def past_change(git: Git, pull: Pull, head: str) -> Change:
         diff = ""
     kind, name = ArtifactKind.PULL_REQUEST, pull_name(pull.number)
     return Change(
-        kind, name, head, diff, base, git if base else None, authors=[pull.author], title=pull.title, url=pull.html_url
+        kind,
+        name,
+        head,
+        diff,
+        base,
+        git=git if base else None,
+        authors=[pull.author],
+        title=pull.title,
+        url=pull.html_url,
     )
 
 

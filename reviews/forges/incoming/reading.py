@@ -9,7 +9,9 @@ from functools import partial
 from django.utils import timezone
 
 from reviews.access import Access, Actor, require
+from reviews.actions.opening.claims import key_of_branch
 from reviews.actions.opening.open_round import open_round
+from reviews.actions.opening.placement import ticket_of_branch
 from reviews.actions.opening.request import Request, chosen_policy
 from reviews.actions.tickets import save_ticket
 from reviews.config import load_config
@@ -27,6 +29,7 @@ from reviews.forges.remote import Remote
 from reviews.forges.reviewing.reports import bots_at_work
 from reviews.forges.shapes import Pull
 from reviews.models import GitHubLink, PullRequest, Repository, Round
+from reviews.queries.lookup import ticket_text
 from reviews.rules.policy.profile import author_family
 from reviews.rules.vocabulary import ArtifactKind, CiState, Surface
 from reviews.sources.change import Change
@@ -112,7 +115,7 @@ def time_for_checks(read: ReadPull, request: Request) -> float:
     """The seconds for which "no checks" may still mean that none has registered yet, under a policy that cares."""
     if read.change.ci is not CiState.NONE:
         return 0
-    policy = chosen_policy(read.link.repository, request, load_config())
+    policy = chosen_policy(read.link.repository, request, load_config(), read.change)
     reviewed = pull_rounds(read.link, read.pull.number).filter(revision__head=read.pull.head_sha)
     if policy.ci == "inform" or request.surface in policy.ci_exempt or reviewed.exists():
         return 0
@@ -138,7 +141,7 @@ def prepare(actor: Actor, read: ReadPull, request: Request) -> Prepared:
     return Prepared(read.link, read.pull, change, replace(request, ticket=home))
 
 
-def rebuild_seat(actor: Actor, read: ReadPull, ticket: int | None, surface: Surface) -> tuple[str, Rebuilt]:
+def rebuild_seat(actor: Actor, read: ReadPull, ticket: int | str | None, surface: Surface) -> tuple[str, Rebuilt]:
     """What a seat's first round does by itself. Gives the seat's key too."""
     tickets, home = _tickets(actor, read, Request(ticket=ticket, surface=surface))
     if not is_unknown(read.link, home, surface):
@@ -160,14 +163,19 @@ def open_prepared(actor: Actor, prepared: Prepared) -> Round:
 
 def _tickets(actor: Actor, read: ReadPull, request: Request) -> tuple[Tickets, int]:
     """With the one that has its seat. That never changes, or editing the description would escape the audit."""
-    repository = read.link.repository
-    tickets = TicketReader(actor, repository, read.conversation.remote, read.change, request.ticket).read(read.pull)
-    if request.ticket is not None:
-        return tickets, request.ticket
-    reviewed = Round.objects.filter(artifact__in=pull_artifacts(read.link, read.pull.number)).order_by("id")
-    earlier = reviewed.filter(seat__surface=request.surface).last() or reviewed.last()
-    home = earlier.ticket.number if earlier else next(iter(tickets.numbers.values()), read.pull.number)
-    if home == read.pull.number and home not in tickets.numbers.values():
-        # Issues and pull requests share a forge's numbers, so this one is free.
-        save_ticket(actor, repository, home, title=read.pull.title)
-    return tickets, home
+    repository, pull = read.link.repository, read.pull
+    asked_for = request.ticket
+    named = save_ticket(actor, repository, asked_for).number if isinstance(asked_for, str) else asked_for
+    tickets = TicketReader(actor, repository, read.conversation.remote, read.change, named).read(pull)
+    if named is not None:
+        return tickets, named
+    reviewed = Round.objects.filter(artifact__in=pull_artifacts(read.link, pull.number)).order_by("id")
+    if earlier := reviewed.filter(seat__surface=request.surface).last() or reviewed.last():
+        return tickets, earlier.ticket.number
+    if home := ticket_of_branch(repository, read.change, pull.branch) or next(iter(tickets.numbers.values()), None):
+        return tickets, home
+    # Issues and pull requests share a forge's numbers, so this one is free.
+    ticket = save_ticket(actor, repository, key_of_branch(repository, pull.branch) or pull.number)
+    if not ticket_text(ticket).title:
+        save_ticket(actor, repository, ticket.number, title=pull.title)
+    return tickets, ticket.number

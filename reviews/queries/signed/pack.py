@@ -24,7 +24,7 @@ from reviews.rules.text import counted, inert
 from reviews.secrets.masking import mask
 
 # The reports of the catalogue with which a pack begins, in this order.
-REPORTS = ["merges", "panels"]
+REPORTS = ["merges", "dismissed", "panels", "access"]
 
 
 @dataclass(frozen=True)

@@ -13,6 +13,7 @@ from reviews.analytics.merges import MERGE_COLUMNS, merge_row, read_merges
 from reviews.analytics.selection import Selection
 from reviews.models.base import Act
 from reviews.models.belonging import path_to
+from reviews.rules.following.sign_off import is_sign_off
 from reviews.rules.vocabulary import IMPORTED, ActorKind, AssignmentState, ReviewerKind, RoundState
 
 _REVIEWER_KINDS = {
@@ -87,10 +88,16 @@ def exceptions_table(selection: Selection) -> Table:
         owner = path_to(model, models.Repository).removesuffix("__pk")
         acts = model._default_manager.filter(which, created_at__gte=start, created_at__lt=end)
         acts = acts.filter(**{f"{owner}__in": selection.repositories})
+        acts = acts.exclude(pk__in=_sign_offs(acts) if model is models.Override else ())
         for at, name, thing, reason, *who in acts.values_list("created_at", f"{owner}__name", lookup, "reason", *_WHO):
             found.append((at, [_time(at, selection), _actor(*who), what, f"{name} {noun} {thing}", reason]))
     rows = [row for _, row in sorted(found, key=lambda pair: pair[0])]
     return _table("exceptions", "Rules that were set aside", ["When", "Who", "Did", "To", "Reason"], rows)
+
+
+def _sign_offs(overrides: QuerySet[Any]) -> set[int]:
+    """The policy asked for these, so they set no rule aside."""
+    return {pk for pk, verdict in overrides.values_list("pk", "verdict__body") if is_sign_off(verdict)}
 
 
 class _People:
@@ -116,8 +123,11 @@ class _People:
 
 def _decisions(rounds: QuerySet[models.Round]) -> Iterator[tuple[datetime, int, str]]:
     for model, words in _DECISIONS.items():
-        for act in model.objects.filter(round__in=rounds).values():
-            yield act["created_at"], act["round_id"], f"{_actor(*map(act.get, _WHO))} {words.format_map(act)}"
+        acts = model.objects.filter(round__in=rounds)
+        signed_off = _sign_offs(acts) if model is models.Override else ()
+        for act in acts.values():
+            did = "signed off" if act["id"] in signed_off else words.format_map(act)
+            yield act["created_at"], act["round_id"], f"{_actor(*map(act.get, _WHO))} {did}"
 
 
 def _actor(name: str | None, kind: Any) -> str:

@@ -161,8 +161,8 @@ class _Search:
         return {path: source for path, source in found.items() if source.language and not source.is_notebook}
 
 
-def _kin(source: Source) -> Iterable[Language]:
-    return SCRIPTS if source.language in SCRIPTS else filter(None, [source.language])
+def _kin(source: Source) -> list[Language]:
+    return list(SCRIPTS if source.language in SCRIPTS else filter(None, [source.language]))
 
 
 def _could_mean(call: _Place, definition: _Place) -> bool:

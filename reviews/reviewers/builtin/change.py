@@ -125,7 +125,8 @@ class Change:
 
     def read(self, revision: str, paths: Iterable[str]) -> dict[str, Source]:
         """Other files of the repository."""
-        asked, found = list(paths), {}
+        asked = list(paths)
+        found: dict[str, bytes] = {}
         self.keep_going()
         for batch in in_batches(self.git, revision, asked, MAX_FILE_BYTES):
             self.keep_going()

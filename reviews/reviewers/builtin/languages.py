@@ -71,9 +71,9 @@ def _analyse(change: Change, lens: str) -> Analysis:
         is_broken = errors and was_sound and language is not languages.SHELL
         faults = [Fault("syntax-error", errors[0])] if is_broken and lens != SECURITY else []
         now = _observations(change, source, root, getattr(checks, lens), lens, faults)
-        before = (
-            source.before and old and now and _observations(change, source.before, old, getattr(checks, lens), lens)
-        )
+        before = None
+        if source.before and old and now:
+            before = _observations(change, source.before, old, getattr(checks, lens), lens)
         result.observations += against_base(source, now, before)
         if not (root and (faults or not any(source.file.touches(first_line(e), last_line(e)) for e in errors))):
             unparsed.append(source.path)
@@ -84,9 +84,11 @@ def _analyse(change: Change, lens: str) -> Analysis:
 
 
 def _parsed(source: Source | None, checks: Checks) -> Node | None:
-    if source and checks.script:
+    if source is None:
+        return None
+    if checks.script:
         return None if (script := checks.script(source)) is None else parse(script, languages.SHELL)
-    return source and parse(source.text, language_of(source.path, source.text) or languages.SHELL)
+    return parse(source.text, language_of(source.path, source.text) or languages.SHELL)
 
 
 def _errors(root: Node | None) -> Iterator[Node]:

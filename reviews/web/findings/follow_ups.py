@@ -17,6 +17,7 @@ from reviews.rules.record import phrases
 from reviews.web.actors import actor_of
 from reviews.web.asking import ask, reason_field, text_field
 from reviews.web.findings.pages import visible_finding
+from reviews.web.forms.ticket_field import TicketField
 
 
 def note(request: HttpRequest, id: int) -> HttpResponse:
@@ -86,7 +87,7 @@ def reopen(request: HttpRequest, id: int) -> HttpResponse:
 
 def promote(request: HttpRequest, id: int) -> HttpResponse:
     finding = _finding(request, id, Access.REVIEWER)
-    ticket = forms.IntegerField(min_value=1, initial=finding.seat.ticket.number, help_text="It is created if need be.")
+    ticket = TicketField(initial=finding.seat.ticket.number, help_text="A number or a key. It is created if need be.")
 
     def act(given: dict[str, Any]) -> None:
         moved = decide_deferred(actor_of(request), finding, Choice.PROMOTE, given["reason"], ticket=given["ticket"])

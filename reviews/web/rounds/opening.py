@@ -21,16 +21,17 @@ from reviews.errors import Refusal
 from reviews.models import Repository, Round
 from reviews.policies import named_policy, policy_files
 from reviews.queries.inbox import repositories_with
-from reviews.queries.lookup import find_repository
+from reviews.queries.lookup import find_repository, ticket_number
 from reviews.queries.rounds.checkouts import is_connected, repository_git, required_git
 from reviews.queries.seats.work import work_of
-from reviews.rules.changes.criteria import one_a_line, ticket_name
+from reviews.rules.changes.criteria import one_a_line
 from reviews.rules.vocabulary import ResolutionKind, Surface
 from reviews.sources.change import Change, diff_change, document_change
 from reviews.sources.checkout import Checkout, branches, default_branch, local_change
 from reviews.web.actors import actor_of
 from reviews.web.asking import choice_field, file_or_text, text_field
 from reviews.web.forms.drafts import Draft
+from reviews.web.forms.ticket_field import TicketField
 from reviews.web.paging import page_of
 from reviews.web.refusals import refusals_into
 
@@ -43,7 +44,7 @@ class OpenForm(forms.Form):
     tab: str
     optional = ("criteria", "again", "confirm_ci", "waive_size")
 
-    ticket = forms.CharField(
+    ticket = TicketField(
         required=False,
         help_text="A number, or a key such as PLAT-106. Left empty, the change keeps its ticket or gets one.",
     )
@@ -59,12 +60,6 @@ class OpenForm(forms.Form):
         default = {"": f"The repository’s ({repository.policy or load_config().policy})"}
         self.fields["policy"] = forms.ChoiceField(required=False, choices=default | {n: n for n in policy_files()})
         self.order_fields([name for name in self.fields if name not in OpenForm.base_fields])
-
-    def clean_ticket(self) -> int | str | None:
-        try:
-            return ticket_name(self.cleaned_data["ticket"]) if self.cleaned_data["ticket"] else None
-        except ValueError as error:
-            raise forms.ValidationError(f"{error}.") from None
 
     def change(self) -> Change:
         raise NotImplementedError
@@ -121,7 +116,8 @@ class DiffForm(OpenForm):
 
     def open(self, actor: Actor) -> Round:
         """One upload serves as each finding's resolution and as the next revision."""
-        ticket, request = self.repository.tickets.filter(number=self.cleaned_data["ticket"]).first(), self.request()
+        request = self.request()
+        ticket = self.repository.tickets.filter(number=ticket_number(self.repository, request.ticket or 0) or 0).first()
         with transaction.atomic():
             for work in work_of(ticket) if ticket and self.cleaned_data["addresses"] else []:
                 finding = work.item.finding

@@ -1,4 +1,5 @@
 import pytest
+from django.contrib.auth.models import User
 
 from reviews.rules.changes.criteria import keys_in_branch
 from tests.clients.changes import SAFE
@@ -33,3 +34,11 @@ def test_a_key_names_one_ticket_wherever_it_is_given(cli, repo):
     assert ticket_of("fix-106") != named
     assert f"review/{named}" in cli("ticket", "show", "PLAT-106", cwd=repo.path).stdout
     assert "neither a ticket's number nor a key" in cli("review", "--ticket", "plat", status=2).stderr
+
+
+def test_a_key_names_its_ticket_in_addresses(desk, client):
+    record = desk.review(ticket="PLAT-106")
+    client.force_login(User.objects.get(pk=desk.viewer.user_id))
+    page = f"/repositories/{desk.repository.name}/tickets"
+    assert f"Ticket {record.ticket}" in client.get(f"{page}/plat-106/").text
+    assert [client.get(f"{page}/{name}/").status_code for name in ("PLAT-107", "9" * 5000)] == [404, 404]

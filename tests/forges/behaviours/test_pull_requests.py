@@ -5,6 +5,11 @@ import pytest
 from reviews.actions.admin.repositories import add_repository, configure_repository
 from reviews.actions.decisions.seats import void_round
 from reviews.actions.decisions.verdicts import override_verdict, settle_escalation
+from reviews.actions.opening.request import Request
+from reviews.actions.pipeline.waking import foreground
+from reviews.actions.tickets import save_ticket
+from reviews.backend.opening import as_its_pull_request
+from reviews.errors import Conflict
 from reviews.forges.clients import client
 from reviews.forges.health import check_link
 from reviews.forges.incoming.importing import import_pull_requests
@@ -12,6 +17,7 @@ from reviews.forges.outgoing.delivery import deliver
 from reviews.forges.outgoing.filing import file_ticket
 from reviews.forges.outgoing.merging import order_merge
 from reviews.models import GitHubDelivery, GitHubLink, Merge
+from reviews.queries.lookup import find_ticket, ticket_text
 from tests.desk import answers, audited, report, seen
 from tests.factories import ADMIN
 
@@ -207,3 +213,28 @@ def _forget(project):
     configure_repository(ADMIN, project.repository, policy="test")
     GitHubLink.objects.create(repository=project.repository, other_forge=old.other_forge, slug=old.slug)
     return project.repository
+
+
+def test_a_round_begun_on_a_laptop_goes_on_as_the_pull_request(project, desk, host):
+    desk.say("a", report(seen()), FIXED)
+    first = desk.review(ticket=None)
+    desk.push(line10="v10 = fetch(10, timeout=5)")
+    host.upload(desk.repo, "change")
+    project.pull()
+    second = project.serve()
+    assert (second.seat, second.outcome, audited(second)) == (first.seat, "approved", {"i1-F1": "accepted"})
+
+    with foreground():
+        again = as_its_pull_request(desk.teammate, desk.repository, desk.change(), Request())()
+    assert again.pk == second.id
+    desk.push(line30="v30 = 0")
+    with pytest.raises(Conflict, match="goes on as the pull request"):
+        as_its_pull_request(desk.teammate, desk.repository, desk.change(), Request())
+
+
+def test_a_later_round_leaves_the_tickets_title_alone(project, desk):
+    number = project.pull()
+    project.serve()
+    save_ticket(desk.lead, desk.repository, number, title="As the lead calls it")
+    project.push(line30="v30 = 0")
+    assert ticket_text(find_ticket(desk.repository, number)).title == "As the lead calls it"

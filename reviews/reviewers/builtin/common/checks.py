@@ -4,6 +4,7 @@ import re
 import tomllib
 from collections import defaultdict
 from collections.abc import Callable, Iterator
+from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 from typing import NamedTuple
@@ -41,7 +42,8 @@ class Code:
 Check = Callable[[Code], Iterator[Fault]]
 
 
-class Written(NamedTuple):
+@dataclass(frozen=True)
+class Written:
     """A check for what is a fault as it is written, whatever values reach it."""
 
     rule: str

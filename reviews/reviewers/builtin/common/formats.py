@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from typing import NamedTuple
+from dataclasses import dataclass
 
 from reviews.reviewers.builtin.common.checks import Code, Fault
 from reviews.reviewers.builtin.syntax import CALLS, STRINGS, arguments, callee, text
@@ -11,7 +11,8 @@ _DIRECTIVE = re.compile(r"%[-+# 0,(]*\d*(?:\.\d*)?([a-zA-Z%])")
 _BEYOND_COUNTING = re.compile(r"%[-+# \d.]*[\[*$<]")  # numbered arguments, and widths that are arguments
 
 
-class Formats(NamedTuple):
+@dataclass(frozen=True)
+class Formats:
     """A check of the calls whose first string is a format."""
 
     callee: str

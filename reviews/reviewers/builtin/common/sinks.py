@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterator
+from dataclasses import dataclass
 from enum import IntEnum
 from functools import cache
 from typing import NamedTuple
@@ -66,7 +67,8 @@ class Sink(NamedTuple):
     in_file: str = ""
 
 
-class Sinks(NamedTuple):
+@dataclass(frozen=True)
+class Sinks:
     """A check. `request` matches the start of an expression, or a parameter, that holds what a client sent."""
 
     request: str

@@ -62,7 +62,7 @@ def _vacuous(call: Node) -> str:
     if name in ("assertEquals", "assertSame", "isEqualTo", "isSameAs") and len(given) == 2:
         return same_value(given[0], given[1])
     expected = {"True": "true", "False": "false", "Null": "null"}.get(re.sub("^(assert|is)", "", name))
-    return "it asserts a constant" if expected in map(text, given) else ""
+    return "it asserts a constant" if any(text(one) == expected for one in given) else ""
 
 
 def _is_swallowed(call: Node, method: Node) -> bool:

@@ -77,7 +77,7 @@ class Linting:
         """A suppression that hides nothing on its own line is shown too, since it may hide more elsewhere or later."""
         shown = {(posixpath.normpath(one.path or ""), one.line) for one in report.findings if one.suppressed}
         code = {file.path for file in self.job.packet.files if file.is_code and matches(file.path, self._reads(report))}
-        start = 1 + max((one.index for one in (*report.findings, *report.skipped)), default=-1)
+        start = 1 + max([-1, *(one.index for one in report.findings), *(one.index for one in report.skipped)])
         places = [(path, line) for path in sorted(code) for line in self.comments.get(path, ())]
         added = [
             Observation(
