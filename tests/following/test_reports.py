@@ -13,8 +13,10 @@ from reviews.actions.admin.tokens import Scope, create_bot_token, revoke_token
 from reviews.actions.decisions.deferrals import decide_deferred
 from reviews.actions.decisions.triage import Amendment, triage_batch
 from reviews.actions.decisions.verdicts import override_verdict
+from reviews.analytics.selection import select
 from reviews.errors import Refusal
 from reviews.queries.following.repeated_drops import ignore_offers
+from reviews.queries.signed.pack_tables import exceptions_table
 from reviews.rules.deciding import routing
 from reviews.rules.following.ignoring import IGNORED, offer
 from reviews.rules.globs import matches
@@ -101,6 +103,8 @@ def test_a_sign_off_is_no_override_unless_it_waives_more(desk, findings, signed_
     expected = {"signed_off": signed_off, "overridden": 1 - signed_off}
     assert all(read(desk.viewer, topic).items() >= expected.items() for topic in ("outcomes", "merges"))
     assert read(desk.viewer, "merges")["unapproved"] == 0
+    ever = select(desk.lead, {"since": "2020-01-01", "until": "2999-01-01"})
+    assert len(exceptions_table(ever).rows) == 1 - signed_off
 
 
 def test_access_at_any_date(desk):

@@ -34,13 +34,12 @@ def open_round(actor: Actor, repository: Repository, change: Change, request: Re
     examined = examine(change, config)
     policy = staffed_policy(repository, request, config, examined.files, change)
     for given in request.reports:
-        if given.reply.report and (named := given.reply.report.revision) and not names_revision(named, change.head):
+        if given.reply.report and (meant := given.reply.report.revision) and not names_revision(meant, change.head):
             raise Refusal(
-                "wrong_revision", f"The report '{given.name}' is for revision {named}, not for {change.head[:12]}."
+                "wrong_revision", f"The report '{given.name}' is for revision {meant}, not for {change.head[:12]}."
             )
     with journalled(repository, actor, "open_round") as journal:
-        asked_for = request.ticket
-        named = locked_ticket(journal, asked_for).number if isinstance(asked_for, str) else asked_for
+        named = locked_ticket(journal, request.ticket).number if isinstance(request.ticket, str) else request.ticket
         claimed = tickets_claimed(journal, change, named)
         referred = None if claimed else ticket_referred_to(journal, change)
         earlier = earlier_work(repository, request.surface, change, fingerprint(examined.diffs))
