@@ -12,7 +12,7 @@ from reviews.access import Access
 from reviews.actions.admin.people import change_account, forget_password
 from reviews.actions.admin.repositories import set_role
 from tests.factories import ADMIN, MemberFactory, RepositoryFactory
-from tests.sign_on.provider import PASSWORD
+from tests.forges.gitea.server import PASSWORD
 
 
 class Company:
