@@ -18,7 +18,7 @@ _Z = 1.959964  # for 95%
 class Figure:
     """A value of None is unknown. `ids` are those of the rows behind it; a finding's is that of an appearance."""
 
-    value: float | str | None
+    value: int | float | str | None
     kind: RowKind | None = None
     ids: Annotated[Collection[int], _AS_LIST] = ()
     round_id: int | None = None  # it stands for this one round

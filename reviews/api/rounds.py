@@ -120,7 +120,7 @@ class Approval(Endpoint):
         """
         document = _record_after_waiting(self, id, query.wait)
         if not (record := RoundRecord.model_validate(document)).passes:
-            raise Conflict("not_approved", f"Round {id} does not pass: {_why_not(record)}")
+            raise Conflict("not_approved", f"Round {id} does not pass: {_why_not(record, find_round(self.actor, id))}")
         return document
 
 
@@ -149,14 +149,12 @@ def _record_after_waiting(endpoint: Endpoint, id: int, seconds: float) -> dict[s
         return record_document(find_round(endpoint.actor, id))
 
 
-def _why_not(record: RoundRecord) -> str:
+def _why_not(record: RoundRecord, round: Round) -> str:
     if record.state is not RoundState.CLOSED:
         return f"it is {'waiting for triage' if record.state is RoundState.TRIAGE else record.state}."
-    return (
-        "the head has moved, or a finding was reopened."
-        if record.stale
-        else f"its outcome is {record.outcome}. {record.summary}"
-    )
+    if round.undermined_at:
+        return "a finding was reopened."
+    return "the head has moved." if record.stale else f"its outcome is {record.outcome}. {record.summary}"
 
 
 def _located(round: Round) -> Located:

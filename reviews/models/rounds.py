@@ -13,12 +13,16 @@ from reviews.rules.vocabulary import RoundState
 LIVE_STATES = (RoundState.RUNNING.value, RoundState.TRIAGE.value)
 
 
+def between_line_breaks(*names: str) -> str:
+    return "\n".join(["", *names, ""])
+
+
 class Round(Fact):
     lifecycle = (
         *("state", "review_closed", "revision", "outcome", "integrity", "closed_at"),
         *("seconds", "tokens", "cost", "undermined_at"),
     )
-    volatile = ("stage", "claim", "holder", "lease_until", "woken_at")
+    volatile = ("stage", "claim", "holder", "lease_until", "woken_at", "author_names")
 
     repository = models.ForeignKey(Repository, models.PROTECT, related_name="rounds")
     ticket = models.ForeignKey(Ticket, models.PROTECT, related_name="rounds")
@@ -33,6 +37,7 @@ class Round(Fact):
     tip = models.CharField(max_length=64, blank=True)  # of a local branch, when the round opened
     title = models.TextField(blank=True)
     author = models.CharField(max_length=255, blank=True)
+    author_names = models.TextField(default="")  # the opening's authors again, each between line breaks, for searches
     opened_by = models.CharField(max_length=150)
     policy_name = models.CharField(max_length=100)
     policy_blob = models.ForeignKey(Blob, models.PROTECT, related_name="+")

@@ -32,7 +32,9 @@ def explain(error: ValidationError) -> str:
     """The first few faults, each with its place, such as `reviewers[0].timeout`."""
     faults = []
     for fault in error.errors()[:3]:
-        place = "".join(f"[{part}]" if isinstance(part, int) else f".{part}" for part in fault["loc"]).lstrip(".")
+        # Pydantic names each branch of a union, which means nothing to whoever wrote the input.
+        parts = [part for part in fault["loc"] if not str(part).startswith("constrained-")]
+        place = "".join(f"[{part}]" if isinstance(part, int) else f".{part}" for part in parts).lstrip(".")
         message = fault["msg"].removeprefix("Value error, ")
         faults.append(f"{place}: {message}" if place else message)
     return "; ".join(faults)

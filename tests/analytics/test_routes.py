@@ -32,7 +32,7 @@ def sheet(response):
 
 @pytest.mark.parametrize("topic", [*TOPICS, "replay"])
 def test_every_link_of_a_report_page_leads_somewhere(history, topic):
-    client = signed_in(history.viewer)
+    client = signed_in(history.lead if topic == "access" else history.viewer)
     page = client.get(f"/reports/{topic}/?{MARCH}").text
     assert "Void rounds are left out: 1 here" in page and "style=" not in page
     links = sorted({html.unescape(link) for link in re.findall(rf'href="(/reports/{topic}/[^"]+)"', page)})

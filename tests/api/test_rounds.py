@@ -92,7 +92,7 @@ def test_a_person_splits_and_amends_and_a_stale_version_is_refused(desk):
     batch = person.post(round + "triage/split/", {"finding": "i1-F1", "sources": [1], "version": before})
     assert [one["id"] for one in person.all("findings/")] == ["i1-F2", "i1-F1"]
 
-    later = {key: {"disposition": "defer"} for key in ("i1-F1", "i1-F2")}
+    later = {key: {"disposition": "defer", "reason": "Later"} for key in ("i1-F1", "i1-F2")}
     assert person.post(round + "triage/", {"amendments": later, "version": before}, 409)["code"] == "stale_batch"
     assert person.post(round + "triage/", {"amendments": later, "version": batch["version"]})["outcome"] == "approved"
     assert person.post(round + "findings/i1-F1/deferral/", {"choice": "promote"})["status"] == "open"

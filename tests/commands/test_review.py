@@ -53,7 +53,10 @@ def test_triage_asks_and_a_lead_overrides_voids_and_retires(cli, shop):
 
 def test_d_drops_as_on_the_page_and_says_who_did(cli, shop):
     cli("review", "--policy", policy_file(cli, ["echo", json.dumps(report(seen(line=2)))]), status=3)
-    assert "changed it from “Must fix” to “Drop”." in cli("triage", 1, stdin="c\nd\n\n").stdout.split("Drop (1)")[1]
+    assert (
+        "changed it from “Must fix” to “Drop”."
+        in cli("triage", 1, stdin="c\nd\n\nIt is fine\n").stdout.split("Drop (1)")[1]
+    )
 
 
 def test_the_cap_exits_3_and_says_how_to_go_on(cli, shop):
@@ -80,7 +83,12 @@ def test_the_cap_exits_3_and_says_how_to_go_on(cli, shop):
 )
 def test_bad_input_exits_2_and_prints_no_record(cli, shop, arguments, said):
     done = cli(*arguments, "--json", status=2)
-    assert said in done.stderr and done.stdout == ""
+    assert said in done.stderr
+    if arguments[0] == "review":
+        printed = json.loads(done.stdout)
+        assert printed["outcome"] is None and said in printed["error"]["message"]
+    else:
+        assert done.stdout == ""
 
 
 def test_a_terminal_that_is_not_utf8_still_gets_the_verdict(cli, shop):

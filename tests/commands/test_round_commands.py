@@ -80,9 +80,9 @@ def test_a_ticket_is_written_and_its_seat_vacated_and_an_artifact_replaced(cli, 
 
 
 def test_unread_source_is_told_from_files_that_need_no_reader(cli, shop):
-    shop.commit({"main.go": "package main\n", "notes.md": "# Notes\n"})
+    shop.commit({"main.rs": "fn main() {}\n", "notes.md": "# Notes\n"})
     shown = cli("review", status=3).stdout
-    assert "Not read, which forbids approval: main.go." in shown
+    assert "Not read, which forbids approval: main.rs." in shown
     assert "Not read, and needing no reader: notes.md." in shown
 
 

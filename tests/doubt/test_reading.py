@@ -38,7 +38,7 @@ def test_the_verdict_says_how_to_vouch_for_an_unknown_tool(desk):
     assert "cannot tell what a can read: say so with `reads`" in desk.review().summary
 
 
-@pytest.mark.parametrize(("old", "outcome"), [("lib.py", "approved"), ("lib.go", "escalated")])
+@pytest.mark.parametrize(("old", "outcome"), [("lib.py", "approved"), ("lib.rs", "escalated")])
 def test_renaming_source_is_a_change_of_code(desk, old, outcome):
     desk.rebase({old: numbered(5)})
     desk.repo.run("reset", "-q", "--hard", "main")

@@ -41,9 +41,9 @@ def test_thirty_findings_by_keyboard(server, repo, cli, tmp_path, page, inspect)
     keys.press("Control+Enter")
     expect(page.get_by_label("Reason for i1-F1", exact=True)).to_be_focused()
     keys.type("filed upstream\n")
-    keys.type("dddu")
+    keys.type("dnoise\ndnoise\ndnoise\nu")
     expect(current).to_have_attribute("data-key", "i1-F4")
-    keys.type("xjxjxej" + "i" * 22)
+    keys.type("xjxjxelater\n" + "ismall\n" * 22)
     expect(tally).to_have_text(
         "1 follow-up ticket 23 small fix 3 defer 3 drop 28 changed from the proposal", use_inner_text=True
     )

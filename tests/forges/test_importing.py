@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import pytest
 
 from reviews.actions.decisions.verdicts import override_verdict
@@ -41,9 +43,9 @@ def test_a_dossier_is_rebuilt_from_what_another_ledger_posted(team, desk, hub):
     desk.say(
         "a", report(*found), report(seen("Drops the table", 50, "blocker"), audit=answers(i1_F1=True, i1_F2=False))
     )
-    elsewhere = [desk.review()]
+    elsewhere = [desk.review(replace(desk.change(), name="elsewhere"))]
     team.push(line10="v10 = 0", line50="v50 = drop()")
-    elsewhere.append(desk.review())
+    elsewhere.append(desk.review(replace(desk.change(), name="elsewhere")))
     ticket = hub.open_issue("Prices")
     team.pull(f"Closes #{ticket}")
     first, second = (one.model_copy(update={"seat": f"review/{ticket}"}) for one in elsewhere)

@@ -233,7 +233,7 @@ def findings(reader, repo, fixture):
     reader.cli("review", "--ticket", 12, "--policy", "own", status=3)
     reader.cli("triage", 1, "--set", "i1-F1=ticket", "--set", "i1-F2=drop", "--set", "i1-F3=defer", "--reason", "Later")
     repo.commit({"app.py": "print(3)\n"})
-    reader.ours |= THE_QUARTER
+    reader.ours |= THE_QUARTER | {"https://jira.example": "http://127.0.0.1"}  # a link that is only stored
     reader.follow()
     assert "Risk accepted until" in reader.output_of("--accept-until")
     assert "stale" in reader.output_of("reopen")

@@ -67,7 +67,8 @@ def test_a_model_for_each_risk_and_a_check_for_each_group_of_paths(desk, paths, 
     tiers = {"enabled": True, "models": {"low": "openai:small", "high": "openai:large"}}
     groups = [{"paths": ["docs/**"], "command": ["spell"]}]
     asked = Request(policy=policy("tiered", model="openai:usual", tiers=tiers, check=["all"], checks=groups))
-    staffed = staffed_policy(desk.repository, asked, load_config(), [changed(path) for path in paths], ["helper[bot]"])
+    change = replace(desk.change(), review_bots=["helper[bot]"])
+    staffed = staffed_policy(desk.repository, asked, load_config(), [changed(path) for path in paths], change)
     assert {one.model for one in staffed.reviewers} == {model, None}
     assert [one.command[0] for one in staffed.reviewers if one.role == "check"] == checks
     assert [(one.forge, one.required) for one in staffed.reviewers if one.forge] == [("helper[bot]", False)]

@@ -160,7 +160,7 @@ def test_a_demand_that_cannot_be_checked_is_refused(run, options, said):
 
 @pytest.mark.parametrize("commit", ["", "abc1234", "HEAD"])
 def test_only_a_whole_commit_can_be_demanded(run, commit):
-    with pytest.raises(SystemExit, match="2"):
+    with pytest.raises(Refusal, match="not a whole commit id"):
         run("verify", "f", "--key", "k", "--approved", commit)
 
 

@@ -72,7 +72,7 @@ def test_the_next_round_keeps_the_base(desk, browse):
 def test_a_promoted_finding_reads_as_one_to_fix_and_an_accepted_one_as_closed(desk, browse, batch):
     desk.triage(batch, i1_F2="defer", i1_F3="defer")
     teammate, ids = browse(desk.teammate), dict(Finding.objects.values_list("key", "pk"))
-    promoted = teammate.post(f"/findings/{ids['i1-F2']}/deferral/", {"choice": "promote"}, follow=True)
+    promoted = teammate.post(f"/findings/{ids['i1-F2']}/promote/", {"ticket": desk.ticket}, follow=True)
     assert f'href="{TICKET}#work">work item 2' in promoted.text
     teammate.post(f"/findings/{ids['i1-F3']}/deferral/", {"choice": "accept"})
     assert "never checked shop review/7 i1-F2 app.py:30 Must fix Open" in words(

@@ -10,6 +10,7 @@ from reviews.actions.pipeline.assignments import assign
 from reviews.actions.pipeline.replies import prepare_reply, store_reply
 from reviews.actions.pipeline.revisions import keep_files, store_revision
 from reviews.models import Revision, Round
+from reviews.models.rounds import between_line_breaks
 from reviews.queries.seats.dossier import dossier_in_brief
 from reviews.queries.seats.history import Known, as_audited, counting, finished_rounds, known_findings, lineage
 from reviews.queries.seats.places import present_places, renames_since
@@ -170,6 +171,7 @@ def _store(journal: Journal, asked: Asked, revision: Revision, opening: Opening,
         tip=asked.change.tip,
         title=opening.title,
         author=opening.authors[0][:255],
+        author_names=between_line_breaks(*opening.authors),
         opened_by=journal.actor.name,
         policy_name=asked.policy.name,
         policy_blob_id=policy_blob,

@@ -14,6 +14,7 @@ from reviews.errors import Refusal
 from reviews.forges.queries import pull_name
 from reviews.forges.shapes import Pull
 from reviews.models import Artifact, Round, Verdict
+from reviews.models.rounds import between_line_breaks
 from reviews.queries.lookup import active_generation
 from reviews.queries.seats.history import counting
 from reviews.reviewers.job import Reply
@@ -93,6 +94,7 @@ def begin_past_round(journal: Journal, artifact: Artifact, past: PastReview) -> 
         inputs=digest(past.source),
         title=opening.title,
         author=change.authors[0],
+        author_names=between_line_breaks(*change.authors),
         opened_by=journal.actor.name,
         policy_name=IMPORTED,
         policy_blob_id=policy_blob,

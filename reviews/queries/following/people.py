@@ -1,6 +1,5 @@
 """The names that one person goes by, and the changes and findings that are theirs."""
 
-import json
 from collections.abc import Collection
 
 from django.contrib.auth.models import User
@@ -9,7 +8,8 @@ from django.db.models.functions import Coalesce
 
 from reviews.access import Actor
 from reviews.models import Account, Finding, FollowUp
-from reviews.queries.words import any_case, containing
+from reviews.models.rounds import between_line_breaks
+from reviews.queries.words import containing
 
 
 def account_named(name: str) -> User | None:
@@ -28,12 +28,8 @@ def names_of(name: str) -> tuple[str, ...]:
 
 
 def written_by(names: Collection[str], through: str = "") -> Q:
-    """Of rounds, or `through` a relation to them. The row has the first author's name, and the opening has all."""
-    quoted = "|".join(any_case(json.dumps(name, ensure_ascii=False)) for name in names)
-    first = (containing(name, f"{through}author", whole=True) for name in names)
-    return Q(
-        *first, (f"{through}opening_blob__text__regex", rf'"authors":\[("([^"\\]|\\.)*",)*({quoted})'), _connector=Q.OR
-    )
+    """Of rounds, or `through` a relation to them."""
+    return Q(*(containing(between_line_breaks(name), f"{through}author_names") for name in names), _connector=Q.OR)
 
 
 def owned_by(name: str) -> QuerySet[Finding]:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from reviews.reviewers.scan.texts import Lines, Scan, Text
 from reviews.rules.changes.files import ChangedFile, FileKind, is_test_data
-from reviews.rules.changes.languages import SHELL, language_of
+from reviews.rules.changes.languages import DOCKERFILE, GITLAB_CI, SHELL, WORKFLOW, language_of
 from reviews.rules.globs import matches
 from reviews.rules.record.report import Observation
 from reviews.rules.vocabulary import SECURITY, Severity
@@ -60,7 +60,9 @@ def secrets_among(lines: Lines, file: ChangedFile) -> Iterator[Placed]:
     joined, numbers = "\n".join(lines.values()), list(lines)
     language = language_of(file.path, joined)
     # In code, a value without quotes is a variable.
-    is_code = language is not SHELL and (language or file.kind is not FileKind.CONFIGURATION)
+    is_code = language not in (SHELL, DOCKERFILE, WORKFLOW, GITLAB_CI) and (
+        language or file.kind is not FileKind.CONFIGURATION
+    )
     ends: list[int] = []
     taken = set()
     for secret in recognise(joined):

@@ -1,5 +1,6 @@
 import json
 import sqlite3
+import zlib
 from contextlib import closing
 
 import pytest
@@ -109,13 +110,16 @@ def test_the_command_leaves_no_trace_in_the_database_files(cli, repo, tmp_path):
     )
 
     def traces():
-        return [file.name for file in cli.home.glob("ledger.sqlite3*") if TAIL.encode() in file.read_bytes()]
+        files = {file.name: file.read_bytes() for file in cli.home.glob("ledger.sqlite3*")}
+        return [name for name, content in files.items() if any(form in content for form in (TAIL.encode(), *packed))]
 
     # As a running server does, this keeps the write-ahead log from being removed.
     with closing(sqlite3.connect(cli.home / "ledger.sqlite3")) as other:
         other.execute("SELECT count(*) FROM reviews_round").fetchall()
         cli("review", repo.path, "--policy", "echo")
-        assert "ledger.sqlite3-wal" in traces()
+        stored = [text for (text,) in other.execute("SELECT text FROM reviews_blob WHERE typeof(text) = 'blob'")]
+        packed = [one[:64] for one in stored if TAIL.encode() in zlib.decompress(one[1:])]
+        assert packed and "ledger.sqlite3-wal" in traces()
         assert "Redacted" in cli("redact", "--reason", "It leaked", stdin=f"key-{TAIL}\n").stdout
         assert traces() == []
     cli("verify")

@@ -193,7 +193,7 @@ def test_the_deferred_list(desk):
     desk.say("a", report(seen(), seen(OTHER, 30), seen("Name is vague", 50)))
     desk.triage(desk.review(accept=False), i1_F1="defer", i1_F2="defer", i1_F3="defer")
     for key, choice in (("i1-F1", "promote"), ("i1-F2", "accept"), ("i1-F3", "carry")):
-        decide_deferred(desk.teammate, find_finding(desk.seat, key), choice)
+        decide_deferred(desk.teammate, find_finding(desk.seat, key), choice, "Decided")
     assert [entry.finding.key for entry in deferred([desk.repository])] == ["i1-F3"]
     assert [(work.item.finding.key, work.state) for work in work_of(desk.seat.ticket)] == [("i1-F1", "open")]
     with pytest.raises(Forbidden):
@@ -226,6 +226,9 @@ def test_tracking_takes_the_same_queries_for_many_findings_as_for_few(desk, djan
         # Progress is polled, and inserts are cut into batches.
         return sum(q["sql"].startswith("SELECT") and "reviews_appearance" in q["sql"] for q in queries)
 
-    few = reads(1, 2)
-    override_verdict(desk.lead, desk.repository.rounds.latest("id"), "So that the next ticket starts afresh")
-    assert few == reads(2, 200)
+    counts = []
+    # The first ticket is there so that both others have known findings.
+    for ticket, count in enumerate((2, 2, 200), 1):
+        counts.append(reads(ticket, count))
+        override_verdict(desk.lead, desk.repository.rounds.latest("id"), "So that the next ticket starts afresh")
+    assert counts[1] == counts[2]

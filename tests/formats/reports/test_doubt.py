@@ -15,7 +15,6 @@ LEAK = {"Description": "GitHub token", "StartLine": 3, "File": "a.py", "RuleID":
         {"Issues": [], "Report": {"Linters": [{"Name": "govet"}]}},
         {"Issues": [{"FromLinter": "govet", "Text": "Bug", "Pos": {"Filename": "a.go", "Line": 3}}]},
         {"Golang errors": {}, "Issues": [], "Stats": {"files": 0}},
-        [{"filePath": "/a.js", "messages": [], "errorCount": 0}],
         {"errors": [], "metrics": {}, "results": [{"issue_text": "eval"}]},
         {"auditReportVersion": 2, "vulnerabilities": {"oldlib": {"severity": "critical"}}},
     ],

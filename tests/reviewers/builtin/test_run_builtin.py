@@ -72,7 +72,7 @@ def test_read_lists_known_languages_deleted_files_and_earlier_findings(review):
     head = {"old.py": None, "old.go": None, "new.py": "", "new.js": "let x\n", "logo.png": b"\x89PNG\0\0"}
     prior = [FindingBrief(id="i1-F1", title="", path=path) for path in ("same.py", "vanished.py")]
     reply = review("correctness", head, base, prior_findings=prior)
-    assert reply.read == ["new.py", "old.py", "same.py", "vanished.py"]
+    assert reply.read == ["new.js", "new.py", "old.go", "old.py", "same.py", "vanished.py"]
     assert [(seen.path, seen.absent_on_base) for seen in reply.report.findings] == [("same.py", False)]
 
 

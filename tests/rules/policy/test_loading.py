@@ -31,7 +31,8 @@ def test_a_model_fills_every_lens_and_role_of_a_preset(name, cap, triage, ci):
     policy = staff(named_policy(name), default_model="openai:m")
     assert (policy.max_rounds, policy.triage, policy.ci, policy.auto_merge) == (cap, triage, ci, False)
     assert {reviewer.lens for reviewer in policy.with_role("reviewer")} <= set(known_lenses())
-    assert {reviewer.role for reviewer in policy.reviewers} == {"reviewer", *policy.assessing_roles}
+    verifier = ["verifier"] if name == "panel" else []
+    assert {reviewer.role for reviewer in policy.reviewers} == {"reviewer", *policy.assessing_roles, *verifier}
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
@@ -71,7 +72,7 @@ def test_a_broken_policy_names_its_fault(written, text, said):
 def test_a_file_in_the_data_folder_is_a_policy_and_may_extend_the_preset_that_it_hides(home):
     (home / "policies").mkdir()
     (home / "policies" / "panel.toml").write_text('extends = "panel"\nmax_rounds = 4')
-    assert (named_policy("panel").max_rounds, named_policy("panel").triage, len(policy_files())) == (4, True, 5)
+    assert (named_policy("panel").max_rounds, named_policy("panel").triage, len(policy_files())) == (4, True, 6)
 
 
 def test_a_name_from_a_request_is_never_a_path(written):

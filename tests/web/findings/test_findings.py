@@ -82,7 +82,9 @@ def test_the_deferred_list_warns_and_takes_decisions(desk, browse, batch, home):
     assert "shop has 2 deferred findings" in words(teammate.get("/findings/deferred/"))
     assert "Promote</button>" not in browse(desk.viewer).get("/findings/deferred/").text
     teammate.post(f"{url_of('i1-F3')}deferral/", {"choice": "carry"})
-    page = teammate.post(f"{url_of('i1-F2')}deferral/", {"choice": "promote"}, follow=True)
+    asking = teammate.post(f"{url_of('i1-F2')}deferral/", {"choice": "promote"})
+    teammate.post(asking.url, {"ticket": desk.ticket})
+    page = teammate.get("/findings/deferred/")
     assert listed(page) == ["F3"]
     assert "carried by teammate" in words(page)
     assert "2. The result is never checked" in words(teammate.get(TICKET))

@@ -63,5 +63,5 @@ def test_a_settled_secret_stays_masked_when_its_line_moves(desk, browse):
 def test_no_template_has_an_inline_script_style_or_handler():
     templates = list((Path(__file__).parents[3] / "templates").rglob("*.html"))
     inline = re.compile(r"<style|\sstyle=|\son[a-z]+=|hx-on|<script(?![^>]*\ssrc=\"\{% static)")
-    assert templates
-    assert [path.name for path in templates if inline.search(path.read_text())] == []
+    # An audit pack's page is a file that is opened with no server.
+    assert [path.name for path in templates if inline.search(path.read_text())] == ["report.html"]

@@ -41,7 +41,7 @@ def test_submitting_takes_the_proposals_and_the_amendments(desk, batch, form):
 
 def test_lowering_a_blocker_without_a_reason_keeps_every_edit(desk, batch, form):
     text = form.press({"route:i1-F1": "drop", "route:i1-F3": "ticket"}, do="submit", note="Mine")
-    assert "Lowering a blocker needs a reason: i1-F1. Your drafts are kept." in text
+    assert "Lowering a blocker or a major needs a reason: i1-F1. Your drafts are kept." in text
     assert (fields(form.page)["route:i1-F1"], fields(form.page)["route:i1-F3"]) == ("drop", "ticket")
     assert ">Mine</textarea>" in form.page.text
     assert desk.record(batch).state == "triage"
@@ -105,7 +105,9 @@ def test_a_batch_of_many_pages_is_decided_in_bulk_and_page_by_page(desk, browse)
     desk.say("a", report(*(seen(f"Fault {n}", 1, "major", f"file{n}.py", rule=f"R{n}") for n in range(120))))
     record = desk.review(accept=False)
     form = Form(browse(desk.teammate), record)
-    assert "Drafted 120 findings as “Drop”" in form.press(bulk="drop", everything="on", selected="i1-F1")
+    assert "Drafted 120 findings as “Drop”" in form.press(
+        bulk="drop", bulk_reason="Noise", everything="on", selected="i1-F1"
+    )
     form.press({"route:i1-F1": "feature"}, after="i1-F100")
     assert "route:i1-F1" not in fields(form.page)
     form.press({"route:i1-F120": "defer"}, do="submit")

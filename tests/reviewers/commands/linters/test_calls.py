@@ -1,9 +1,10 @@
-from types import SimpleNamespace
+import time
 
 import pytest
 
 from reviews.reviewers.commands.linters.calls import calls_in
 from reviews.reviewers.commands.linters.reach import reached
+from reviews.reviewers.commands.process import Runner
 
 FILES = ["top.js", "src/a.js", "src/deep/b.js", "web/src/c.js", "json/d.js"]
 
@@ -61,4 +62,4 @@ def test_it_reads_what_it_is_pointed_at(tmp_path, script, read):
     for name in FILES:
         (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
         (tmp_path / name).touch()
-    assert reached(calls_in(shell(script))[-1], FILES, SimpleNamespace(folder=tmp_path)) == set(read)
+    assert reached(calls_in(shell(script))[-1], FILES, Runner(tmp_path, {}, time.monotonic() + 60)) == set(read)

@@ -106,5 +106,6 @@ def test_eslint_runs_with_the_bases_settings_and_still_reads_the_new_ones(repo):
         "web/src/a.js": "/* eslint no-undef: off */\n/*\n  eslint-disable\n*/\nmissing()\n",
     }
     reply = review(repo, base, change, script)
-    assert found(reply) == [("web/eslint.config.mjs", 2, "no-undef"), ("web/src/a.js", 5, "no-undef")]
+    comments = [("web/src/a.js", line, "added-suppression") for line in (1, 3)]
+    assert found(reply) == [("web/eslint.config.mjs", 2, "no-undef"), ("web/src/a.js", 5, "no-undef"), *comments]
     assert reply.read is None

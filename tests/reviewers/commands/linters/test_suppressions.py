@@ -29,7 +29,7 @@ SECOND_LINE_ADDED = ChangedFile(path="a", old_path="a", ranges=[(2, 2)])
 )
 def test_only_the_comment_that_the_change_adds_stops_working(name, line):
     tool = find_tool(name)
-    content, covered = disarm(f"{line}\r\n{line}\r\n\xe9".encode("latin-1"), SECOND_LINE_ADDED, [tool])
+    content, covered, _ = disarm(f"{line}\r\n{line}\r\n\xe9".encode("latin-1"), SECOND_LINE_ADDED, [tool])
     old, added, last = content.decode("latin-1").split("\r\n")
     assert (old, last, 2 in covered) == (line, "\xe9", True)
     assert not re.search(tool.suppression, added, re.I)
@@ -39,4 +39,4 @@ def test_only_the_comment_that_the_change_adds_stops_working(name, line):
 @pytest.mark.parametrize("line", ["/* eslint-enable */", "// global state is kept here", "import 'eslint'", "eslint"])
 def test_what_hides_nothing_is_left(line):
     content = f"\n{line};\n".encode()
-    assert disarm(content, SECOND_LINE_ADDED, [find_tool("eslint")]) == (content, set())
+    assert disarm(content, SECOND_LINE_ADDED, [find_tool("eslint")]) == (content, set(), {})
