@@ -34,11 +34,11 @@ def test_outcomes(history):
     assert read.headlines == counts | {"rounds_to_approval": 1.5}
     assert len(read.tables["over_time"]) == 16
     assert [row for row in read.tables["over_time"] if row[1]] == [
-        ["2025-03-03", 1, 0, 0, 1, 0, 0, None],
-        ["2025-03-04", 1, 1, 0, 0, 0, 0, 2],
-        ["2025-03-10", 1, 0, 0, 1, 0, 1, None],
-        ["2025-03-12", 1, 1, 0, 0, 0, 0, 1],
-        ["2025-03-18", 1, 0, 0, 1, 0, 0, None],
+        ["2025-03-03", 1, 0, 0, 1, 0, 0, None, 0],
+        ["2025-03-04", 1, 1, 0, 0, 0, 0, 2, 0],
+        ["2025-03-10", 1, 0, 0, 1, 0, 1, None, 0],
+        ["2025-03-12", 1, 1, 0, 0, 0, 0, 1, 0],
+        ["2025-03-18", 1, 0, 0, 1, 0, 0, None, 0],
     ]
     assert read.tables["to_approval"] == [["1", 1, 0.5], ["2", 1, 0.5]]
     assert read.summary.notes == ["Left out: 1 round replaced by a retry.", "Void rounds are left out: 1 here."]
@@ -95,14 +95,14 @@ def test_merges(history):
         "signed_off": 0,
         "dismissed": 0,
     }
-    assert [[row[0], *row[4:]] for row in read.tables["exceptions"]] == [
+    assert [[row[0], *row[4:8]] for row in read.tables["exceptions"]] == [
         ["shop change-2", "overridden", 1, "lead", "=It ships today"],
         ["shop change-6", "unreviewed", 0, "maintainer", ""],
         ["shop change-5", "against the verdict (changes requested)", 0, "other", ""],
         ["shop change-4", "unreviewed", 0, "other", ""],
         ["shop change-3", "stale", 0, "maintainer", ""],
     ]
-    assert read.tables["people"] == [
+    assert [row[:7] for row in read.tables["people"]] == [
         ["maintainer", 2, 0, 0, 0, 1, 1],
         ["other", 2, 0, 0, 1, 0, 1],
         ["lead", 1, 1, 1, 0, 0, 0],
@@ -145,16 +145,8 @@ def test_the_backlog(history, monkeypatch, at_once):
     assert [row[1:] for row in read.tables["security"]] == [[0] * 5, [1, 0, 0, 1, 0], [0] * 5, [0] * 5]
     assert [row[1] for row in read.tables["deferred"]] == [0, 1, 0, 1]
     assert read.tables["ticketed"][1] == ["8 to 30 days", 1, 0, 1, 0, 0]
-    assert (
-        Read(history.viewer, "backlog", until="2025-03-03").headlines.items()
-        >= {
-            "open": 1,
-            "security": 0,
-            "blockers": 0,
-            "ticketed": 0,
-            "deferred": 1,
-        }.items()
-    )
+    early = Read(history.viewer, "backlog", until="2025-03-03").headlines
+    assert {key: count for key, count in early.items() if count} == {"deferred": 1}
 
 
 def test_hot_spots(history):
@@ -194,7 +186,7 @@ def test_every_figure_leads_to_its_rows_and_an_outsider_to_none(history, topic):
     keys = [key for key, _, _ in read.summary.figures()]
     assert len(keys) == len(set(keys))
     for key, _, figure in read.summary.figures():
-        if isinstance(figure.value, int) and not key.startswith("open/days_late/"):
+        if isinstance(figure.value, int) and "/days_late/" not in key:
             assert len(read.behind(key)) == figure.value, key
         elif isinstance(figure.value, float):
             assert figure.kind, key

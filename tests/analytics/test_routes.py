@@ -36,7 +36,8 @@ def test_every_link_of_a_report_page_leads_somewhere(history, topic):
     page = client.get(f"/reports/{topic}/?{MARCH}").text
     assert "Void rounds are left out: 1 here" in page and "style=" not in page
     links = sorted({html.unescape(link) for link in re.findall(rf'href="(/reports/{topic}/[^"]+)"', page)})
-    assert any("figure=" in link for link in links)
+    # Nothing serious was dismissed in this history, and a zero leads nowhere.
+    assert any("figure=" in link for link in links) == (topic != "dismissed")
     for link in links[:: 4 if topic == "replay" else 1]:
         assert client.get(link).status_code == 200, link
 

@@ -155,6 +155,7 @@ class _Story:
         merged, named = chance.random() < 0.9, {"kind": "pull_request", "name": f"#{self.tickets}"}
         artifact = add("Artifact", seat_id=self.seat, head=heads[-1], state="merged" if merged else "open", **named)
         own = {"repository_id": repository.pk, "title": f"Change {self.tickets}", "author": f"author-{ticket % 40}"}
+        own["author_names"] = f"\n{own['author']}\n"
         placed = {"ticket_id": ticket, "seat_id": self.seat, "generation_id": add("Generation", seat_id=self.seat)}
         owed, self.work_items = [], 0
         for number, head in enumerate(heads, 1):

@@ -73,7 +73,7 @@ def test_a_promoted_finding_reads_as_one_to_fix_and_an_accepted_one_as_closed(de
     desk.triage(batch, i1_F2="defer", i1_F3="defer")
     teammate, ids = browse(desk.teammate), dict(Finding.objects.values_list("key", "pk"))
     promoted = teammate.post(f"/findings/{ids['i1-F2']}/promote/", {"ticket": desk.ticket}, follow=True)
-    assert f'href="{TICKET}#work">work item 2' in promoted.text
+    assert f'href="{TICKET}#work">Work item 2' in promoted.text
     teammate.post(f"/findings/{ids['i1-F3']}/deferral/", {"choice": "accept"})
     assert "never checked shop review/7 i1-F2 app.py:30 Must fix Open" in words(
         teammate.get("/findings/?disposition=feature")

@@ -77,7 +77,8 @@ def open_retry(journal: Journal, before: Round, only: str = "") -> Round:
     inherited = {field.attname: getattr(before, field.attname) for field in Round._meta.concrete_fields}
     for name in ("id", "created_at", *Round.lifecycle, *Round.volatile):
         inherited.pop(name, None)
-    round = journal.add(Round(**inherited | {"retry_of_id": before.root_id, "opened_by": journal.actor.name}))
+    own = {"retry_of_id": before.root_id, "opened_by": journal.actor.name, "author_names": before.author_names}
+    round = journal.add(Round(**inherited | own))
     panel_changes = any(a.id in due and a.stage is not Stage.CHECK and a.role == "reviewer" for a in record.assignments)
     rows = []
     for old in before.assignments.order_by("id"):

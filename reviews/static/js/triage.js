@@ -187,7 +187,9 @@ function handle(event, target) {
     if (key.startsWith("Ctrl+") && !command) return false;
     waiting.push(event);
   } else if (key === "Enter" && target.name?.startsWith("reason:")) {
-    if (!lacksReason(current)) step(1);
+    if (lacksReason(current)) return true;
+    moveTo(explaining.at(-1) ?? current);
+    step(1);
   } else if (key === "Enter" && target.name === "move") {
     press(find("[name=split]"));
   } else if ((key === "Enter" || key === " ") && target.matches("[type=checkbox], [type=radio]")) {

@@ -53,7 +53,7 @@ def test_the_linter_and_its_folder_are_found(command, linter, folder):
         ("eslint /srv/other", []),
         ("eslint misspelt", []),
         ("cd web && eslint src", ["web/src/c.js"]),
-        ("cd web && golangci-lint run ./...", ["web/src/c.js"]),
+        ("cd web && gosec ./...", ["web/src/c.js"]),
         ("bandit -r src -x ./src/deep -f json", ["src/a.js"]),
         ("own-linter scan web", ["web/src/c.js"]),
     ],
