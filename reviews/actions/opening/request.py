@@ -109,4 +109,5 @@ def _team_settings(change: Change, config: Config) -> Policy | None:
         # The change that mends the file has to be reviewed somehow.
         if f"b/{SETTINGS_FILE}\n" in change.diff and len(parse_diff(change.diff)) == 1:
             return None
-        raise Refusal(refusal.code, f"On the base, {refusal.message} Mend it in a change of its own.") from None
+        fault = refusal.message if refusal.message.endswith((".", "?")) else f"{refusal.message}."
+        raise Refusal(refusal.code, f"On the base, {fault} Mend it in a change of its own.") from None

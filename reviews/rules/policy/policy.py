@@ -2,9 +2,9 @@
 
 from collections import Counter
 from datetime import date
-from typing import Literal, Self
+from typing import Annotated, Literal, Self
 
-from pydantic import Field, PositiveInt, model_validator
+from pydantic import Field, PositiveInt, StringConstraints, model_validator
 
 from reviews.rules.globs import Globs
 from reviews.rules.policy.agents import Agent
@@ -147,7 +147,7 @@ class Budget(Setting):
 class Ignore(Setting):
     rule: str = Field(min_length=1)
     paths: Globs = Field(["*"], min_length=1)
-    reason: str = Field(pattern=r"\S")
+    reason: Annotated[str, StringConstraints(strip_whitespace=True, min_length=1)]
     until: date | None = Field(None, description="The last day on which it holds.")
 
 
