@@ -34,7 +34,7 @@ def backlog(selection: Selection) -> Summary:
     headlines, tables = open_findings(selection)
     headlines += [
         Headline(
-            Column("security", "Security findings open, tickets apart"),
+            Column("security", "Security findings of any severity, not ticketed"),
             count("findings", list(still_open)),
             alarming=True,
         ),
@@ -44,7 +44,7 @@ def backlog(selection: Selection) -> Summary:
     ]
     open_note = "Untriaged, deferred, or owed by the author. Until a merge, only an audit closes one."
     tables += [
-        _by_age("security", "Security findings open, tickets apart", still_open, open_note),
+        _by_age("security", "Open security findings that are not ticketed", still_open, open_note),
         _by_age("deferred", "Deferred findings", put_off, "Those that nobody has promoted, accepted or withdrawn."),
         _by_age("ticketed", "Security findings sent to tickets", ticketed, "Until one is fixed in a named commit."),
     ]
