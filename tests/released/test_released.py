@@ -30,7 +30,7 @@ def assert_whole(cli, release):
     assert record.items() <= json.loads(cli("export", record["id"], "--format", "json").stdout).items()
     statuses = {finding["id"]: finding["status"] for finding in cli.json("seat", "show", "review/1")["findings"]}
     author = record["opening"]["authors"][-1]
-    assert cli.json("report", "outcomes", "--since", "2020-01-01", "--author", author)["headlines"][0]["value"] > 0
+    assert len(cli.json("report", "panels", "--since", "2020-01-01", "--author", author, "--rows", "rounds")) >= 2
     assert statuses == {"i1-F1": "accepted", "i1-F2": "open", "i1-F3": "settled"}
 
 

@@ -21,7 +21,7 @@ from reviews.rules.matching.tracking import Earlier, Place, match
 from reviews.rules.record.record import FindingRecord, KnownAs
 from reviews.rules.vocabulary import ActorKind, ResolutionKind, RoundState, Route
 
-_AT_ONCE = 1_000
+_AT_ONCE, _FILES_AT_ONCE = 1_000, 20
 _NEWEST = 20  # findings on one line of code that a new one is compared with
 
 
@@ -31,14 +31,18 @@ class Recognised(NamedTuple):
 
 
 def anchors_of(round: Round, findings: list[FindingRecord]) -> list[str | None]:
-    """The files are kept already."""
-    paths = {finding.path for finding in findings if finding.path}
-    code = stored_lines({round.revision_id: paths})[round.revision_id] if paths else {}
-    files = {path: Anchors(round.repository_id, path, code.get(path, {})) for path in paths}
-    return [
-        files[one.path].of(one.line) if one.path and not (one.criterion or one.objection or one.trial) else None
-        for one in findings
-    ]
+    """The files are kept already. They are read a few at a time, so that memory does not grow with the change."""
+    in_file: dict[str, list[int]] = defaultdict(list)
+    for position, one in enumerate(findings):
+        if one.path and not (one.criterion or one.objection or one.trial):
+            in_file[one.path].append(position)
+    found, waiting = dict[int, str | None](), iter(in_file)
+    while paths := set(islice(waiting, _FILES_AT_ONCE)):
+        code = stored_lines({round.revision_id: paths})[round.revision_id]
+        for path in paths:
+            anchors = Anchors(round.repository_id, path, code.get(path, {}))
+            found |= {position: anchors.of(findings[position].line) for position in in_file[path]}
+    return [found.get(position) for position in range(len(findings))]
 
 
 def recognise(round: Round, findings: list[FindingRecord], anchors: list[str | None]) -> dict[int, Recognised]:
