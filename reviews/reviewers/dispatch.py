@@ -11,6 +11,7 @@ from reviews.rules.vocabulary import AssignmentState, Role
 from reviews.secrets.masking import mask
 
 log = logging.getLogger(__name__)
+IMPORTED_ON_USE = [f"{__package__}.{name}" for name in ("builtin", "model", "briefing.related", "commands.command")]
 
 
 def run_job(job: Job) -> Reply:

@@ -20,6 +20,7 @@ WITH_TARGETS = [
     "change_size",
     "many_bots",
     "refusals",
+    "client_start",
     "report_speed",
     "real_change",
     "storage",

@@ -21,7 +21,7 @@ def main():
     with temporary_site() as site, ModelServer() as server:
         host = site.host()
         host.env |= server.environment | {"OPENAI_API_KEY": "none"}
-        host("verify")
+        host("repo", "add", "--name", "so-that-the-ledger-exists")
         for case, (target, *sizes) in CASES.items():
             repos = [repository(site.folder / f"shop-{all}-{some}", files=all, changed=some) for all, some in sizes]
             for reviewers, options in (("builtins", []), ("a model", ["--model", "openai:instant"])):

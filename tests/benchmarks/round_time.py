@@ -11,7 +11,7 @@ import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
 
-from tests.benchmarks.figures import repository, state
+from tests.benchmarks.figures import module, repository, state
 from tests.hosts import temporary_site, usable, write_policy
 from tests.model_servers import ModelServer, Says
 from tests.serving import Server
@@ -21,13 +21,14 @@ TARGETS = {1: 1.10, 20: 1.15}  # by the number of rounds at once
 
 
 def slow_model(request):
-    time.sleep(SECONDS)
+    """It is asked again about the files that it has not opened, and takes its time only once."""
+    time.sleep(SECONDS if len(request.body["messages"]) == 1 else 0)
     return Says({"findings": []})
 
 
 def measure(setup):
     with temporary_site(setup, fsync=True) as site, ModelServer(slow_model) as models:
-        host, repo, tickets = site.host(), repository(site.folder / "shop", files=30, changed=3), itertools.count(1)
+        host, repo, branches = site.host(), repository(site.folder / "shop", files=30, changed=3), itertools.count(1)
         token = host("token", "create", "bot", "--repo", repo.path).stdout.strip()
         host.env["OPENAI_API_KEY"] = "none"
         kinds = {
@@ -37,8 +38,13 @@ def measure(setup):
         for kind, reviewer in kinds.items():
             write_policy(host, kind, *({"name": name, **reviewer} for name in "abcde"))
 
+        for number in range(1, 1 + len(kinds) * sum(TARGETS)):
+            repo.switch("main")
+            repo.branch(f"change-{number}")
+            repo.commit({f"shop/part{n}/shelf{n}.py": module(n, changed=True) + f"N = {number}\n" for n in range(3)})
+
         def one_round(kind):
-            asked = {"repository": "shop", "ticket": next(tickets), "policy": kind, "base": "main", "head": "change"}
+            asked = {"repository": "shop", "policy": kind, "base": "main", "head": f"change-{next(branches)}"}
             round = server.request("POST", "/api/v1/rounds/", token, json=asked).headers["Location"]
             assert server.get(f"{round}?wait=100", token).json()["outcome"] == "approved"
 
