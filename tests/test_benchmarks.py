@@ -2,8 +2,11 @@
 
 import importlib
 import pkgutil
+import subprocess
+import sys
 
 from tests import benchmarks
+from tests.cli import ROOT
 
 
 def test_every_benchmark_can_be_imported():
@@ -11,3 +14,8 @@ def test_every_benchmark_can_be_imported():
     assert "tests.benchmarks.builtin.noise" in names
     for name in names:
         importlib.import_module(name)
+
+
+def test_the_generated_history_fits_the_tables(cli):
+    subprocess.run([sys.executable, "-m", "tests.benchmarks.history", "100"], env=cli.env, cwd=ROOT, check=True)
+    cli("verify")

@@ -155,7 +155,6 @@ class _Story:
         merged, named = chance.random() < 0.9, {"kind": "pull_request", "name": f"#{self.tickets}"}
         artifact = add("Artifact", seat_id=self.seat, head=heads[-1], state="merged" if merged else "open", **named)
         own = {"repository_id": repository.pk, "title": f"Change {self.tickets}", "author": f"author-{ticket % 40}"}
-        own["author_names"] = f"\n{own['author']}\n"
         placed = {"ticket_id": ticket, "seat_id": self.seat, "generation_id": add("Generation", seat_id=self.seat)}
         owed, self.work_items = [], 0
         for number, head in enumerate(heads, 1):
@@ -179,7 +178,7 @@ class _Story:
         blobs = {f"{name}_blob_id": self.blobs[name] for name in ("policy", "opening", "packet")}
         done = {"state": "closed", "review_closed": True, "closed_at": at, "seconds": 60.0, "opened_by": "ledger"}
         named = {"number": number, "id_prefix": f"i{number}", "policy_name": "panel"}
-        round = add("Round", **named, **columns, **blobs, **done, **verdict)
+        round = add("Round", author_names=f"\n{columns['author']}\n", **named, **columns, **blobs, **done, **verdict)
         body = verdict | {"reasons": [{"rule": "seeded", "message": "Made up for a benchmark."}]}
         add("Verdict", round_id=round, outcome=outcome, body=json.dumps(body))
         for kind, data in (("round_opened", {}), ("verdict", {"outcome": outcome})):
