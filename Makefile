@@ -19,7 +19,7 @@ else
 endif
 
 quick: .venv/.test
-	$(BIN)/python -m pytest --numprocesses auto --maxprocesses 4 tests/rules tests/formats tests/policies $(ARGS)
+	$(BIN)/python -m pytest --numprocesses auto --maxprocesses 4 tests/rules tests/formats $(ARGS)
 
 test: .venv/.test
 	$(BIN)/python -m pytest --numprocesses auto --maxprocesses 4 $(ARGS)
