@@ -58,9 +58,8 @@ def find_related(asked: _SameChange) -> tuple[list[Excerpt], int]:
     """With the number that had no room."""
     search = _Search(asked.job)
     definitions = _within(int(BUDGET * _SHARE_FOR_DEFINITIONS), list(search.definitions()))
-    callers = list(search.callers())
-    kept = _within(BUDGET - sum(map(_size, definitions)), callers)
-    return [*sorted(kept, key=lambda one: (one.name, one.path, one.line)), *definitions], len(callers) - len(kept)
+    callers, left_out = _joined_within(BUDGET - sum(map(_size, definitions)), list(search.callers()))
+    return [*sorted(callers, key=lambda one: (one.name, one.path)), *definitions], left_out
 
 
 class _Search:
@@ -197,3 +196,22 @@ def _size(excerpt: Excerpt) -> int:
 
 def _within(budget: int, excerpts: list[Excerpt]) -> list[Excerpt]:
     return [one for one, used in zip(excerpts, accumulate(map(_size, excerpts)), strict=True) if used <= budget]
+
+
+def _joined_within(budget: int, calls: list[Excerpt]) -> tuple[list[Excerpt], int]:
+    """A file's calls of one function share an excerpt, so that its heading and lines take room only once."""
+    joined: dict[tuple[str, str], Excerpt] = {}
+    for taken, call in enumerate(calls):
+        earlier = joined.get((call.name, call.path))
+        excerpt = _join(earlier, call) if earlier else call
+        budget -= _size(excerpt) - (_size(earlier) if earlier else 0)
+        if budget < 0:
+            return list(joined.values()), len(calls) - taken
+        joined[call.name, call.path] = excerpt
+    return list(joined.values()), 0
+
+
+def _join(one: Excerpt, other: Excerpt) -> Excerpt:
+    # Each line begins with its number, padded to one width.
+    lines = sorted({*one.text.split("\n"), *other.text.split("\n")})
+    return one.model_copy(update={"line": min(one.line, other.line), "text": "\n".join(lines)})

@@ -121,7 +121,7 @@ class Excerpt(Value):
     relation: Literal["calls", "defines"]
     name: str
     path: str
-    line: int = Field(description="Of the call, or of the definition's name.")
+    line: int = Field(description="Of the file's first call, or of the definition's name.")
     text: str = Field(description="Numbered lines.")
 
 

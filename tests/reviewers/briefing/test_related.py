@@ -67,4 +67,11 @@ def test_the_budget_holds_and_one_popular_function_leaves_room_for_another(job_f
     )
     assert "z.py:1 calls refund" in places(job)
     assert sum(len(one.text) for one in job.packet.related) < 2_000
-    assert len(job.packet.related) + job.packet.related_left_out == 501
+    assert sum(one.text.count("(card)") for one in job.packet.related) + job.packet.related_left_out == 501
+
+
+def test_the_calls_in_one_file_share_a_heading_and_their_context(job_for):
+    cart = "def buy():\n    charge(1)\n    charge(2)\n"
+    job = job_for({"pay.py": PAY, "cart.py": cart}, {"pay.py": PAY.replace("1", "2")})
+    assert places(job) == ["cart.py:2 calls charge"]
+    assert job.packet.related[0].text == "    1  def buy():\n    2      charge(1)\n    3      charge(2)"
