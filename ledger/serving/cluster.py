@@ -36,6 +36,7 @@ from django_q.signals import post_execute_in_worker, post_spawn, pre_execute
 from ledger.serving.intake import Intake
 from reviews.actions.forge import forge
 from reviews.reviewers import dispatch
+from reviews.rules.values import build_schemas
 from reviews.workers import runner
 
 _BEAT = 0.2
@@ -136,6 +137,7 @@ if __name__ == "__main__":
     forge()
     for module in dispatch.IMPORTED_ON_USE:
         import_module(module)
+    build_schemas()
     # Collecting would write to every object, and so copy into each worker the memory that they share.
     gc.freeze()
     Cluster(int(sys.argv[1]), socket.socket(fileno=int(sys.argv[2]))).start()

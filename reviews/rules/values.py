@@ -11,6 +11,13 @@ class Value(BaseModel):
     model_config = ConfigDict(frozen=True, defer_build=True, validate_by_name=True, serialize_by_alias=True)
 
 
+def build_schemas(kind: type[Value] = Value) -> None:
+    """Ahead of their use, for all the values that have been imported."""
+    for subclass in kind.__subclasses__():
+        subclass.model_rebuild()
+        build_schemas(subclass)
+
+
 class Setting(Value):
     """A table that an operator writes, where a misspelt key must not pass for a default."""
 
