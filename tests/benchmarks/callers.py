@@ -5,6 +5,7 @@
 
 The truth is jedi's, which resolves names by their types where the ledger goes by the name: each call, in the
 repository, of a function or method that has a changed line. A call on an added line is left out: the diff shows it.
+The brief holds a call with its code or, where that has no room, by its file and line. The two are stated apart.
 """
 
 import ast
@@ -14,6 +15,7 @@ import tarfile
 import tempfile
 import time
 from concurrent.futures import ProcessPoolExecutor
+from itertools import chain
 from pathlib import Path
 
 from reviews.reviewers.briefing.related import with_related
@@ -59,12 +61,13 @@ def all_true_callers(*given):
 
 
 def main():
-    shares, found, callers, seconds = [], 0, 0, []
+    shares, with_code, found, callers, seconds = [], 0, 0, 0, []
     for git, packet in packets(parse_arguments(__doc__)):
         started = time.monotonic()
-        related = with_related(Job(Reviewer(name="bot", remote="bot"), packet, git, started + 600)).packet.related
+        given = with_related(Job(Reviewer(name="bot", remote="bot"), packet, git, started + 600)).packet
         seconds.append(time.monotonic() - started)
-        shown = {(one.path, int(line.split()[0])) for one in related for line in one.text.splitlines()}
+        shown = {(one.path, int(line.split()[0])) for one in given.related for line in one.text.splitlines()}
+        held = shown | {(path, n) for path, named in given.related_places.items() for n in chain(*named.values())}
         # In a long run jedi loses files from its own cache, so each commit gets a process.
         with tempfile.TemporaryDirectory() as folder, ProcessPoolExecutor(1) as pool:
             try:
@@ -73,10 +76,15 @@ def main():
                 continue
         for calls in truth:
             shares.append(len(calls & shown) / len(calls))
-            found, callers = found + len(calls & shown), callers + len(calls)
-            if calls - shown:
-                print(f"{git.path} {packet.head[:10]}: {len(calls - shown)} of {len(calls)}, as {min(calls - shown)}")
-    print(f"{found} of {callers} calls ({found / callers:.1%}); {statistics.mean(shares):.1%} for the mean function")
+            with_code, found, callers = with_code + len(calls & shown), found + len(calls & held), callers + len(calls)
+            if calls - held:
+                print(f"{git.path} {packet.head[:10]}: {len(calls - held)} of {len(calls)}, as {min(calls - held)}")
+        if any(calls - shown for calls in truth):
+            print(f"{git.path} {packet.head[:10]}: {sum(len(calls - shown) for calls in truth)} without their code")
+    print(f"{found} of {callers} calls are held ({found / callers:.1%})")
+    print(
+        f"{with_code} with their code ({with_code / callers:.1%}); {statistics.mean(shares):.1%} for the mean function"
+    )
     taken = f"{statistics.median(seconds):.2f} s, at most {max(seconds):.1f}"
     print(f"{len(shares)} functions in {len(seconds)} commits; {taken}")
 

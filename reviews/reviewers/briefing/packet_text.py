@@ -155,8 +155,21 @@ def render_files(packet: Packet) -> str:
 def render_related(packet: Packet) -> str:
     excerpts = (f"=== {one_line(one.path)} {one.relation} {one.name}\n{one.text}" for one in packet.related)
     remark = "Found by name at the head, so one may be of a namesake, and a call through a variable is not here."
-    left_out = f" {packet.related_left_out:,} more had no room." if packet.related_left_out else ""
-    return section("Callers of what changed, and definitions of what it calls", "\n".join(excerpts), remark + left_out)
+    shown = section("Callers of what changed, and definitions of what it calls", "\n".join(excerpts), remark)
+    return paragraphs([shown, _further_calls(packet)])
+
+
+def _further_calls(packet: Packet) -> str:
+    files = (
+        f"{one_line(path)}: " + "; ".join(" ".join([name, *map(str, lines)]) for name, lines in functions.items())
+        for path, functions in sorted(packet.related_places.items())
+    )
+    named = sum(len(lines) for functions in packet.related_places.values() for lines in functions.values())
+    remark = "There was no room for their code. Each file lists a function, and then the lines that call it."
+    unnamed = (
+        f" {packet.related_left_out - named:,} more had no room at all." if packet.related_left_out > named else ""
+    )
+    return section("Further calls of what changed", "\n".join(files), remark + unnamed)
 
 
 def render_findings(findings: list[FindingBrief]) -> str:

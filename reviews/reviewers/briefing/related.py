@@ -1,14 +1,14 @@
-"""The callers of what a change edits, and the definitions of what it calls, within a budget."""
+"""The callers of what a change edits, and the definitions of what it calls."""
 
 import posixpath
 import re
 from collections.abc import Collection, Iterable, Iterator
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from functools import cached_property
-from itertools import accumulate
 from pathlib import PurePosixPath
 from typing import Literal, NamedTuple
 
+from reviews.reviewers.briefing.budget import Related, within_budget
 from reviews.reviewers.briefing.symbols import Use, changed_functions, function_around, uses
 from reviews.reviewers.builtin.change import Change
 from reviews.reviewers.builtin.source import Source, parsed_language
@@ -22,8 +22,6 @@ from reviews.rules.text import clean, shorten
 from reviews.rules.vocabulary import Role
 from reviews.secrets.masking import mask
 
-BUDGET = 30_000  # characters, which is about 10,000 tokens
-_SHARE_FOR_DEFINITIONS = 0.3
 _MOST_CHANGED_FILES = 100
 _MOST_FILES_PARSED = 300
 _CALLS_WITH_CONTEXT = 3  # of each function; further calls take a line
@@ -37,8 +35,7 @@ _NAMES_IT = 1  # the distance of a file that names another's module, or lies bes
 def with_related(job: Job) -> Job:
     if not (job.git and job.packet.base) or job.reviewer.role is Role.SCORER:
         return job
-    related, left_out = job.once(find_related, _SameChange(job, job.packet.head))
-    return replace(job, packet=job.packet.model_copy(update={"related": related, "related_left_out": left_out}))
+    return job.once(find_related, _SameChange(job, job.packet.head)).given_to(job)
 
 
 @dataclass(frozen=True)
@@ -54,12 +51,9 @@ class _Place(NamedTuple):
     use: Use
 
 
-def find_related(asked: _SameChange) -> tuple[list[Excerpt], int]:
-    """With the number that had no room."""
+def find_related(asked: _SameChange) -> Related:
     search = _Search(asked.job)
-    definitions = _within(int(BUDGET * _SHARE_FOR_DEFINITIONS), list(search.definitions()))
-    callers, left_out = _joined_within(BUDGET - sum(map(_size, definitions)), list(search.callers()))
-    return [*sorted(callers, key=lambda one: (one.name, one.path)), *definitions], left_out
+    return within_budget(list(search.callers()), list(search.definitions()))
 
 
 class _Search:
@@ -188,30 +182,3 @@ def _excerpt(relation: Literal["calls", "defines"], source: Source, use: Use, li
     # A secret that is cut in two would no longer be recognised.
     text = "\n".join(f"{number:>5}  {shorten(mask(source.line(number)[:5_000]), _LONGEST_LINE)}" for number in shown)
     return Excerpt(relation=relation, name=use.name, path=source.path, line=use.line, text=clean(text))
-
-
-def _size(excerpt: Excerpt) -> int:
-    return len(f"=== {excerpt.path} {excerpt.relation} {excerpt.name}\n{excerpt.text}\n")
-
-
-def _within(budget: int, excerpts: list[Excerpt]) -> list[Excerpt]:
-    return [one for one, used in zip(excerpts, accumulate(map(_size, excerpts)), strict=True) if used <= budget]
-
-
-def _joined_within(budget: int, calls: list[Excerpt]) -> tuple[list[Excerpt], int]:
-    """A file's calls of one function share an excerpt, so that its heading and lines take room only once."""
-    joined: dict[tuple[str, str], Excerpt] = {}
-    for taken, call in enumerate(calls):
-        earlier = joined.get((call.name, call.path))
-        excerpt = _join(earlier, call) if earlier else call
-        budget -= _size(excerpt) - (_size(earlier) if earlier else 0)
-        if budget < 0:
-            return list(joined.values()), len(calls) - taken
-        joined[call.name, call.path] = excerpt
-    return list(joined.values()), 0
-
-
-def _join(one: Excerpt, other: Excerpt) -> Excerpt:
-    # Each line begins with its number, padded to one width.
-    lines = sorted({*one.text.split("\n"), *other.text.split("\n")})
-    return one.model_copy(update={"line": min(one.line, other.line), "text": "\n".join(lines)})

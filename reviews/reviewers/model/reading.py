@@ -5,6 +5,7 @@ from functools import cached_property
 from typing import Literal
 
 from reviews.reviewers.briefing.briefs import write_assignment, write_references, write_shared
+from reviews.reviewers.briefing.budget import Related
 from reviews.reviewers.briefing.listing import Listing, list_change
 from reviews.reviewers.briefing.packet_text import paragraphs
 from reviews.reviewers.briefing.reply_format import reply_schema
@@ -181,7 +182,7 @@ class Reading:
 
 def _without_related(job: Job) -> Job:
     """The change itself comes first where the context is short."""
-    return replace(job, packet=job.packet.model_copy(update={"related": [], "related_left_out": 0}))
+    return Related().given_to(job)
 
 
 def _adds_to(first: Report, second: Report) -> bool:

@@ -125,6 +125,9 @@ class Excerpt(Value):
     text: str = Field(description="Numbered lines.")
 
 
+CallPlaces = dict[str, dict[str, list[int]]]
+
+
 class CheckResult(Value):
     passed: bool
     output: str = ""
@@ -159,7 +162,10 @@ class Packet(Value):
     references: dict[str, str] = Field({}, description="Where the dossier and the resolutions are.")
     dossier: dict[str, Any] | None = Field(None, description="The seat's verdicts and findings, for it to fetch.")
     related: list[Excerpt] = Field([], description="Callers of what changed, and definitions of what it calls.")
-    related_left_out: int = Field(0, description="Those that were found, and had no room.")
+    related_left_out: int = Field(0, description="The calls that were found, and had no room in `related`.")
+    related_places: CallPlaces = Field(
+        {}, description="The lines of those calls, by file and function, as far as fits."
+    )
 
     # The rest is filled for one assignment of a later stage.
     findings: list[FindingBrief] = Field([], description="Findings to assess, fix or confirm.")

@@ -2,7 +2,7 @@ import time
 
 import pytest
 
-from reviews.reviewers.briefing import related
+from reviews.reviewers.briefing import budget, related
 from reviews.reviewers.briefing.briefs import write_brief
 from reviews.reviewers.job import Job
 from reviews.rules.policy.reviewer import Reviewer
@@ -60,7 +60,7 @@ def test_other_languages(job_for, home, code, user, call):
 
 
 def test_the_budget_holds_and_one_popular_function_leaves_room_for_another(job_for, monkeypatch):
-    monkeypatch.setattr(related, "BUDGET", 2_000)
+    monkeypatch.setattr(budget, "FOR_CODE", 2_000)
     both = PAY + "\n\ndef refund(card):\n    return 1\n"
     job = job_for(
         {"pay.py": both, "a.py": "charge(card)\n" * 500, "z.py": "refund(card)\n"}, {"pay.py": both.replace("1", "2")}
@@ -75,3 +75,29 @@ def test_the_calls_in_one_file_share_a_heading_and_their_context(job_for):
     job = job_for({"pay.py": PAY, "cart.py": cart}, {"pay.py": PAY.replace("1", "2")})
     assert places(job) == ["cart.py:2 calls charge"]
     assert job.packet.related[0].text == "    1  def buy():\n    2      charge(1)\n    3      charge(2)"
+
+
+def test_a_call_that_has_no_room_for_its_code_is_named_by_its_place(job_for):
+    job = job_for({"pay.py": PAY, "a.py": "charge(card)\n" * 3_000}, {"pay.py": PAY.replace("1", "2")})
+    shown = [int(line.split()[0]) for line in job.packet.related[0].text.split("\n")]
+    named = job.packet.related_places["a.py"]["charge"]
+    assert shown + named == list(range(1, 3_001))
+    assert job.packet.related_left_out == len(named) > 1_000
+    assert f"a.py: charge {named[0]} {named[1]} " in write_brief(job)
+    assert "no room at all" not in write_brief(job)
+
+
+def test_the_places_have_a_budget_too_and_the_brief_counts_the_rest(job_for, monkeypatch):
+    monkeypatch.setattr(budget, "FOR_CODE", 0)
+    monkeypatch.setattr(budget, "FOR_PLACES", 45)
+    both = PAY + "\n\ndef refund(card):\n    return 1\n"
+    callers = {"a.py": "refund(card)\n" + "charge(card)\n" * 50, "z.py": "refund(card)\n"}
+    brief = write_brief(job_for({"pay.py": both, **callers}, {"pay.py": both.replace("1", "2")}))
+    assert "a.py: refund 1; charge 2 3 4 5\nz.py: refund 1\n" in brief
+    assert "46 more had no room at all." in brief
+
+
+def test_a_change_whose_callers_all_fit_lists_no_places(job_for):
+    job = job_for({"pay.py": PAY, "a.py": "charge(card)\n"}, {"pay.py": PAY.replace("1", "2")})
+    assert (job.packet.related_left_out, job.packet.related_places) == (0, {})
+    assert "Further calls" not in write_brief(job)
