@@ -72,7 +72,8 @@ def main():
         with tempfile.TemporaryDirectory() as folder, ProcessPoolExecutor(1) as pool:
             try:
                 truth = pool.submit(all_true_callers, git, packet, Path(folder)).result()
-            except SyntaxError:
+            except (SyntaxError, RecursionError) as error:
+                print(f"{git.path} {packet.head[:10]}: left out, since its calls cannot be found ({error})")
                 continue
         for calls in truth:
             shares.append(len(calls & shown) / len(calls))

@@ -48,7 +48,7 @@ def reply_schema(job: Job) -> Schema:
     """Every key is required and no bounds are set, which is all that both providers' strict modes accept."""
     role, lens = job.reviewer.role, lens_name(job)
     if role is Role.SCORER:
-        return _object(scores=_list(finding=_text("its id"), reason=_text("why"), confidence=_number("1 to 10")))
+        return _object(scores=_list(finding=_text("its id"), reason=_text("why"), confidence=_confidence()))
     if role.rules:
         evidence = _text("path:line, and what stands there")
         return _object(rulings=_list(finding=_text("its id"), evidence=evidence, ruling=_choice(RulingKind)))
@@ -75,7 +75,7 @@ def reply_schema(job: Job) -> Schema:
         **fields,
         summary=_text("a sentence or two: what you checked, and what you could not"),
         vote=_choice(Vote) if lens == "grader" else _or_null(_choice(Vote)),
-        confidence=_number("1 to 10, in your review as a whole"),
+        confidence=_confidence(", in your review as a whole"),
     )
 
 
@@ -108,7 +108,7 @@ def _observation(job: Job) -> dict[str, Schema]:
         "category": _text("one word, such as correctness, security, tests or maintainability"),
         "defect": _text("one of the kinds below, or empty"),
         "severity": _choice(Severity),
-        "confidence": _number("1 to 10"),
+        "confidence": _confidence(),
         "tag": _or_null(_choice(Tag)),
         "class": _choice(FindingClass) if lens_name(job) == "solo" else _or_null(_choice(FindingClass)),
     }
@@ -135,8 +135,13 @@ def _text(description: str = "") -> Schema:
     return {"type": "string"} | ({"description": description} if description else {})
 
 
-def _number(description: str = "") -> Schema:
-    return _text(description) | {"type": "integer"}
+def _number() -> Schema:
+    return {"type": "integer"}
+
+
+def _confidence(in_what: str = "") -> Schema:
+    """Listed in place of bounds. A small model that may write any number writes one that spoils its whole report."""
+    return {"type": "integer", "description": f"1 to 10{in_what}", "enum": list(range(1, 11))}
 
 
 def _choice(choices: type[StrEnum]) -> Schema:
@@ -151,7 +156,7 @@ def _outline(schema: Schema, indent: str = "") -> str:
     match schema:
         case {"anyOf": [value, _]}:
             return f"{_outline(value)} | null"
-        case {"enum": choices}:
+        case {"type": "string", "enum": choices}:
             return " | ".join(map(json.dumps, choices))
         case {"type": "object", "properties": properties}:
             inner = indent + "  "

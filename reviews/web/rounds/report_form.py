@@ -134,7 +134,7 @@ class _Lines(forms.CharField):
 
 def _field(name: str, schema: Schema) -> forms.Field:
     match schema:
-        case {"enum": choices}:
+        case {"type": "string", "enum": choices}:
             return forms.ChoiceField(choices=[("", "—"), *((one, one.replace("_", " ")) for one in choices)])
         case {"type": "boolean"}:
             choices = [("", "—"), ("yes", "yes"), ("no", "no")]

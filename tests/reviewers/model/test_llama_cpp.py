@@ -13,6 +13,7 @@ from reviews.rules.record.packet import FindingBrief, Packet
 URL = os.environ.get("REVIEW_LEDGER_TEST_LLAMA_URL")
 pytestmark = pytest.mark.skipif(not URL, reason="opt-in: REVIEW_LEDGER_TEST_LLAMA_URL names a llama.cpp server")
 # Left to itself, a tiny model repeats a sentence or lists invented findings until it is cut off.
+# So those that need a report offer no tools: beside them, llama.cpp cannot be sent the schema.
 BRIEFLY = {"temperature": 0, "repeat_penalty": 1.3, "logit_bias": [[" [],", 6], ['",', 4]]}
 SETTINGS = {"base_url": URL, "max_output_tokens": 200, "request": BRIEFLY}
 
@@ -24,7 +25,7 @@ def test_it_is_healthy(provider):
 
 @pytest.mark.parametrize("provider", ["openai"])
 def test_the_schema_holds_even_a_tiny_model_to_a_report(review):
-    reply = review(settings=SETTINGS, seconds=600)
+    reply = review(reviewer={"tools": False}, settings=SETTINGS, seconds=600)
     assert reply.state == "reported", (reply.cause, reply.raw)
     assert reply.usage.model not in (None, "m") and reply.usage.input_tokens > 1000
 
@@ -55,11 +56,13 @@ def test_a_whole_round(cli, repo, home):
         f'[models."openai:m".request]\n' + "".join(f"{key} = {json.dumps(value)}\n" for key, value in BRIEFLY.items())
     )
     # One reviewer, since four take minutes on a small machine.
-    (home / "one.toml").write_text('extends = "panel"\n[[reviewers]]\nname = "local"\nmodel = "openai:m"\n')
+    (home / "one.toml").write_text(
+        'extends = "panel"\n[[reviewers]]\nname = "local"\nmodel = "openai:m"\ntools = false\n'
+    )
     repo.commit()
     repo.branch("pay")
     repo.commit({"pay.py": "charge(card)\n"})
     record = cli.json("review", repo.path, "--policy", home / "one.toml", "--accept", status=None)
-    assert [assignment["state"] for assignment in record["assignments"]] == ["reported"]
+    assert [assignment["state"] for assignment in record["assignments"]] == ["reported"], record["assignments"]
     assert (record["state"], record["integrity"]) == ("closed", "complete")
     assert record["telemetry"]["tokens"] > 1000

@@ -84,6 +84,15 @@ def test_whatever_fits_the_schema_is_a_report_that_loses_no_key(server, review, 
         assert all(getattr(reply.report, key) for key, value in sent.items() if value)
 
 
+@pytest.mark.parametrize("provider", ["openai"])
+def test_the_schema_admits_no_confidence_that_would_spoil_the_report(server, review):
+    server.script(lambda request: Says(example(request.schema)))
+    sent = json.loads(review(reviewer={"tools": False}).raw)
+    for spoilt in (sent | {"confidence": 1024}, sent | {"findings": [sent["findings"][0] | {"confidence": -1}]}):
+        with pytest.raises(jsonschema.ValidationError, match="is not one of"):
+            jsonschema.validate(spoilt, server.requests[-1].schema)
+
+
 @pytest.mark.parametrize("first", ["Looks fine to me!", "", '{"findings": [{"severity": "major"}]}'])
 def test_a_malformed_reply_is_sent_back_once(server, review, first):
     server.script(Says(first), Says(FOUND))
