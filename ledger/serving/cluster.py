@@ -16,7 +16,6 @@ import sys
 import threading
 import time
 import uuid
-from importlib import import_module
 from typing import Any, NoReturn
 
 import django
@@ -34,9 +33,7 @@ from django_q.cluster import Sentinel
 from django_q.signals import post_execute_in_worker, post_spawn, pre_execute
 
 from ledger.serving.intake import Intake
-from reviews.actions.forge import forge
-from reviews.reviewers import dispatch
-from reviews.rules.values import build_schemas
+from ledger.serving.warming import warm_up
 from reviews.workers import runner
 
 _BEAT = 0.2
@@ -133,11 +130,7 @@ def _end_group() -> NoReturn:
 
 
 if __name__ == "__main__":
-    # Once here, and not by each worker while its first round waits.
-    forge()
-    for module in dispatch.IMPORTED_ON_USE:
-        import_module(module)
-    build_schemas()
+    warm_up()
     # Collecting would write to every object, and so copy into each worker the memory that they share.
     gc.freeze()
     Cluster(int(sys.argv[1]), socket.socket(fileno=int(sys.argv[2]))).start()
