@@ -52,6 +52,8 @@ def finding_records(appearances: QuerySet[models.Appearance]) -> dict[int, Findi
     rows = list(
         appearances.values("id", "finding__key", "traits", *APPEARANCE_COLUMNS, *_DECISION.values(), *superseding)
     )
+    if not rows:
+        return {}
     ids = [row["id"] for row in rows] if appearances.query.is_sliced else appearances.order_by()
     sources = _sources(models.Source.objects.filter(appearance__in=ids))
     return {row["id"]: _record(row, sources[row["id"]]) for row in rows}

@@ -87,10 +87,12 @@ def build_record(
     `earlier` spares reading the findings and assignments again, where neither has changed since.
     """
     policy, opening = round.policy, round.opening
+    # Until the review stage closes there are no findings or decisions to look for.
+    is_joined = round.review_closed
     if earlier:
         findings, assignments = [*earlier.findings, *earlier.superseded], earlier.assignments
     else:
-        findings = list(finding_records(round.appearances.filter(only or Q()).order_by(*BATCH_ORDER)).values())
+        findings = _findings(round, only or Q()) if is_joined else []
         assignments = assignment_records(round, with_reports=with_reports, with_digests=with_digests, whole=not only)
     record = RoundRecord(
         id=round.pk,
@@ -114,10 +116,13 @@ def build_record(
         policy=policy,
         opening=opening,
         packet_digest=round.packet_digest,
-        **_decisions(round, whole=not only),
-        **_verdicts(round),
+        **(_decisions(round, whole=not only) | _verdicts(round) if is_joined else {}),
     )
     return _derived(record, reviewed=with_reports and round.review_closed)
+
+
+def _findings(round: Round, only: Q) -> list[shapes.FindingRecord]:
+    return list(finding_records(round.appearances.filter(only).order_by(*BATCH_ORDER)).values())
 
 
 def assignment_records(
