@@ -80,6 +80,18 @@ def test_it_keeps_its_toolchain_and_caches_and_can_plant_nothing_to_run_later(tw
 
 
 @confined
+def test_the_nearest_rule_holds_where_places_lie_inside_each_other(two_commits, user, monkeypatch):
+    programs = [".cargo/bin", "tools/bin", "tools/cache/bin", "tools/cache-bin"]
+    folders = [*programs, ".cargo", "tools", "tools/cache"]
+    for name in programs:
+        (user / name).mkdir(parents=True)
+    monkeypatch.setenv("PATH", os.pathsep.join([os.environ["PATH"], *(str(user / name) for name in programs)]))
+    script = f"for name in {' '.join(folders)}; do touch ~/$name/new && echo $name; done 2> /dev/null"
+    log = log_of(two_commits, script, config=Config(commands={"writable": ["~/tools/cache"]}))
+    assert log.split() == [".cargo", "tools/cache"]
+
+
+@confined
 def test_a_mirror_and_a_named_script_in_the_data_folder_still_serve(two_commits, home):
     two_commits.run("clone", "-q", "--bare", ".", str(home / "mirrors/shop.git"))
     (home / "config.toml").write_text("# marker\n")
