@@ -57,7 +57,7 @@ def local_change(
     `branch` names the head where git cannot, as in a CI job's checkout.
     """
     work, git = checkout.work, Git(checkout.git_dir)
-    checked_out = work.find_commit("HEAD")
+    checked_out = work.find_commit("HEAD") if head is None or checkout.top else None
     if head is None and not checked_out:
         raise Refusal("no_commits", f"{checkout.name} has no commits yet. Commit something, then review it.")
     if head is None and checkout.top:
@@ -150,9 +150,8 @@ def _find(work: Git, known: Branches, ref: str) -> tuple[str, str]:
 
 
 def _is_branch(work: Git, known: Branches, name: str) -> bool:
-    return any(
-        work.find_commits(*(f"refs/{kind}/{name}" for kind in ("heads", "remotes", f"remotes/{known.remote}")))
-    ) and not set(name) & set("~^@")
+    fetched = (f"refs/remotes/{name}", f"refs/remotes/{known.remote}/{name}")
+    return bool(known.local(name) or any(work.find_commits(*fetched))) and not set(name) & set("~^@")
 
 
 def _branch_of(work: Git, known: Branches, ref: str, sha: str) -> str:
