@@ -2,11 +2,12 @@
 
     python -m tests.benchmarks.round_time [SETUP...]
 
-Nothing is warmed up. Twenty rounds have twenty workers, and are timed from the first call to the last verdict.
+Twenty rounds have twenty workers, and are timed from the first call to the last verdict. Their figure is the median of
+three such bursts, each of which is printed too. Nothing is warmed up, so the first meets new workers.
 """
 
 import itertools
-import os
+import statistics
 import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
@@ -18,6 +19,7 @@ from tests.serving import Server
 
 SECONDS = 30
 TARGETS = {1: 1.10, 20: 1.15}  # by the number of rounds at once
+BURSTS = {1: 1, 20: 3}
 
 
 def slow_model(request):
@@ -38,7 +40,7 @@ def measure(setup):
         for kind, reviewer in kinds.items():
             write_policy(host, kind, *({"name": name, **reviewer} for name in "abcde"))
 
-        for number in range(1, 1 + len(kinds) * sum(TARGETS)):
+        for number in range(1, 1 + len(kinds) * sum(rounds * bursts for rounds, bursts in BURSTS.items())):
             repo.switch("main")
             repo.branch(f"change-{number}")
             repo.commit({f"shop/part{n}/shelf{n}.py": module(n, changed=True) + f"N = {number}\n" for n in range(3)})
@@ -48,13 +50,16 @@ def measure(setup):
             round = server.request("POST", "/api/v1/rounds/", token, json=asked).headers["Location"]
             assert server.get(f"{round}?wait=100", token).json()["outcome"] == "approved"
 
+        def burst(kind, rounds):
+            start = time.monotonic()
+            list(callers.map(one_round, [kind] * rounds))
+            return (time.monotonic() - start) / SECONDS
+
         with Server(host, "--workers", max(TARGETS)) as server, ThreadPoolExecutor(max(TARGETS)) as callers:
             for (rounds, target), kind in itertools.product(TARGETS.items(), kinds):
-                load, start = os.getloadavg()[0], time.monotonic()
-                list(callers.map(one_round, [kind] * rounds))
-                seconds = time.monotonic() - start
-                detail = f"{seconds:.2f} s, at a load of {load:.1f}"
-                state(f"{rounds} at once, five {kind}, {setup}", seconds / SECONDS, target, detail)
+                ratios = [burst(kind, rounds) for _ in range(BURSTS[rounds])]
+                detail = ", ".join(f"{ratio:.3f}" for ratio in ratios)
+                state(f"{rounds} at once, five {kind}, {setup}", statistics.median(ratios), target, detail)
 
 
 if __name__ == "__main__":
