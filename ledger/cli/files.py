@@ -5,7 +5,6 @@ from pathlib import Path
 
 from reviews.config import load_config
 from reviews.errors import Refusal, TooLarge
-from reviews.formats.proof import Export
 from reviews.rules.text import decode
 
 
@@ -28,11 +27,3 @@ def read_named(name: str) -> str:
         return decode(sys.stdin.buffer.read() if name == "-" else Path(name).read_bytes())
     except OSError as error:
         raise Refusal("unreadable_file", f"{name} cannot be read: {error.strerror}.") from None
-
-
-def read_export(name: str) -> Export:
-    text = read_named(name)
-    try:
-        return Export(text)
-    except Refusal as refusal:
-        raise Refusal(refusal.code, f"{name}: {refusal}") from None

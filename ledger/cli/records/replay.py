@@ -3,13 +3,14 @@
 from argparse import ArgumentParser, Namespace
 
 from ledger.cli import backend
-from ledger.cli.files import read_export
+from ledger.cli.files import read_named
 from ledger.cli.options import add_filter_options, given_filters
 from ledger.cli.terminal.screen import Screen, print_json
 from ledger.cli.terminal.summary import print_summary
 from reviews.analytics.figures import Summary
 from reviews.analytics.summaries import summary_document
 from reviews.errors import Conflict, NotFound, Refusal
+from reviews.formats.proof import Export
 from reviews.policies import load_policy
 from reviews.rules.deciding.counterfactual import Variation
 from reviews.rules.deciding.replay import Replayed, differences, replay, what_if
@@ -39,7 +40,7 @@ def run(options: Namespace) -> int:
         raise Refusal("bad_options", "Name a round or a file, or choose rounds by filters, but not both.")
     elif named.isdecimal():
         differs = _one(RoundRecord.model_validate(backend.rounds.record(int(named[:30]))), variation, as_json)
-    elif (export := read_export(named)).holds_rounds:
+    elif (export := _read_export(named)).holds_rounds:
         closed = [r for r in export.records if r.state is RoundState.CLOSED and r.policy.name != IMPORTED]
         scope = f"{named}: {len(closed):,} of its {len(export.records):,} rounds have a verdict to replay"
         backend.connect("go on")
@@ -88,3 +89,11 @@ def _one(record: RoundRecord, variation: Variation, as_json: bool) -> bool:
                 f"That is NOT the stored verdict ({'; '.join(found)})." if found else "That is the stored verdict."
             )
     return bool(found)
+
+
+def _read_export(name: str) -> Export:
+    text = read_named(name)
+    try:
+        return Export(text)
+    except Refusal as refusal:
+        raise Refusal(refusal.code, f"{name}: {refusal}") from None
