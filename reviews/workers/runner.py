@@ -21,7 +21,7 @@ from reviews.queries.rounds.queues import can_run_here
 from reviews.queries.rounds.record import open_assignments
 from reviews.reviewers.dispatch import run_job
 from reviews.reviewers.job import Job, Reply
-from reviews.rules.vocabulary import RoundState
+from reviews.rules.vocabulary import AssignmentState, RoundState
 from reviews.workers.claims import claim_round, hand_back, record_replies, release_claim, renew_claim, take_assignments
 
 Progress = Callable[[Round], None]
@@ -29,6 +29,7 @@ Progress = Callable[[Round], None]
 _HEARTBEAT = 2.0
 _GRACE = 5.0  # for a reviewer to notice its deadline or a stop, and to clean up
 _POLL = 0.25
+_RESPITE = 5.0
 
 # Set when this process is about to end. Its running reviewers are stopped, and left to another worker.
 leaving = threading.Event()
@@ -66,15 +67,28 @@ def run_stage(round: Round, claim: str, progress: Progress = lambda round: None)
 
     if any(assignment.started_at for assignment in now_due()):
         # It is being resumed, so some deadlines may have passed.
-        advance_round(round)
+        _advance(round, claim)
     assignments = take_assignments(round, claim)
     if assignments:
         _run_together(round, claim, assignments, progress)
     if leaving.is_set():
         hand_back(round, claim, assignments)
     elif assignments or not now_due():
-        advance_round(round)
+        _advance(round, claim)
     return bool(assignments) or round.state != RoundState.RUNNING
+
+
+def _advance(round: Round, claim: str) -> None:
+    """A remote report that came in time may be waiting out an outage too, so it gets time to be stored first."""
+    overdue = round.assignments.filter(state=AssignmentState.OPEN, deadline__lt=timezone.now()).exclude(account="")
+    if overdue.exists():
+        # Once this write is through, the report's can be too.
+        renew_claim(round, claim)
+        until = time.monotonic() + _RESPITE
+        while time.monotonic() < until and overdue.exists():
+            if leaving.wait(_POLL):
+                return
+    advance_round(round)
 
 
 def _run_together(round: Round, claim: str, assignments: list[Assignment], progress: Progress) -> None:

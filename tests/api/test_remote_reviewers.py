@@ -74,6 +74,16 @@ def test_after_its_deadline_an_assignment_is_missing(bots):
     assert bot.put(path + "report/", CLEAN, 409)["code"] == "assignment_ended"
 
 
+@pytest.mark.parametrize(("seconds_over", "state"), [(1, "open"), (3, "missing")])
+def test_a_report_from_the_last_moment_has_time_to_be_stored(bots, monkeypatch, seconds_over, state):
+    bots[0].post("rounds/", OPEN)
+    now = timezone.now()
+    monkeypatch.setattr(timezone, "now", lambda: now)
+    Assignment.objects.update(deadline=now - timedelta(seconds=seconds_over))
+    advance_round(Round.objects.get())
+    assert Assignment.objects.get(account="bot").state == state
+
+
 def test_an_assignment_is_hidden_until_its_turn(desk):
     desk.use("panel", {"name": "a", "remote": "bot"}, check=["true"])
     bot = Api.of(desk.bot)

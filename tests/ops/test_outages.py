@@ -1,5 +1,6 @@
 """A report that came in time counts, however long the database keeps it waiting."""
 
+import signal
 import sqlite3
 import time
 from concurrent.futures import ThreadPoolExecutor
@@ -57,6 +58,10 @@ def test_reports_outlast_an_outage_beyond_their_deadline(request, tmp_path, repo
                 shop.let_go(name)
                 eventually(lambda name=name: not is_alive(shop.runs(name)[0]))
             time.sleep(last_deadline + 1 - time.time())
+            # The worker is to be back at the database before the request that holds the bot's report.
+            server.process.send_signal(signal.SIGSTOP)
+        time.sleep(2)
+        server.process.send_signal(signal.SIGCONT)
         assert put.result().status_code == 200, put.result().text
         record = server.get(f"{round}?wait=90", shop.token).json()
     assert (record["outcome"], [one["state"] for one in record["assignments"]]) == ("approved", ["reported"] * 3)

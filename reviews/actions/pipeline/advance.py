@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from django.db.models import Q
+from django.utils import timezone
 
 from reviews.access import LEDGER
 from reviews.actions.events import EventKind, announce
@@ -42,12 +43,13 @@ class _Due(NamedTuple):
 
 def advance_round(round: Round) -> None:
     """Safe to call at any time, any number of times."""
+    asked = timezone.now()  # a report may be next in line for the lock, so the wait must not make it overdue
     with on_round(round, LEDGER, "advance_round") as journal:
         if round.is_live:
             follow_head(journal, round)
         goes_on = round.state == RoundState.RUNNING
         if goes_on:
-            end_overdue(journal, round)
+            end_overdue(journal, round, asked)
             goes_on = _advance_while_quick(journal, round)
     while goes_on:
         goes_on = _take_long_step(round)

@@ -1,7 +1,7 @@
 """Creating, starting and ending assignments. The caller holds the ticket's lock."""
 
 from collections import defaultdict
-from datetime import timedelta
+from datetime import datetime, timedelta
 
 from django.contrib.auth.models import User
 from django.utils import timezone
@@ -14,6 +14,8 @@ from reviews.rules.deciding.coverage import telemetry
 from reviews.rules.deciding.next_step import Task
 from reviews.rules.policy.reviewer import Reviewer
 from reviews.rules.vocabulary import AssignmentState, Role
+
+_IN_FLIGHT = timedelta(seconds=2)  # for a remote report that came at the last moment to be read and stored
 
 
 def assign(journal: Journal, round: Round, tasks: list[Task], packets: list[int] | None = None) -> list[Assignment]:
@@ -82,10 +84,10 @@ def end_open(journal: Journal, round: Round, cause: str) -> None:
         end(journal, assignment, AssignmentState.MISSING, cause)
 
 
-def end_overdue(journal: Journal, round: Round) -> None:
-    now = timezone.now()
+def end_overdue(journal: Journal, round: Round, now: datetime) -> None:
     for assignment in open_assignments(round.pk):
-        if not (assignment.started_at and assignment.deadline and assignment.deadline < now):
+        cutoff = now - _IN_FLIGHT if assignment.account else now
+        if not (assignment.started_at and assignment.deadline and assignment.deadline < cutoff):
             continue
         seconds = (assignment.deadline - assignment.started_at).total_seconds()
         end(journal, assignment, AssignmentState.MISSING, f"No report came within its deadline of {seconds:g} seconds.")
