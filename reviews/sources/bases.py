@@ -36,6 +36,10 @@ class Branches:
     def fetched(self, name: str) -> str:
         return self._commit(f"refs/remotes/{self.remote}/{name}")
 
+    def is_branch(self, name: str) -> bool:
+        kinds = ("heads", "remotes", f"remotes/{self.remote}")
+        return any(f"refs/{kind}/{name}" in self._refs for kind in kinds) and not set(name) & set("~^@")
+
     def upstream(self, name: str) -> str:
         """What a remote has of a branch. In a fork's clone, the branch may follow another remote than `origin`."""
         ref = self._refs.get(f"refs/heads/{name}")

@@ -80,7 +80,7 @@ def local_change(
         change,
         tip=(known.local(branch) or known.fetched(branch)) if named else "",
         # A name such as HEAD~2 would mean another commit after the next push.
-        named_base="" if base is None else base if _is_branch(work, known, base) else target,
+        named_base="" if base is None else base if known.is_branch(base) else target,
         base_is_guess=base is None and on_default,
         warnings=_untracked_warning(checkout.top) if checkout.top and head_sha == checked_out else [],
     )
@@ -147,11 +147,6 @@ def _find(work: Git, known: Branches, ref: str) -> tuple[str, str]:
             return name, commit
     hint = shallow_hint(work) or (" If it is a branch of the remote, fetch it." if known.remote else "")
     raise Refusal("unknown_revision", f"The revision '{ref}' does not exist in this repository.{hint}")
-
-
-def _is_branch(work: Git, known: Branches, name: str) -> bool:
-    fetched = (f"refs/remotes/{name}", f"refs/remotes/{known.remote}/{name}")
-    return bool(known.local(name) or any(work.find_commits(*fetched))) and not set(name) & set("~^@")
 
 
 def _branch_of(work: Git, known: Branches, ref: str, sha: str) -> str:

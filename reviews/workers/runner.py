@@ -21,7 +21,7 @@ from reviews.queries.rounds.queues import can_run_here
 from reviews.queries.rounds.record import open_assignments
 from reviews.reviewers.dispatch import run_job
 from reviews.reviewers.job import Job, Reply
-from reviews.rules.vocabulary import AssignmentState, RoundState
+from reviews.rules.vocabulary import RoundState
 from reviews.workers.claims import claim_round, hand_back, record_replies, release_claim, renew_claim, take_assignments
 
 Progress = Callable[[Round], None]
@@ -29,7 +29,7 @@ Progress = Callable[[Round], None]
 _HEARTBEAT = 2.0
 _GRACE = 5.0  # for a reviewer to notice its deadline or a stop, and to clean up
 _POLL = 0.25
-_RESPITE = 5.0
+_RESPITE = 5.0  # for a remote report to be stored after an outage
 
 # Set when this process is about to end. Its running reviewers are stopped, and left to another worker.
 leaving = threading.Event()
@@ -80,7 +80,7 @@ def run_stage(round: Round, claim: str, progress: Progress = lambda round: None)
 
 def _advance(round: Round, claim: str) -> None:
     """A remote report that came in time may be waiting out an outage too, so it gets time to be stored first."""
-    overdue = round.assignments.filter(state=AssignmentState.OPEN, deadline__lt=timezone.now()).exclude(account="")
+    overdue = open_assignments(round.pk).filter(deadline__lt=timezone.now()).exclude(account="")
     if overdue.exists():
         # Once this write is through, the report's can be too.
         renew_claim(round, claim)

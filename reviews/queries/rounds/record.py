@@ -88,11 +88,10 @@ def build_record(
     """
     policy, opening = round.policy, round.opening
     # Until the review stage closes there are no findings or decisions to look for.
-    is_joined = round.review_closed
     if earlier:
         findings, assignments = [*earlier.findings, *earlier.superseded], earlier.assignments
     else:
-        findings = _findings(round, only or Q()) if is_joined else []
+        findings = _findings(round, only or Q()) if round.review_closed else []
         assignments = assignment_records(round, with_reports=with_reports, with_digests=with_digests, whole=not only)
     record = RoundRecord(
         id=round.pk,
@@ -116,7 +115,7 @@ def build_record(
         policy=policy,
         opening=opening,
         packet_digest=round.packet_digest,
-        **(_decisions(round, whole=not only) | _verdicts(round) if is_joined else {}),
+        **(_decisions(round, whole=not only) | _verdicts(round) if round.review_closed else {}),
     )
     return _derived(record, reviewed=with_reports and round.review_closed)
 

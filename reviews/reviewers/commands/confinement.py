@@ -69,18 +69,20 @@ def confinement(job: Job, root: Path, objects: Path | None) -> tuple[str, ...]:
     plan = _home_plan(user) if user.is_dir() and user != Path("/") else {}
     plan |= _each(Access.READ, [*_SYSTEM.split(), *_own_code(), *repository, lent_folder(job) or ""])
     plan |= _each(Access.WRITE, map(os.path.expanduser, writable))
-    plan = {path: access for path, access in plan.items() if not _is_inside(path, data)}
+    plan = {path: access for path, access in plan.items() if not path.is_relative_to(data)}
     plan |= _each(Access.NONE, [data, root.parent, *_ways_in(job.config, user)])
     plan |= _each(Access.READ, [*_named_scripts(job, data), *repository[1:]]) | {root: Access.WRITE}
     # A folder that is mounted cannot be renamed, so nobody can put another data folder in the place of ours.
     for parent in data.parents[:-1]:
-        plan.setdefault(parent, next((plan[above] for above in parent.parents if above in plan), Access.WRITE))
+        plan.setdefault(parent, _inherited(plan, parent))
     words = [shutil.which("bwrap", path=search_path()) or "bwrap", *_ISOLATED]
     # Codex builds a sandbox of its own inside this one, which the kernel refuses to a root without capabilities.
     words += ["--uid", _NOBODY, "--gid", _NOBODY] if job.reviewer.agent and os.geteuid() == 0 else []
     for device in (path for pattern in _DEVICES for path in Path("/dev").glob(pattern)):
         words += ["--dev-bind-try", str(device), str(device)]
-    for path in _needed(plan):
+    for path in sorted(plan):
+        if plan[path] is Access.READ and _inherited(plan, path) is Access.READ:
+            continue  # each mount slows all later ones
         if plan[path] is not Access.NONE:
             words += [plan[path].value, str(path), str(path)]
         elif path == user and path != data:
@@ -92,20 +94,8 @@ def confinement(job: Job, root: Path, objects: Path | None) -> tuple[str, ...]:
     return (*words, "--")
 
 
-def _needed(plan: dict[Path, Access]) -> Iterator[Path]:
-    """Outer ones first. Each mount slows all later ones, so a read-only place inside another gets none."""
-    outer: list[Path] = []
-    for path in sorted(plan):
-        while outer and not _is_inside(path, outer[-1]):
-            outer.pop()
-        if not (outer and plan[path] is plan[outer[-1]] is Access.READ):
-            yield path
-        outer.append(path)
-
-
-def _is_inside(path: Path, folder: Path) -> bool:
-    """Many times faster than `is_relative_to`."""
-    return path.parts[: len(folder.parts)] == folder.parts
+def _inherited(plan: dict[Path, Access], path: Path) -> Access:
+    return next((plan[above] for above in path.parents if above in plan), Access.WRITE)
 
 
 def _each(access: Access, paths: Iterable[str | Path]) -> dict[Path, Access]:
